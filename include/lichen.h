@@ -1,0 +1,466 @@
+/* lichen: run trained models anywhere, with nothing but the C runtime.
+ *
+ *     lichen_error error;
+ *     lichen_model *model = lichen_model_open("resnet50.onnx", NULL, &error);
+ *     lichen_session *session = lichen_session_create(model, &error);
+ *     lichen_session_set_input(session, "input", LICHEN_F32, shape, 4, pixels, &error);
+ *     lichen_session_run(session, &error);
+ *     const float *scores = lichen_value_data(lichen_session_output(session, 0));
+ *
+ * Rules that hold throughout:
+ *
+ * - A function that can fail takes a lichen_error last, which may be NULL. It returns NULL or a
+ *   status other than LICHEN_OK, and only then writes the error.
+ * - A const pointer that the library returns is borrowed; its function says for how long. Any other
+ *   pointer to a handle is the caller's to release. Releasing NULL does nothing.
+ * - A query with a NULL handle or an index out of range returns NULL or 0.
+ * - Structs that the library returns by pointer may gain fields at their end. Structs that the
+ *   caller fills begin with their own size, for the same reason.
+ * - Text and paths are UTF-8 on every system.
+ * - The library never aborts, exits or prints, and leaves the floating-point mode, the locale and
+ *   signals as they were. */
+#ifndef LICHEN_H
+#define LICHEN_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(LICHEN_STATIC)
+#define LICHEN_API
+#elif defined(_WIN32) && defined(LICHEN_BUILDING)
+#define LICHEN_API __declspec(dllexport)
+#elif defined(_WIN32)
+#define LICHEN_API __declspec(dllimport)
+#elif defined(__GNUC__)
+#define LICHEN_API __attribute__((visibility("default")))
+#else
+#define LICHEN_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- The library ---------------------------------------------------------------------------- */
+
+#define LICHEN_VERSION "0.1.0"
+
+/* The version of the library that is loaded, which may be newer than LICHEN_VERSION. */
+LICHEN_API const char *lichen_version(void);
+
+/* The instruction set that models opened now would use: "plain", "sse2", "avx2", "avx512" or
+ * "neon". The environment variable LICHEN_ISA, set to one of these names, caps the choice. */
+LICHEN_API const char *lichen_cpu_instruction_set(void);
+
+/* ---- Errors --------------------------------------------------------------------------------- */
+
+typedef int32_t lichen_status;
+enum {
+    LICHEN_OK = 0,
+    LICHEN_ERROR_ARGUMENT = 1,    /* The call itself is wrong, as with a NULL handle. */
+    LICHEN_ERROR_FILE = 2,        /* A file is missing or cannot be read. */
+    LICHEN_ERROR_FORMAT = 3,      /* A file is damaged, invalid, or of another kind. */
+    LICHEN_ERROR_UNSUPPORTED = 4, /* A valid model needs something that lichen lacks. */
+    LICHEN_ERROR_INPUT = 5,       /* An input's name, type, shape or content does not fit. */
+    LICHEN_ERROR_MEMORY = 6,
+    LICHEN_ERROR_LIMIT = 7, /* A documented limit was passed; the message names it. */
+    LICHEN_ERROR_CANCELLED = 8
+};
+
+/* The caller owns this, so reporting an error needs no memory and no thread-local storage. */
+typedef struct lichen_error {
+    lichen_status code;
+    char message[1020]; /* One line of valid UTF-8 without control characters. */
+} lichen_error;
+
+/* ---- Element types -------------------------------------------------------------------------- */
+
+/* The numbers are ONNX's. A bool, and each type narrower than a byte, takes one byte an element,
+ * with the value in the low bits. */
+typedef int32_t lichen_type;
+enum {
+    LICHEN_TYPE_UNKNOWN = 0,
+    LICHEN_F32 = 1,
+    LICHEN_U8 = 2,
+    LICHEN_I8 = 3,
+    LICHEN_U16 = 4,
+    LICHEN_I16 = 5,
+    LICHEN_I32 = 6,
+    LICHEN_I64 = 7,
+    LICHEN_STRING = 8, /* Each element is a lichen_string. */
+    LICHEN_BOOL = 9,
+    LICHEN_F16 = 10,
+    LICHEN_F64 = 11,
+    LICHEN_U32 = 12,
+    LICHEN_U64 = 13,
+    LICHEN_COMPLEX64 = 14,
+    LICHEN_COMPLEX128 = 15,
+    LICHEN_BF16 = 16,
+    LICHEN_F8_E4M3FN = 17,
+    LICHEN_F8_E4M3FNUZ = 18,
+    LICHEN_F8_E5M2 = 19,
+    LICHEN_F8_E5M2FNUZ = 20,
+    LICHEN_U4 = 21,
+    LICHEN_I4 = 22,
+    LICHEN_F4_E2M1 = 23,
+    LICHEN_F8_E8M0 = 24,
+    LICHEN_U2 = 25,
+    LICHEN_I2 = 26
+};
+
+/* Any bytes, with no terminator. */
+typedef struct lichen_string {
+    const char *bytes;
+    size_t size;
+} lichen_string;
+
+/* The name that NumPy and ml_dtypes use, such as "float32"; "unknown" for any other number. */
+LICHEN_API const char *lichen_type_name(lichen_type type);
+
+/* The bytes in one element, or 0 for a number that is no type. */
+LICHEN_API size_t lichen_type_size(lichen_type type);
+
+/* ---- Values --------------------------------------------------------------------------------- */
+
+/* A reference-counted tensor or container. It depends on no model or session, and may be read,
+ * retained and released from any thread. */
+typedef struct lichen_value lichen_value;
+
+typedef int32_t lichen_kind;
+enum {
+    LICHEN_KIND_UNKNOWN = 0,
+    LICHEN_TENSOR = 1,   /* Dense, in row-major order. */
+    LICHEN_SEQUENCE = 2, /* Any number of items. */
+    LICHEN_MAP = 3,      /* Two items: 1-D tensors of its keys and of its values. */
+    LICHEN_OPTIONAL = 4  /* One item, or none. */
+};
+
+/* Makes a tensor that holds a copy of `data`, strings' bytes included, or zeros if `data` is NULL.
+ * A scalar has rank 0. */
+LICHEN_API lichen_value *lichen_value_create(lichen_type type, const int64_t *shape, int32_t rank,
+                                             const void *data, lichen_error *error);
+
+/* Makes a tensor that borrows `data`, which must outlive it and be aligned for its type. */
+LICHEN_API lichen_value *lichen_value_wrap(lichen_type type, const int64_t *shape, int32_t rank,
+                                           const void *data, lichen_error *error);
+
+/* Makes a sequence, map or optional, which retains its items. */
+LICHEN_API lichen_value *lichen_value_create_container(lichen_kind kind,
+                                                       const lichen_value *const *items,
+                                                       size_t count, lichen_error *error);
+
+/* Turns a borrowed value into one that the caller owns, without a copy. */
+LICHEN_API lichen_value *lichen_value_retain(const lichen_value *value);
+LICHEN_API void lichen_value_release(lichen_value *value);
+
+LICHEN_API lichen_kind lichen_value_kind(const lichen_value *value);
+
+/* A tensor's element type, rank, shape and elements, valid as long as the value. */
+LICHEN_API lichen_type lichen_value_type(const lichen_value *value);
+LICHEN_API int32_t lichen_value_rank(const lichen_value *value);
+LICHEN_API const int64_t *lichen_value_shape(const lichen_value *value);
+LICHEN_API const void *lichen_value_data(const lichen_value *value);
+
+/* A tensor's elements for writing. NULL if they are borrowed or strings, or if anyone else holds
+ * the value. */
+LICHEN_API void *lichen_value_writable_data(lichen_value *value);
+
+/* The number of elements in a tensor, or of items in a container. */
+LICHEN_API size_t lichen_value_count(const lichen_value *value);
+
+/* A container's item, valid as long as the container. */
+LICHEN_API const lichen_value *lichen_value_item(const lichen_value *value, size_t index);
+
+/* ---- Descriptions of values ----------------------------------------------------------------- */
+
+enum { LICHEN_UNKNOWN = -1 };
+
+typedef struct lichen_dimension {
+    int64_t size;     /* Or LICHEN_UNKNOWN. */
+    const char *name; /* Of an unknown size, such as "batch"; or NULL. */
+} lichen_dimension;
+
+typedef struct lichen_value_info {
+    const char *name;
+    lichen_kind kind;
+    lichen_type type; /* Of a tensor's elements, or of a map's keys. */
+    int32_t rank;     /* Or LICHEN_UNKNOWN. */
+    const lichen_dimension *dimensions;
+    const struct lichen_value_info *item; /* What a container holds (a map: its values), or NULL. */
+} lichen_value_info;
+
+/* ---- Options -------------------------------------------------------------------------------- */
+
+/* How to open a model. Opening takes what it needs, so the options may then be released. */
+typedef struct lichen_options lichen_options;
+
+LICHEN_API lichen_options *lichen_options_create(lichen_error *error);
+LICHEN_API void lichen_options_release(lichen_options *options);
+
+typedef int32_t lichen_option;
+enum {
+    /* How many threads a run may use, the caller's included. Results do not depend on it.
+     * The default, 0, takes LICHEN_THREADS from the environment or else the processors that the
+     * affinity mask and the cgroup quota allow. */
+    LICHEN_OPTION_THREADS = 1,
+    /* 1 (the default) maps files into memory, and 0 reads them. Use 0 where a file may be
+     * overwritten while it is open: touching a truncated mapping raises SIGBUS. */
+    LICHEN_OPTION_MAP_FILES = 2,
+    /* 1 (the default) fuses operators, and 0 runs them one by one. */
+    LICHEN_OPTION_REWRITES = 3,
+    /* 1 opens a model even if it has unsupported operators, to list them or to run the part that
+     * does without them. The default is 0. */
+    LICHEN_OPTION_ALLOW_UNSUPPORTED = 4
+};
+
+LICHEN_API lichen_status lichen_options_set(lichen_options *options, lichen_option option,
+                                            int64_t value, lichen_error *error);
+
+typedef int32_t lichen_ownership;
+enum {
+    LICHEN_COPY = 0,  /* The bytes are needed only until the model has been opened. */
+    LICHEN_BORROW = 1 /* The bytes stay valid and unchanged until the model and its sessions end. */
+};
+
+/* Supplies the content of a file that the model refers to by `name`, such as "model.onnx.data". */
+LICHEN_API lichen_status lichen_options_add_external_data(lichen_options *options, const char *name,
+                                                          const void *bytes, size_t size,
+                                                          lichen_ownership ownership,
+                                                          lichen_error *error);
+
+/* ---- Models --------------------------------------------------------------------------------- */
+
+/* A model is constant, and any number of threads and sessions may share it and its weights.
+ * What its functions return is valid as long as the model. */
+typedef struct lichen_model lichen_model;
+
+/* Opens a model, recognising its format from the content. `options` may be NULL. */
+LICHEN_API lichen_model *lichen_model_open(const char *path, const lichen_options *options,
+                                           lichen_error *error);
+LICHEN_API lichen_model *lichen_model_open_memory(const void *bytes, size_t size,
+                                                  lichen_ownership ownership,
+                                                  const lichen_options *options,
+                                                  lichen_error *error);
+
+/* Gives up the caller's handle. The model lives on until its last session is released. */
+LICHEN_API void lichen_model_release(lichen_model *model);
+
+/* The file format: "onnx". */
+LICHEN_API const char *lichen_model_format(const lichen_model *model);
+
+/* The inputs that a run needs, and the outputs, as the model declares them. */
+LICHEN_API size_t lichen_model_input_count(const lichen_model *model);
+LICHEN_API const lichen_value_info *lichen_model_input(const lichen_model *model, size_t index);
+LICHEN_API size_t lichen_model_output_count(const lichen_model *model);
+LICHEN_API const lichen_value_info *lichen_model_output(const lichen_model *model, size_t index);
+
+typedef struct lichen_metadata {
+    const char *key;
+    const char *value;
+    /* 1 for the author's own entries. 0 for the format's fields; of ONNX's, those that are present
+     * among "ir_version", "opset" (as "ai.onnx=20, com.microsoft=1"), "producer_name",
+     * "producer_version", "domain", "model_version", "description", "graph_name" and
+     * "graph_description". */
+    int32_t custom;
+} lichen_metadata;
+
+LICHEN_API size_t lichen_model_metadata_count(const lichen_model *model);
+LICHEN_API const lichen_metadata *lichen_model_metadata(const lichen_model *model, size_t index);
+
+typedef struct lichen_operator_use {
+    const char *domain; /* Empty for the format's standard operators. */
+    const char *name;
+    uint64_t count;
+    int32_t supported;
+} lichen_operator_use;
+
+/* The kinds of operator in the model, sorted by domain and name. */
+LICHEN_API size_t lichen_model_operator_count(const lichen_model *model);
+LICHEN_API const lichen_operator_use *lichen_model_operator(const lichen_model *model,
+                                                            size_t index);
+
+/* What was odd about the model but did not stop it from opening. */
+LICHEN_API size_t lichen_model_warning_count(const lichen_model *model);
+LICHEN_API const char *lichen_model_warning(const lichen_model *model, size_t index);
+
+typedef int32_t lichen_model_figure;
+enum {
+    LICHEN_MODEL_FILE_BYTES = 1,   /* The size of the model and its external data. */
+    LICHEN_MODEL_PARAMETERS = 2,   /* The number of elements in its stored tensors. */
+    LICHEN_MODEL_HELD_BYTES = 3,   /* Allocated now. Grows as first runs pack the weights. */
+    LICHEN_MODEL_MAPPED_BYTES = 4, /* Mapped from files, which the system can page out. */
+    LICHEN_MODEL_THREADS = 5       /* The threads that a run may use. */
+};
+
+LICHEN_API uint64_t lichen_model_measure(const lichen_model *model, lichen_model_figure figure);
+
+/* ---- Sessions ------------------------------------------------------------------------------- */
+
+/* A session runs a model, for one caller at a time. It holds the working memory, and plans for the
+ * input shapes that it saw last: a run with such shapes allocates nothing. A failed call leaves the
+ * session usable. */
+typedef struct lichen_session lichen_session;
+
+LICHEN_API lichen_session *lichen_session_create(lichen_model *model, lichen_error *error);
+LICHEN_API void lichen_session_release(lichen_session *session);
+
+/* Sets an input without copying it, until it is set again. `data` is row-major, aligned for its
+ * type, and must be valid during each run; it may change between runs. `data` may be NULL for
+ * lichen_session_prepare, and `name` for a model with one input. A stored tensor that the model
+ * declares as an input with a default can be set too. */
+LICHEN_API lichen_status lichen_session_set_input(lichen_session *session, const char *name,
+                                                  lichen_type type, const int64_t *shape,
+                                                  int32_t rank, const void *data,
+                                                  lichen_error *error);
+
+/* Sets an input to a value, which the session retains. It may be an output of the last run, as
+ * recurrent state is. */
+LICHEN_API lichen_status lichen_session_set_input_value(lichen_session *session, const char *name,
+                                                        const lichen_value *value,
+                                                        lichen_error *error);
+
+/* Forgets every input. */
+LICHEN_API void lichen_session_clear_inputs(lichen_session *session);
+
+/* Makes the session's outputs the named values, in this order, and skips the work and the inputs
+ * that they do not need. A name may be that of an intermediate value. A count of 0 restores the
+ * model's outputs. A change drops the plans and the bound buffers. */
+LICHEN_API lichen_status lichen_session_select_outputs(lichen_session *session,
+                                                       const char *const *names, size_t count,
+                                                       lichen_error *error);
+
+/* Makes runs write a numeric output into `buffer`, or stops that if `buffer` is NULL. The buffer is
+ * aligned for the output's type and overlaps no input. A run whose output is larger than
+ * `capacity` bytes fails. */
+LICHEN_API lichen_status lichen_session_bind_output(lichen_session *session, size_t index,
+                                                    void *buffer, size_t capacity,
+                                                    lichen_error *error);
+
+/* Plans for the inputs' types and shapes without reading their data, as far as they decide. It is
+ * optional: a run plans what is missing. */
+LICHEN_API lichen_status lichen_session_prepare(lichen_session *session, lichen_error *error);
+
+LICHEN_API lichen_status lichen_session_run(lichen_session *session, lichen_error *error);
+
+/* Makes the run in progress, if there is one, return LICHEN_ERROR_CANCELLED soon. This alone may be
+ * called while another thread uses the session, and from a signal handler. */
+LICHEN_API void lichen_session_cancel(lichen_session *session);
+
+LICHEN_API size_t lichen_session_output_count(const lichen_session *session);
+
+/* An output's name and, after a prepare or a run, its type and shape. The rank is LICHEN_UNKNOWN
+ * where only the data decides it. Valid until the next prepare, run or selection. */
+LICHEN_API const lichen_value_info *lichen_session_output_info(const lichen_session *session,
+                                                               size_t index);
+
+/* An output of the last run, or NULL if that failed. Valid until the next prepare, run or
+ * selection, unless retained: later runs then leave it untouched. */
+LICHEN_API const lichen_value *lichen_session_output(const lichen_session *session, size_t index);
+
+/* The bytes allocated for plans, working memory and outputs, apart from the model's. */
+LICHEN_API uint64_t lichen_session_held_bytes(const lichen_session *session);
+
+/* ---- Profiles ------------------------------------------------------------------------------- */
+
+typedef struct lichen_step {
+    const char *name;   /* The model's name for the first operator that the step covers. */
+    const char *kernel; /* Such as "conv_gemm" or "map". */
+    const char *device; /* "cpu". */
+    const char *detail; /* Shapes, for people to read. */
+    uint64_t calls;     /* More than one in a loop. */
+    double seconds;     /* Over all calls. */
+    double flops;       /* Over all calls; a multiply-add counts as two. */
+} lichen_step;
+
+LICHEN_API void lichen_session_set_profiling(lichen_session *session, int32_t enabled);
+
+/* The steps of the last run, if it was profiled, in order. Valid until the next run. */
+LICHEN_API size_t lichen_session_step_count(const lichen_session *session);
+LICHEN_API const lichen_step *lichen_session_step(const lichen_session *session, size_t index);
+
+/* ---- Tensor files --------------------------------------------------------------------------- */
+
+/* The tensors in a NumPy .npy or .npz file or an ONNX TensorProto, recognised from the content. */
+typedef struct lichen_tensor_file lichen_tensor_file;
+
+LICHEN_API lichen_tensor_file *lichen_tensor_file_open(const char *path, lichen_error *error);
+LICHEN_API void lichen_tensor_file_release(lichen_tensor_file *file);
+LICHEN_API size_t lichen_tensor_file_count(const lichen_tensor_file *file);
+
+/* A tensor's name, empty if it has none, and its value. Valid as long as the file's handle. */
+LICHEN_API const char *lichen_tensor_file_name(const lichen_tensor_file *file, size_t index);
+LICHEN_API const lichen_value *lichen_tensor_file_value(const lichen_tensor_file *file,
+                                                        size_t index);
+
+/* ---- Pictures ------------------------------------------------------------------------------- */
+
+/* The channels of a pixel, in the order that they have in memory. */
+typedef int32_t lichen_channels;
+enum {
+    LICHEN_CHANNELS_AUTO = 0,
+    LICHEN_GREY = 1,
+    LICHEN_RGB = 2,
+    LICHEN_BGR = 3,
+    LICHEN_RGBA = 4,
+    LICHEN_BGRA = 5 /* Also Java's ARGB integers, on a little-endian machine. */
+};
+
+typedef struct lichen_picture {
+    size_t struct_size; /* sizeof(lichen_picture) */
+    const void *pixels; /* The top left pixel. */
+    int64_t width;
+    int64_t height;
+    int64_t row_bytes; /* From one row to the next; 0 if they are adjacent. */
+    lichen_type type;  /* LICHEN_U8 or LICHEN_U16. */
+    lichen_channels channels;
+} lichen_picture;
+
+typedef int32_t lichen_layout;
+enum { LICHEN_LAYOUT_AUTO = 0, LICHEN_NCHW = 1, LICHEN_NHWC = 2 };
+
+typedef int32_t lichen_fit;
+enum {
+    LICHEN_FIT_STRETCH = 0, /* Resizes each side by itself. */
+    LICHEN_FIT_CROP = 1     /* Keeps the aspect ratio, and crops the centre. */
+};
+
+typedef int32_t lichen_filter;
+enum { LICHEN_BILINEAR = 0, LICHEN_BICUBIC = 1, LICHEN_NEAREST = 2 };
+
+/* How a picture becomes a tensor. Fill it with lichen_picture_recipe_init, then change fields.
+ * Each element is (sample * scale - mean) / deviation, with samples running from 0 to 255 at any
+ * depth. Shrinking is antialiased, as in Pillow and torchvision. */
+typedef struct lichen_picture_recipe {
+    size_t struct_size;
+    int64_t width; /* Of the tensor. 0 takes the input's; failing that, the default below. */
+    int64_t height;
+    int64_t default_width; /* For an input of any size. 0 keeps the picture's own. */
+    int64_t default_height;
+    double crop_fraction; /* How much of the resized short side LICHEN_FIT_CROP keeps. */
+    lichen_fit fit;
+    lichen_filter filter;
+    lichen_channels channels; /* LICHEN_CHANNELS_AUTO: grey, RGB or RGBA, as the input asks. */
+    lichen_layout layout;     /* LICHEN_LAYOUT_AUTO: as the input asks; failing that, NCHW. */
+    double scale;             /* 0: 1/255 for a float tensor, and 1 for an integer one. */
+    double mean[4];           /* For each channel of the tensor. */
+    double deviation[4];
+} lichen_picture_recipe;
+
+/* Fills `recipe`, which has `struct_size` bytes, from a preset. NULL stretches and scales to 0..1.
+ * "imagenet" crops the central 87.5%, to 224x224 by default, and applies ImageNet's statistics. */
+LICHEN_API lichen_status lichen_picture_recipe_init(lichen_picture_recipe *recipe,
+                                                    size_t struct_size, const char *preset,
+                                                    lichen_error *error);
+
+/* Makes a batch of one picture. `input` describes the model input that it is for, and settles the
+ * element type, the rank and what the recipe leaves open; NULL means 4-D float32. */
+LICHEN_API lichen_value *lichen_picture_to_tensor(const lichen_picture *picture,
+                                                  const lichen_picture_recipe *recipe,
+                                                  const lichen_value_info *input,
+                                                  lichen_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

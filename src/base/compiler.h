@@ -1,0 +1,28 @@
+/* The few things that compilers spell differently. */
+#ifndef LICHEN_BASE_COMPILER_H
+#define LICHEN_BASE_COMPILER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(__GNUC__) || defined(__clang__)
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define NEVER_INLINE __attribute__((noinline))
+#else
+#define ALWAYS_INLINE static __forceinline
+#define NEVER_INLINE __declspec(noinline)
+#endif
+
+/* MinGW would check formats against an msvcrt that predates C99. */
+#if defined(__GNUC__) && !defined(_WIN32)
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#else
+#define PRINTF_LIKE(format_index)
+#endif
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+enum { CACHE_LINE = 64 };
+
+#endif

@@ -1,0 +1,86 @@
+/* All that lichen asks of the operating system. Nothing here allocates through lichen's heaps or
+ * formats an error: this is the lowest layer. */
+#ifndef LICHEN_OS_OS_H
+#define LICHEN_OS_OS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* ---- Files ---------------------------------------------------------------------------------- */
+
+typedef struct os_file {
+    intptr_t handle;
+    uint64_t size;
+    bool is_stream; /* A pipe or the like: it has no size and cannot be mapped. */
+} os_file;
+
+/* The system's words for why a call failed, such as "No such file or directory". */
+typedef struct os_reason {
+    char text[160];
+} os_reason;
+
+/* Opens a file for reading, by its UTF-8 path. A folder is refused. */
+bool lc_os_file_open(os_file *file, const char *path, os_reason *reason);
+void lc_os_file_close(os_file *file);
+
+/* Reads until `capacity` bytes or the end of the file, and stores how many were read. */
+bool lc_os_file_read(os_file *file, void *bytes, size_t capacity, size_t *size, os_reason *reason);
+
+/* Maps a whole file that is not empty, read-only. The mapping outlives the open file. */
+const void *lc_os_file_map(const os_file *file, os_reason *reason);
+void lc_os_file_unmap(const void *mapping, size_t size);
+
+/* Gives back the whole pages within part of a file mapping. They are read again if touched. */
+void lc_os_file_evict(const void *start, size_t size);
+
+/* ---- Memory --------------------------------------------------------------------------------- */
+
+/* Zeroed pages straight from the system, which get back to it when freed. Large blocks use huge
+ * pages where the system gives them on request. NULL on failure. */
+void *lc_os_pages_allocate(size_t size);
+void lc_os_pages_free(void *pages, size_t size);
+
+/* ---- Time and the environment --------------------------------------------------------------- */
+
+/* A monotonic clock. */
+uint64_t lc_os_nanoseconds(void);
+
+/* Copies an environment variable. False if it is unset, empty or too long. */
+bool lc_os_environment(const char *name, char *text, size_t capacity);
+
+/* ---- Processors ----------------------------------------------------------------------------- */
+
+enum {
+    CPU_HAS_SSE2 = 1 << 0,
+    CPU_HAS_AVX2 = 1 << 1,   /* With FMA, and a system that saves the registers. */
+    CPU_HAS_AVX512 = 1 << 2, /* F, BW, DQ and VL, and a system that saves the registers. */
+    CPU_HAS_NEON = 1 << 3
+};
+
+unsigned lc_os_cpu_features(void);
+
+/* The bytes in one core's second-level cache, or a cautious guess. */
+size_t lc_os_cpu_l2_bytes(void);
+
+/* How many processors the affinity mask and the cgroup quotas (v1 and v2) allow; at least 1. */
+int lc_os_cpu_count(void);
+
+/* Sets round-to-nearest with exceptions masked and denormals kept, whatever the caller had, and
+ * returns the caller's mode for lc_os_float_mode_restore. */
+uint64_t lc_os_float_mode_enter(void);
+void lc_os_float_mode_restore(uint64_t mode);
+
+/* ---- Locks ---------------------------------------------------------------------------------- */
+
+/* Room for the system's mutex, so that this header needs none of the system's. */
+typedef struct os_mutex {
+    uint64_t storage[8];
+} os_mutex;
+
+void lc_os_mutex_init(os_mutex *mutex);
+void lc_os_mutex_destroy(os_mutex *mutex);
+void lc_os_mutex_lock(os_mutex *mutex);
+void lc_os_mutex_unlock(os_mutex *mutex);
+
+#endif
