@@ -1,0 +1,70 @@
+# The library, compiled once and linked twice:
+#
+#   lichen          shared; exports only the public functions
+#   lichen_static   for the Python module, and for the C tests, which call internal functions
+
+include(CheckFunctionExists)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.c)
+file(GLOB kernel_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/cpu/kernels/*.c)
+list(REMOVE_ITEM sources "" ${kernel_sources})
+
+if(WIN32)
+    set(foreign_system posix)
+else()
+    set(foreign_system windows)
+endif()
+list(FILTER sources EXCLUDE REGEX "/src/os/${foreign_system}/[^/]+$")
+
+set(objects "")
+function(lichen_add_objects target)
+    add_library(${target} OBJECT ${ARGN})
+    target_include_directories(${target} PRIVATE include src)
+    target_compile_definitions(${target} PRIVATE LICHEN_BUILDING ${LICHEN_SET_DEFINITIONS})
+    set(objects ${objects} $<TARGET_OBJECTS:${target}> PARENT_SCOPE)
+endfunction()
+
+lichen_add_objects(lichen_objects ${sources})
+if(kernel_sources)
+    foreach(name IN LISTS LICHEN_INSTRUCTION_SETS)
+        string(TOLOWER lichen_kernels_${name} target)
+        lichen_add_objects(${target} ${kernel_sources})
+        target_compile_definitions(${target} PRIVATE LICHEN_ISA_${name})
+        target_compile_options(${target} PRIVATE ${LICHEN_${name}_OPTIONS})
+    endforeach()
+endif()
+
+set(c_runtime "")
+if(NOT WIN32)
+    set(THREADS_PREFER_PTHREAD_FLAG ON)
+    find_package(Threads REQUIRED)
+    set(c_runtime Threads::Threads m)
+    # Before 2.17, glibc kept the clocks in librt.
+    check_function_exists(clock_gettime LICHEN_LIBC_HAS_CLOCKS)
+    if(NOT LICHEN_LIBC_HAS_CLOCKS)
+        list(APPEND c_runtime rt)
+    endif()
+endif()
+
+add_library(lichen SHARED ${objects})
+add_library(lichen::lichen ALIAS lichen)
+target_include_directories(lichen INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(lichen PRIVATE ${c_runtime})
+if(SKBUILD)
+    set_target_properties(lichen PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+
+if(WIN32)
+    set_target_properties(lichen PROPERTIES PREFIX "")
+elseif(NOT APPLE)
+    target_link_options(lichen PRIVATE LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)
+    # Clang leaves a sanitizer's runtime for the program to link.
+    if(NOT LICHEN_SANITIZE)
+        target_link_options(lichen PRIVATE LINKER:-z,defs)
+    endif()
+endif()
+
+add_library(lichen_static STATIC EXCLUDE_FROM_ALL ${objects})
+target_include_directories(lichen_static INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(lichen_static INTERFACE LICHEN_STATIC)
+target_link_libraries(lichen_static INTERFACE ${c_runtime})

@@ -1,0 +1,18 @@
+# Each c/test_*.c is a program and a test. The other files in c/ are support that all of them share.
+
+file(GLOB test_sources CONFIGURE_DEPENDS c/test_*.c)
+file(GLOB support_sources CONFIGURE_DEPENDS c/*.c)
+list(REMOVE_ITEM support_sources "" ${test_sources})
+
+add_library(lichen_test_support STATIC ${support_sources})
+target_include_directories(lichen_test_support PUBLIC c ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(lichen_test_support PUBLIC ${LICHEN_SET_DEFINITIONS})
+target_link_libraries(lichen_test_support PUBLIC lichen_static)
+
+foreach(source IN LISTS test_sources)
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE lichen_test_support)
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+endforeach()

@@ -1,0 +1,63 @@
+#include "harness.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A broken kernel fails at every element, and the first few say it all. */
+enum { MAX_PRINTED_FAILURES = 20 };
+
+static uint64_t failures_in_test;
+
+void record_failure(const char *file, int line, const char *format, ...) {
+    failures_in_test++;
+    if (failures_in_test > MAX_PRINTED_FAILURES) {
+        return;
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    printf("%s:%d: ", file, line);
+    vprintf(format, arguments);
+    printf("\n");
+    va_end(arguments);
+}
+
+static uint64_t hash_name(const char *name) {
+    uint64_t hash = 0;
+    for (const char *letter = name; *letter != '\0'; letter++) {
+        hash = hash * 131 + (unsigned char)*letter;
+    }
+    return hash;
+}
+
+static bool run_test(const test_case *test) {
+    /* Named before it runs, so that a crash has a culprit. */
+    printf("run    %s\n", test->name);
+    failures_in_test = 0;
+    random_seed(hash_name(test->name));
+    test->function();
+    if (failures_in_test > 0) {
+        printf("FAILED %s, in %llu checks\n", test->name, (unsigned long long)failures_in_test);
+    }
+    return failures_in_test == 0;
+}
+
+int run_tests(int argc, char **argv, const test_case *tests, size_t count) {
+    const char *filter = argc > 1 ? argv[1] : "";
+    int passed = 0;
+    int failed = 0;
+    setvbuf(stdout, NULL, _IONBF, 0);
+    for (size_t i = 0; i < count; i++) {
+        if (strstr(tests[i].name, filter) == NULL) {
+            continue;
+        }
+        if (run_test(&tests[i])) {
+            passed++;
+        } else {
+            failed++;
+        }
+    }
+    printf("%d passed, %d failed\n", passed, failed);
+    return passed > 0 && failed == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
