@@ -1,0 +1,135 @@
+/* What the processor can do, as it reports it. */
+#include "os/atomic.h"
+#include "os/os.h"
+
+enum { GUESSED_L2_BYTES = 256 << 10 };
+
+#if defined(__x86_64__) || defined(__i386__) || defined(_M_X64)
+
+#ifdef _MSC_VER
+#include <immintrin.h>
+#include <intrin.h>
+#else
+#include <cpuid.h>
+#endif
+
+#define EXTENDED_LEAVES 0x80000000U
+
+enum { LEAF_1_EDX_SSE2 = 1 << 26 };
+enum { LEAF_1_ECX_FMA = 1 << 12, LEAF_1_ECX_OSXSAVE = 1 << 27, LEAF_1_ECX_AVX = 1 << 28 };
+enum { LEAF_7_EBX_AVX2 = 1 << 5 };
+#define LEAF_7_EBX_AVX512_F_DQ_BW_VL (1U << 16 | 1U << 17 | 1U << 30 | 1U << 31)
+
+/* The register files that the system saves when it switches threads. */
+enum { SAVES_YMM = 0x06, SAVES_ZMM = 0xE6 };
+
+typedef struct cpuid_result {
+    uint32_t eax;
+    uint32_t ebx;
+    uint32_t ecx;
+    uint32_t edx;
+} cpuid_result;
+
+static cpuid_result execute_cpuid(uint32_t leaf, uint32_t subleaf) {
+#ifdef _MSC_VER
+    int words[4];
+    __cpuidex(words, (int)leaf, (int)subleaf);
+    return (cpuid_result){words[0], words[1], words[2], words[3]};
+#else
+    cpuid_result result;
+    __cpuid_count(leaf, subleaf, result.eax, result.ebx, result.ecx, result.edx);
+    return result;
+#endif
+}
+
+/* Zeros for a leaf that the processor lacks, which would answer with another leaf's content. */
+static cpuid_result read_leaf(uint32_t leaf, uint32_t subleaf) {
+    if (leaf > execute_cpuid(leaf & EXTENDED_LEAVES, 0).eax) {
+        return (cpuid_result){0};
+    }
+    return execute_cpuid(leaf, subleaf);
+}
+
+static uint32_t saved_registers(void) {
+#ifdef _MSC_VER
+    return (uint32_t)_xgetbv(0);
+#else
+    uint32_t low = 0;
+    __asm__ volatile("xgetbv" : "=a"(low) : "c"(0) : "edx");
+    return low;
+#endif
+}
+
+static bool has_all(uint32_t bits, uint32_t wanted) {
+    return (bits & wanted) == wanted;
+}
+
+static int64_t detect_features(void) {
+    cpuid_result basic = read_leaf(1, 0);
+    if (!has_all(basic.edx, LEAF_1_EDX_SSE2)) {
+        return 0;
+    }
+    if (!has_all(basic.ecx, LEAF_1_ECX_FMA | LEAF_1_ECX_OSXSAVE | LEAF_1_ECX_AVX)) {
+        return CPU_HAS_SSE2;
+    }
+    uint32_t saved = saved_registers();
+    uint32_t extended = read_leaf(7, 0).ebx;
+    if (!has_all(saved, SAVES_YMM) || !has_all(extended, LEAF_7_EBX_AVX2)) {
+        return CPU_HAS_SSE2;
+    }
+    if (!has_all(saved, SAVES_ZMM) || !has_all(extended, LEAF_7_EBX_AVX512_F_DQ_BW_VL)) {
+        return CPU_HAS_SSE2 | CPU_HAS_AVX2;
+    }
+    return CPU_HAS_SSE2 | CPU_HAS_AVX2 | CPU_HAS_AVX512;
+}
+
+/* Intel lists its caches in leaf 4. AMD leaves that empty, and answers in an extended leaf. */
+static int64_t detect_l2_bytes(void) {
+    for (uint32_t subleaf = 0; subleaf < 4; subleaf++) {
+        cpuid_result cache = read_leaf(4, subleaf);
+        uint32_t level = cache.eax >> 5 & 7;
+        if (level == 2) {
+            int64_t ways = (cache.ebx >> 22) + 1;
+            int64_t partitions = (cache.ebx >> 12 & 0x3FF) + 1;
+            int64_t line_bytes = (cache.ebx & 0xFFF) + 1;
+            int64_t sets = (int64_t)cache.ecx + 1;
+            return ways * partitions * line_bytes * sets;
+        }
+    }
+    int64_t kibibytes = read_leaf(EXTENDED_LEAVES + 6, 0).ecx >> 16;
+    return kibibytes > 0 ? kibibytes * 1024 : GUESSED_L2_BYTES;
+}
+
+#else
+
+static int64_t detect_features(void) {
+#if defined(__aarch64__) || defined(_M_ARM64)
+    return CPU_HAS_NEON;
+#else
+    return 0;
+#endif
+}
+
+static int64_t detect_l2_bytes(void) {
+    return GUESSED_L2_BYTES;
+}
+
+#endif
+
+/* In a virtual machine each cpuid is a call to the hypervisor. */
+static int64_t detect_once(os_atomic *answer, int64_t (*detect)(void)) {
+    if (atomic_get(answer) == 0) {
+        atomic_replace(answer, 0, detect());
+    }
+    return atomic_get(answer);
+}
+
+unsigned lc_os_cpu_features(void) {
+    static os_atomic features;
+    return (unsigned)detect_once(&features, detect_features);
+}
+
+size_t lc_os_cpu_l2_bytes(void) {
+    static os_atomic bytes;
+    return (size_t)detect_once(&bytes, detect_l2_bytes);
+}

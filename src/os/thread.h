@@ -1,0 +1,43 @@
+/* What the pool asks of the system. Private to src/os. */
+#ifndef LICHEN_OS_THREAD_H
+#define LICHEN_OS_THREAD_H
+
+#include <stdbool.h>
+
+#ifndef _WIN32
+#include <pthread.h>
+#endif
+
+/* Systems give new threads anything from 128 KiB to 8 MiB. */
+enum { THREAD_STACK_BYTES = 2 << 20 };
+
+/* It must not move between start and join. */
+typedef struct os_thread {
+    void (*function)(void *argument);
+    void *argument;
+#ifdef _WIN32
+    void *handle;
+    void *wake_event;
+#else
+    pthread_t handle;
+    pthread_mutex_t mutex;
+    pthread_cond_t condition;
+    bool is_woken;
+#endif
+} os_thread;
+
+/* The new thread receives none of the signals that are sent to the process. */
+bool lc_os_thread_start(os_thread *thread, void (*function)(void *argument), void *argument);
+void lc_os_thread_join(os_thread *thread);
+
+/* A thread calls this on itself. It returns once woken, even if the wake came first. */
+void lc_os_thread_sleep(os_thread *thread);
+void lc_os_thread_wake(os_thread *thread);
+
+/* Offers the processor to another thread. */
+void lc_os_thread_yield(void);
+
+/* Has `handler` called in the child of every later fork. False if it could not be arranged. */
+bool lc_os_call_in_forked_children(void (*handler)(void));
+
+#endif
