@@ -9,9 +9,11 @@
 #if defined(__GNUC__) || defined(__clang__)
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define NEVER_INLINE __attribute__((noinline))
+#define NORETURN __attribute__((noreturn))
 #else
 #define ALWAYS_INLINE static __forceinline
 #define NEVER_INLINE __declspec(noinline)
+#define NORETURN __declspec(noreturn)
 #endif
 
 /* MinGW would check formats against an msvcrt that predates C99. */

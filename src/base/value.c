@@ -1,0 +1,135 @@
+#include "base/value.h"
+
+#include "base/heap.h"
+#include "base/integers.h"
+#include "base/types.h"
+
+#include <string.h>
+
+/* A value and its data are one block. */
+static lichen_value *allocate(lichen_kind kind, uint64_t capacity, lichen_error *error) {
+    size_t header = (size_t)round_up(sizeof(lichen_value), CACHE_LINE);
+    size_t size = capacity < SIZE_MAX / 2 ? header + (size_t)capacity : SIZE_MAX;
+    lichen_value *value = lc_heap_allocate(NULL, size);
+    if (value == NULL) {
+        lc_fail_memory(error, size);
+        return NULL;
+    }
+    *value = (lichen_value){.references = {1},
+                            .kind = kind,
+                            .data = (char *)value + header,
+                            .capacity = (size_t)capacity};
+    return value;
+}
+
+void lc_value_relabel(lichen_value *value, lichen_type type, const Shape *shape) {
+    value->type = type;
+    value->shape = *shape;
+    value->count = (size_t)shape_count(shape);
+}
+
+static lichen_value *allocate_tensor(lichen_type type, const Shape *shape, uint64_t capacity,
+                                     lichen_error *error) {
+    lichen_value *value = allocate(LICHEN_TENSOR, capacity, error);
+    if (value != NULL) {
+        lc_value_relabel(value, type, shape);
+    }
+    return value;
+}
+
+lichen_value *lc_value_allocate(lichen_type type, const Shape *shape, lichen_error *error) {
+    return allocate_tensor(type, shape, (uint64_t)(shape_count(shape) * type_size(type)), error);
+}
+
+static lichen_value *copy_strings(const Shape *shape, const lichen_string *strings,
+                                  lichen_error *error) {
+    int64_t count = shape_count(shape);
+    uint64_t capacity = (uint64_t)count * sizeof *strings;
+    for (int64_t i = 0; i < count; i++) {
+        capacity = strings[i].size > UINT64_MAX - capacity ? UINT64_MAX : capacity + strings[i].size;
+    }
+    lichen_value *value = allocate_tensor(LICHEN_STRING, shape, capacity, error);
+    if (value == NULL) {
+        return NULL;
+    }
+    lichen_string *copies = value->data;
+    char *bytes = (char *)(copies + count);
+    for (int64_t i = 0; i < count; i++) {
+        copies[i] = (lichen_string){bytes, strings[i].size};
+        if (strings[i].size > 0) {
+            memcpy(bytes, strings[i].bytes, strings[i].size);
+        }
+        bytes += strings[i].size;
+    }
+    return value;
+}
+
+lichen_value *lc_value_copy(lichen_type type, const Shape *shape, const void *data,
+                            lichen_error *error) {
+    if (type == LICHEN_STRING && data != NULL) {
+        return copy_strings(shape, data, error);
+    }
+    lichen_value *value = lc_value_allocate(type, shape, error);
+    if (value == NULL) {
+        return NULL;
+    }
+    if (data == NULL) {
+        memset(value->data, 0, value->capacity);
+    } else {
+        memcpy(value->data, data, value->capacity);
+    }
+    return value;
+}
+
+lichen_value *lc_value_wrap(lichen_type type, const Shape *shape, const void *data,
+                            lichen_error *error) {
+    lichen_value *value = allocate_tensor(type, shape, 0, error);
+    if (value != NULL) {
+        value->data = (void *)data;
+        value->is_borrowed = true;
+    }
+    return value;
+}
+
+lichen_value *lc_value_contain(lichen_kind kind, const lichen_value *const *items, size_t count,
+                               lichen_error *error) {
+    int depth = 1;
+    for (size_t i = 0; i < count; i++) {
+        depth = (int)max_i64(depth, items[i]->depth + 1);
+    }
+    if (depth > MAX_CONTAINER_DEPTH) {
+        lc_fail(error, LICHEN_ERROR_LIMIT, "containers are nested past the limit of %d",
+                MAX_CONTAINER_DEPTH);
+        return NULL;
+    }
+    lichen_value *value = allocate(kind, (uint64_t)count * sizeof(lichen_value *), error);
+    if (value == NULL) {
+        return NULL;
+    }
+    value->count = count;
+    value->depth = depth;
+    for (size_t i = 0; i < count; i++) {
+        ((lichen_value **)value->data)[i] = lc_value_retain(items[i]);
+    }
+    return value;
+}
+
+lichen_value *lc_value_retain(const lichen_value *value) {
+    lichen_value *retained = (lichen_value *)value;
+    if (retained != NULL) {
+        atomic_add(&retained->references, 1);
+    }
+    return retained;
+}
+
+void lc_value_release(lichen_value *value) {
+    if (value == NULL || atomic_add(&value->references, -1) > 1) {
+        return;
+    }
+    if (value->kind != LICHEN_TENSOR) {
+        for (size_t i = 0; i < value->count; i++) {
+            lc_value_release(((lichen_value **)value->data)[i]);
+        }
+    }
+    lc_heap_free(value);
+}

@@ -1,0 +1,49 @@
+/* The reference-counted values that callers and segments pass to each other. */
+#ifndef LICHEN_BASE_VALUE_H
+#define LICHEN_BASE_VALUE_H
+
+#include "base/shape.h"
+#include "os/atomic.h"
+
+enum { MAX_CONTAINER_DEPTH = 32 };
+
+struct lichen_value {
+    os_atomic references;
+    lichen_kind kind;
+    lichen_type type;
+    Shape shape;
+    size_t count;    /* Elements, or a container's items. */
+    void *data;      /* Elements, or pointers to a container's items. */
+    size_t capacity; /* The bytes at `data` that the value owns. */
+    bool is_borrowed;
+    int depth; /* Of nested containers. */
+};
+
+/* A tensor whose elements are still to be written. */
+lichen_value *lc_value_allocate(lichen_type type, const Shape *shape, lichen_error *error);
+
+/* A tensor with a copy of `data`, strings' bytes included, or with zeros if that is NULL. */
+lichen_value *lc_value_copy(lichen_type type, const Shape *shape, const void *data,
+                            lichen_error *error);
+
+lichen_value *lc_value_wrap(lichen_type type, const Shape *shape, const void *data,
+                            lichen_error *error);
+
+lichen_value *lc_value_contain(lichen_kind kind, const lichen_value *const *items, size_t count,
+                               lichen_error *error);
+
+/* Gives a tensor that nobody else holds another type and shape. */
+void lc_value_relabel(lichen_value *value, lichen_type type, const Shape *shape);
+
+lichen_value *lc_value_retain(const lichen_value *value);
+void lc_value_release(lichen_value *value);
+
+static inline bool value_is_shared(const lichen_value *value) {
+    return atomic_get(&value->references) > 1;
+}
+
+static inline const lichen_value *value_item(const lichen_value *container, size_t index) {
+    return ((lichen_value *const *)container->data)[index];
+}
+
+#endif

@@ -1,0 +1,35 @@
+/* Primitives that move elements without looking at them, so that they take any type. */
+#ifndef LICHEN_GRAPH_MOVEMENT_H
+#define LICHEN_GRAPH_MOVEMENT_H
+
+#include "graph/graph.h"
+
+Tensor *lc_concat(Graph *graph, Tensor *const *inputs, int count, int axis);
+
+/* Replaces `axis` by the axes of `indices`, as numpy.take does. An index may count from the end;
+ * one out of range fails the run. */
+Tensor *lc_gather(Graph *graph, Tensor *input, Tensor *indices, int axis);
+
+typedef enum PadMode {
+    PAD_CONSTANT,
+    PAD_EDGE,      /* a a | a b c | c c */
+    PAD_REFLECT,   /* c b | a b c | b a */
+    PAD_SYMMETRIC, /* b a | a b c | c b */
+    PAD_WRAP       /* b c | a b c | a b */
+} PadMode;
+
+/* `before` and `after` have an amount for each axis; a negative one crops. `fill` has one element,
+ * or is NULL for zero. */
+Tensor *lc_pad(Graph *graph, Tensor *input, const int64_t *before, const int64_t *after,
+               PadMode mode, Tensor *fill);
+
+/* The int64 numbers from 0 up to `count`. */
+Tensor *lc_iota(Graph *graph, int64_t count);
+
+/* ---- Nodes ---------------------------------------------------------------------------------- */
+
+/* The attributes of both are the axis, as an int64_t. */
+extern const Primitive lc_concat_primitive;
+extern const Primitive lc_gather_primitive;
+
+#endif

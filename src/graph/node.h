@@ -1,0 +1,74 @@
+/* Nodes, the primitives that they apply, and how a kernel is called. */
+#ifndef LICHEN_GRAPH_NODE_H
+#define LICHEN_GRAPH_NODE_H
+
+#include "graph/tensor.h"
+#include "os/atomic.h"
+#include "os/pool.h"
+
+/* One run of a kernel. */
+typedef struct Call {
+    void *const *data; /* The first element of each of the node's operands. */
+    char *scratch;     /* Each thread has `scratch_pitch` bytes of it, aligned to a cache line. */
+    size_t scratch_pitch;
+    pool_team *team;
+    const os_atomic *cancelled; /* Once it is not 0, a kernel may stop with its work undone. */
+    lichen_error *error;
+} Call;
+
+typedef struct Node Node;
+
+typedef struct Primitive {
+    const char *name;
+    size_t attributes_size;
+    /* The plain kernel: it folds constants, serves what no device has a kernel for, and is the
+     * oracle for those that do. It takes any alignment, and any strides that the primitive's
+     * builder lets through. It never allocates, and is not called if all its outputs are empty. */
+    bool (*reference)(const Node *node, const Call *call);
+    /* Its output is matrices, [..., rows, columns], with any strides but adjacent columns. */
+    bool takes_epilogue;
+    /* Its result is kept in the model even if it is larger than the weights it comes from. */
+    bool is_worth_keeping;
+} Primitive;
+
+/* A device's way to run a node. */
+typedef struct Kernel {
+    const char *name;
+    bool (*run)(const void *parameters, const Call *call);
+    const void *parameters;
+    size_t scratch_bytes; /* For each thread. */
+    bool takes_any_alignment;
+} Kernel;
+
+struct Node {
+    const Primitive *primitive;
+    const void *attributes;
+    Tensor **operands; /* The inputs, then the outputs. */
+    int input_count;
+    int output_count;
+    size_t scratch_bytes; /* For the reference kernel. */
+    double flops;
+    const char *name;
+    /* A map applied to the output in place. Its first operand is that output, and its others are
+     * the node's last inputs. */
+    const struct MapProgram *epilogue;
+    Kernel kernel; /* `run` is NULL where the reference serves. */
+    bool is_visited;
+};
+
+static inline Tensor *node_output(const Node *node, int index) {
+    return node->operands[node->input_count + index];
+}
+
+static inline void *call_output(const Node *node, const Call *call, int index) {
+    return call->data[node->input_count + index];
+}
+
+static inline bool call_is_cancelled(const Call *call) {
+    return atomic_get(call->cancelled) != 0;
+}
+
+/* Runs the reference kernel of the node at `parameters`, and then its epilogue. */
+bool lc_node_run_reference(const void *parameters, const Call *call);
+
+#endif

@@ -1,0 +1,71 @@
+/* Primitives that slide a window: convolution and pooling.
+ *
+ * The builders take and give [batch, channels, spatial...]. The nodes work channels-last, and their
+ * results are views of that, so a chain of them rearranges nothing. */
+#ifndef LICHEN_GRAPH_WINDOW_H
+#define LICHEN_GRAPH_WINDOW_H
+
+#include "graph/graph.h"
+
+enum { MAX_WINDOW_RANK = 5 };
+
+typedef struct WindowAxis {
+    int64_t size;
+    int64_t stride;
+    int64_t dilation;
+    int64_t pad_before;
+    int64_t pad_after;
+} WindowAxis;
+
+typedef struct Window {
+    int rank;
+    /* Keep a last, partial step, if it starts before the padding at the end. For pooling. */
+    bool rounds_up;
+    WindowAxis axes[MAX_WINDOW_RANK];
+} Window;
+
+/* `weights` is [output channels, input channels / groups, window sizes...]. */
+Tensor *lc_convolve(Graph *graph, Tensor *input, Tensor *weights, const Window *window,
+                    int64_t groups);
+
+/* `weights` is [input channels, output channels / groups, window sizes...]. Each axis gets
+ * (input - 1) * stride + (size - 1) * dilation + 1 - pad_before - pad_after elements; a negative pad
+ * adds zeros. */
+Tensor *lc_convolve_transposed(Graph *graph, Tensor *input, Tensor *weights, const Window *window,
+                               int64_t groups);
+
+typedef enum PoolOp {
+    POOL_MAX, /* Ignores NaN; a window with no other element gives the type's lowest value. */
+    POOL_SUM,
+    POOL_AVERAGE,
+    POOL_AVERAGE_WITH_PADDING /* The padding counts as zeros. */
+} PoolOp;
+
+Tensor *lc_pool(Graph *graph, PoolOp op, Tensor *input, const Window *window);
+
+/* ---- Nodes ---------------------------------------------------------------------------------- */
+
+/* The input is [batch, spatial..., channels] with adjacent channels, and the output is
+ * [batch, positions, channels]. A convolution's weights are
+ * [window sizes..., input channels / groups, output channels]. */
+typedef struct WindowAttributes {
+    WindowAxis axes[MAX_WINDOW_RANK];
+    int64_t positions[MAX_WINDOW_RANK]; /* The output's size along each axis. */
+    int64_t groups;
+    int32_t rank;
+    int32_t pool_op;
+} WindowAttributes;
+
+extern const Primitive lc_convolve_primitive;
+extern const Primitive lc_pool_primitive;
+
+/* The taps of an axis, from `first` up to `end`, that fall within `low` up to `high` when the
+ * window is at `position`. */
+typedef struct TapRange {
+    int64_t first;
+    int64_t end;
+} TapRange;
+
+TapRange lc_window_taps(const WindowAxis *axis, int64_t position, int64_t low, int64_t high);
+
+#endif

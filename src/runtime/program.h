@@ -1,0 +1,97 @@
+/* A model as an importer hands it to the runtime: flat code over named slots.
+ *
+ * The runtime knows which slots each instruction reads and writes, and nothing of what it means. To
+ * plan, it calls the instruction's function with the slots' tensors for the shapes at hand. */
+#ifndef LICHEN_RUNTIME_PROGRAM_H
+#define LICHEN_RUNTIME_PROGRAM_H
+
+#include "base/hash.h"
+#include "graph/graph.h"
+
+typedef int32_t SlotId;
+enum { NO_SLOT = -1 }; /* An optional input or output that is left out. */
+
+/* A row-major tensor that lasts as long as the model, at any alignment unless it holds strings. */
+typedef struct StoredTensor {
+    lichen_type type;
+    Shape shape;
+    const void *data;
+    bool is_mapped; /* It is in a file that lichen mapped, so its pages may be given back. */
+} StoredTensor;
+
+typedef struct Slot {
+    const char *name;
+    const StoredTensor *stored; /* For an input, its default. */
+    bool is_input;
+    /* If not NULL, the slot is computed from weights alone, by this instruction. It is lowered in
+     * each segment that needs it, so that what it gives is still known for a weight there. */
+    const struct Instruction *recipe;
+    int recipe_depth;
+} Slot;
+
+typedef struct Lowering {
+    Graph *graph;
+    const void *source;
+    Tensor *const *inputs; /* NULL where one is left out. */
+    Tensor **outputs;      /* To be set, at least where `output_slots` is not NO_SLOT. */
+    const SlotId *output_slots;
+    int input_count;
+    int output_count;
+} Lowering;
+
+typedef enum InstructionKind {
+    INSTRUCTION_LOWER,  /* Calls `lower`. */
+    INSTRUCTION_MOVE,   /* Each output becomes the same as its input. */
+    INSTRUCTION_BRANCH, /* Goes to `target` unless its one input is true. */
+    INSTRUCTION_JUMP    /* Goes to `target`. */
+} InstructionKind;
+
+/* A choice is: BRANCH to the second arm; the first arm; MOVE to the results; JUMP to the end; the
+ * second arm; MOVE to the results. Only such a MOVE writes a slot that another instruction does. */
+typedef struct Instruction {
+    InstructionKind kind;
+    const char *name;          /* For messages and profiles. Not NULL. */
+    const char *operator_name; /* Likewise. */
+    const SlotId *inputs;
+    const SlotId *outputs;
+    int input_count;
+    int output_count;
+    void (*lower)(const Lowering *lowering);
+    const void *source; /* The importer's own record of the operator. */
+    size_t target;
+    size_t end; /* Of the choice that a BRANCH begins. */
+} Instruction;
+
+typedef struct Port {
+    lichen_value_info info;
+    SlotId slot;
+} Port;
+
+typedef struct Program {
+    LIST(Slot) slots;
+    LIST(Instruction *) instructions;
+    LIST(Port) inputs;          /* Those that a run needs. */
+    LIST(Port) optional_inputs; /* Those whose slots have a stored default. */
+    LIST(Port) outputs;
+    Table slots_by_name; /* Those that a caller may select as outputs. */
+} Program;
+
+/* Everything that is passed in must last as long as the model. `stored` may be NULL. */
+SlotId lc_program_add_slot(Attempt *attempt, Program *program, const char *name,
+                           const StoredTensor *stored);
+
+/* Lets callers select a slot by its name. Not for one inside a choice, which may never be set. */
+void lc_program_publish_slot(Attempt *attempt, Program *program, SlotId slot);
+
+/* NO_SLOT if none is published under that name. */
+SlotId lc_program_find_slot(const Program *program, const char *name);
+
+/* Declare the inputs before adding the instructions that read them. */
+void lc_program_add_input(Attempt *attempt, Program *program, const Port *port);
+
+/* Appends a copy, and returns it so that `target` and `end` can be set once they are known. Its
+ * inputs have been written by earlier instructions, or are inputs or stored. */
+Instruction *lc_program_add_instruction(Attempt *attempt, Program *program,
+                                        const Instruction *instruction);
+
+#endif
