@@ -80,7 +80,7 @@ def draw_seven() -> Image.Image:
 def to_tensor(picture: Image.Image) -> NDArray[np.float32]:
     """Does what `lichen run` does to a picture without a preset."""
     pixels = np.asarray(picture.resize((SIDE, SIDE), Image.Resampling.BILINEAR))
-    return (pixels / 255).astype(np.float32).reshape(1, 1, SIDE, SIDE)
+    return np.asarray(pixels / 255, np.float32).reshape(1, 1, SIDE, SIDE)
 
 
 def run_onnx_runtime(model: onnx.ModelProto, image: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -1,0 +1,136 @@
+"""The suite's networks in PyTorch, with seeded weights that behave like trained ones."""
+
+# PyTorch is not installed where mypy runs.
+# mypy: allow-subclassing-any, allow-untyped-decorators
+
+from collections.abc import Callable
+
+import torch
+import torchvision
+import transformers
+from torch import nn
+
+from bench.suite import VOCABULARY_SIZE, Case
+
+CALIBRATION_BATCHES = 3
+CALIBRATION_BATCH_SIZE = 8
+
+
+def double_convolution(in_channels: int, out_channels: int) -> nn.Module:
+    return nn.Sequential(
+        nn.Conv2d(in_channels, out_channels, 3, padding=1, bias=False),
+        nn.BatchNorm2d(out_channels),
+        nn.ReLU(),
+        nn.Conv2d(out_channels, out_channels, 3, padding=1, bias=False),
+        nn.BatchNorm2d(out_channels),
+        nn.ReLU(),
+    )
+
+
+class UNet(nn.Module):
+    """Ronneberger, Fischer and Brox's network, padded, for grey pictures, with 32 to 512 channels."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        widths = (32, 64, 128, 256)
+        self.encoders = nn.ModuleList(map(double_convolution, (1, *widths[:-1]), widths))
+        self.bottom = double_convolution(256, 512)
+        self.upsamplers = nn.ModuleList(
+            nn.ConvTranspose2d(2 * width, width, 2, stride=2) for width in reversed(widths)
+        )
+        self.decoders = nn.ModuleList(
+            double_convolution(2 * width, width) for width in reversed(widths)
+        )
+        self.head = nn.Conv2d(32, 1, 1)
+
+    def forward(self, features: torch.Tensor) -> torch.Tensor:
+        skips = []
+        for encoder in self.encoders:
+            skips.append(encoder(features))
+            features = nn.functional.max_pool2d(skips[-1], 2)
+        features = self.bottom(features)
+        for upsampler, decoder in zip(self.upsamplers, self.decoders, strict=True):
+            features = decoder(torch.cat([upsampler(features), skips.pop()], dim=1))
+        return self.head(features)
+
+
+class TextEncoder(nn.Module):
+    """Gives a Transformers model the plain tensors in and out that the exporters want."""
+
+    def __init__(self, config: transformers.PretrainedConfig) -> None:
+        super().__init__()
+        self.model = transformers.AutoModel.from_config(config)
+
+    def forward(self, input_ids: torch.Tensor, attention_mask: torch.Tensor) -> torch.Tensor:
+        return self.model(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
+
+
+def minilm() -> nn.Module:
+    config = transformers.BertConfig(
+        vocab_size=VOCABULARY_SIZE,
+        hidden_size=384,
+        num_hidden_layers=6,
+        num_attention_heads=12,
+        intermediate_size=1536,
+    )
+    return TextEncoder(config)
+
+
+def distilbert() -> nn.Module:
+    return TextEncoder(transformers.DistilBertConfig(vocab_size=VOCABULARY_SIZE))
+
+
+ARCHITECTURES: dict[str, Callable[[], nn.Module]] = {
+    "resnet18": torchvision.models.resnet18,
+    "resnet50": torchvision.models.resnet50,
+    "mobilenet_v2": torchvision.models.mobilenet_v2,
+    "mobilenet_v3": torchvision.models.mobilenet_v3_large,
+    "efficientnet_b0": torchvision.models.efficientnet_b0,
+    "densenet121": torchvision.models.densenet121,
+    "unet": UNet,
+    "vit_b16": torchvision.models.vit_b_16,
+    "minilm": minilm,
+    "distilbert": distilbert,
+}
+
+
+def randomise(network: nn.Module) -> None:
+    """Replaces the zeros and ones of a fresh network, which would hide an engine's mistakes."""
+    for module in network.modules():
+        if isinstance(module, nn.BatchNorm2d):
+            # Positive shifts keep a deep random network from amplifying rounding errors.
+            nn.init.uniform_(module.weight, 0.5, 1.0)
+            nn.init.normal_(module.bias, mean=0.5, std=0.25)
+        elif isinstance(module, nn.LayerNorm):
+            nn.init.uniform_(module.weight, 0.75, 1.25)
+        elif isinstance(module, nn.Linear):
+            nn.init.normal_(module.weight, std=module.in_features**-0.5)
+    for parameter in network.parameters():
+        if not parameter.any():
+            nn.init.normal_(parameter, std=0.1)
+
+
+def calibrate_batch_norms(network: nn.Module, case: Case) -> None:
+    """Sets the running statistics to those of real activations, as training would have."""
+    norms = [module for module in network.modules() if isinstance(module, nn.BatchNorm2d)]
+    if not norms:
+        return
+    for norm in norms:
+        norm.momentum = None  # a plain average over the batches
+        norm.train()
+    for batch in range(CALIBRATION_BATCHES):
+        network(*example_inputs(case, seed=100 + batch, batch=CALIBRATION_BATCH_SIZE))
+    network.eval()
+
+
+def example_inputs(case: Case, seed: int, batch: int) -> tuple[torch.Tensor, ...]:
+    return tuple(map(torch.from_numpy, case.inputs.feeds(seed, batch).values()))
+
+
+@torch.no_grad()
+def build(case: Case) -> nn.Module:
+    torch.manual_seed(0)
+    network = ARCHITECTURES[case.model]().eval()
+    randomise(network)
+    calibrate_batch_norms(network, case)
+    return network
