@@ -1,0 +1,21 @@
+import os
+from pathlib import Path
+
+import pytest
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+
+
+@pytest.fixture
+def lichen_command():
+    if not os.environ.get("LICHEN_COMMAND"):
+        pytest.fail("set LICHEN_COMMAND to the path of the lichen command")
+    return os.environ["LICHEN_COMMAND"]
+
+
+@pytest.fixture
+def published_models():
+    if not os.environ.get("LICHEN_TEST_MODELS"):
+        pytest.skip("LICHEN_TEST_MODELS does not name a directory of published models")
+    return Path(os.environ["LICHEN_TEST_MODELS"])
