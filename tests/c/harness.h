@@ -5,7 +5,7 @@
  *     }
  *
  *     int main(int argc, char **argv) {
- *         static const test_case tests[] = {{"adds", adds}};
+ *         static const test_case tests[] = {TEST(adds)};
  *         return run_tests(argc, argv, tests, COUNT_OF(tests));
  *     }
  *
@@ -22,6 +22,8 @@ typedef struct test_case {
     void (*function)(void);
 } test_case;
 
+#define TEST(function) {#function, function}
+
 /* Runs the tests whose names contain argv[1], or all of them, and returns the exit status. */
 int run_tests(int argc, char **argv, const test_case *tests, size_t count);
 
@@ -32,6 +34,9 @@ int run_tests(int argc, char **argv, const test_case *tests, size_t count);
     check_result((condition) ? true : (record_failure(__FILE__, __LINE__, __VA_ARGS__), false))
 
 PRINTF_LIKE(3) void record_failure(const char *file, int line, const char *format, ...);
+
+/* Reports the running test as skipped, where the tools that it runs under make it impossible. */
+void skip_test(const char *reason);
 
 /* Lets a check stand as a statement without a warning about its unused value. */
 static inline bool check_result(bool passed) {

@@ -1,0 +1,33 @@
+# Sourced by the other scripts: moves to the repository's root, and names the places they share.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+venv="$PWD/build/venv"
+cache="${LICHEN_CACHE:-$HOME/.cache/lichen}"
+conda_prefix="$cache/conda"
+processors="$(getconf _NPROCESSORS_ONLN)"
+
+export CMAKE_BUILD_PARALLEL_LEVEL="${CMAKE_BUILD_PARALLEL_LEVEL:-$processors}"
+export CTEST_PARALLEL_LEVEL="${CTEST_PARALLEL_LEVEL:-$processors}"
+export CTEST_OUTPUT_ON_FAILURE=1
+export ORT_DISABLE_TELEMETRY=1
+
+fail() {
+    echo "$(basename "$0"): $*" >&2
+    exit 1
+}
+
+# Each of these takes a build folder, then any further arguments for CMake or ctest.
+
+configure_for_tests() {
+    cmake -S . -G Ninja -DLICHEN_BUILD_TESTS=ON -DLICHEN_WERROR=ON -B "$@" >/dev/null
+}
+
+build_for_tests() {
+    configure_for_tests "$@"
+    cmake --build "$1" -- --quiet
+}
+
+run_c_tests() {
+    (cd "$1" && ctest --no-tests=error "${@:2}")
+}

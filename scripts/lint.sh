@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# Checks the format of all code, lints it, and checks the Python types. `--fix` formats instead.
+source "$(dirname "$0")/common.sh"
+
+find_c() {
+    find include src cli python examples tests -name '*.[ch]' "$@" | sort
+}
+
+# Lints the files named on standard input, compiled with the given options.
+tidy() {
+    xargs -P "$processors" -I FILE "$venv/bin/clang-tidy" --quiet FILE -- -std=c11 -Iinclude "$@"
+}
+
+# Kernels are linted for one instruction set, and Windows code only where MinGW's headers are.
+tidy_all() {
+    local python_h
+    python_h="$("$venv/bin/python" -c 'import sysconfig; print(sysconfig.get_path("include"))')"
+    configure_for_tests build/lint -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+    find_c -name '*.c' ! -path 'src/cpu/kernels/*' ! -path 'src/os/windows/*' ! -path 'python/*' |
+        xargs -P "$processors" -n 4 "$venv/bin/clang-tidy" --quiet -p build/lint
+    find_c -path 'src/cpu/kernels/*.c' |
+        tidy -Isrc --target=x86_64-linux-gnu -mavx2 -mfma -DLICHEN_ISA_AVX2 -DLICHEN_HAVE_AVX2
+    find_c -path 'python/*.c' | tidy -isystem "$python_h"
+    if [ -d /usr/x86_64-w64-mingw32/include ]; then
+        find_c -path 'src/os/windows/*.c' | tidy -Isrc --target=x86_64-w64-mingw32
+    fi
+}
+
+if [ "${1:-}" = --fix ]; then
+    find_c | xargs "$venv/bin/clang-format" -i
+    "$venv/bin/ruff" check --quiet --select I --fix
+    "$venv/bin/ruff" format --quiet
+    exit
+fi
+
+find_c | xargs "$venv/bin/clang-format" --dry-run --Werror
+"$venv/bin/ruff" format --check
+"$venv/bin/ruff" check
+"$venv/bin/mypy"
+tidy_all

@@ -1,0 +1,106 @@
+#!/usr/bin/env bash
+# Installs whatever is missing for one tier of work, on Debian or Ubuntu.
+#
+#   demo    a C compiler, CMake and the picture libraries
+#   test    demo, and the linters and oracles in build/venv (Python 3.11 or later; see $PYTHON)
+#   bench   test, and the peer runtimes
+#   long    bench, and what the long tests need
+#   ci      test, and the cross compilers, emulators and old glibc (x86-64 only; needs micromamba)
+source "$(dirname "$0")/common.sh"
+
+demo_packages=(gcc libc6-dev make cmake libpng-dev libjpeg-dev)
+test_packages=(ninja-build binutils espeak-ng python3-dev python3-venv)
+ci_packages=(gcc-mingw-w64-x86-64-win32 wine wine64 gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+    qemu-user)
+conda_packages=(sysroot_linux-64=2.12 simde=0.8.2)
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then
+        "$@"
+    else
+        sudo "$@"
+    fi
+}
+
+install_system_packages() {
+    if ! command -v apt-get >/dev/null; then
+        echo "This system has no apt-get. It needs its equivalents of: $*" >&2
+        return
+    fi
+    local package missing=()
+    for package in "$@"; do
+        if [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" != installed ]; then
+            missing+=("$package")
+        fi
+    done
+    if [ ${#missing[@]} -gt 0 ]; then
+        echo "Installing ${missing[*]}"
+        as_root apt-get -qq update
+        as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 \
+            install --no-install-recommends "${missing[@]}" >/dev/null
+    fi
+}
+
+create_venv() {
+    local python="${PYTHON:-python3}"
+    if ! "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
+        fail "the pinned tools need Python 3.11 or later; name one with PYTHON=..."
+    fi
+    "$python" -m venv --clear "$venv"
+}
+
+# The venv keeps a copy of each list that it holds, so an unchanged list costs nothing.
+install_python_packages() {
+    local list="$1" copy="$venv/${1//\//-}"
+    if [ ! -x "$venv/bin/python" ] || [ ! -x "$venv/bin/pip" ]; then
+        create_venv
+    fi
+    if ! cmp -s "$list" "$copy"; then
+        echo "Installing $list"
+        "$venv/bin/pip" install --quiet --disable-pip-version-check -r "$list"
+        cp "$list" "$copy"
+    fi
+}
+
+install_conda_packages() {
+    local record="$conda_prefix/lichen-packages.txt"
+    if [ "$(cat "$record" 2>/dev/null)" = "$*" ]; then
+        return
+    fi
+    command -v micromamba >/dev/null || fail "install micromamba, to get $* from conda-forge"
+    echo "Installing $*"
+    rm -rf "$conda_prefix"
+    micromamba create --yes --quiet --prefix "$conda_prefix" --override-channels \
+        --channel conda-forge "$@"
+    echo "$*" >"$record"
+}
+
+set_up() {
+    case "$1" in
+    demo)
+        install_system_packages "${demo_packages[@]}"
+        ;;
+    test)
+        install_system_packages "${demo_packages[@]}" "${test_packages[@]}"
+        install_python_packages tests/requirements.txt
+        ;;
+    bench)
+        set_up test
+        install_python_packages bench/requirements.txt
+        ;;
+    long)
+        set_up bench
+        install_python_packages tests/long/requirements.txt
+        ;;
+    ci)
+        set_up test
+        install_system_packages "${ci_packages[@]}"
+        install_conda_packages "${conda_packages[@]}"
+        ;;
+    *)
+        fail "name a tier: demo, test, bench, long or ci"
+        ;;
+    esac
+}
+
+set_up "${1:-}"

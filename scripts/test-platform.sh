@@ -1,0 +1,86 @@
+#!/usr/bin/env bash
+# Builds for each platform named, and runs the C tests and a small model there.
+# `scripts/setup.sh ci` installs what they need.
+#
+#   sanitizers   this machine, under ASan and UBSan
+#   threads      this machine, under ThreadSanitizer: only the thread pool's tests
+#   glibc-2.12   CentOS 6's C library and loader
+#   old-cpus     the same build, on emulated processors that lack AVX2
+#   windows      under wine
+#   aarch64      under qemu
+#   avx512       the AVX-512 kernels, through SIMDe where this machine lacks them
+source "$(dirname "$0")/common.sh"
+
+sysroot="$conda_prefix/x86_64-conda-linux-gnu/sysroot"
+old_loader=("$sysroot/lib64/ld-2.12.so" --library-path "$sysroot/lib64")
+
+# Takes the name of a toolchain file, then the command that runs that platform's programs.
+test_across() {
+    local toolchain="$1" folder="build/$1" command=lichen library=liblichen.so
+    shift
+    local options=(-DCMAKE_TOOLCHAIN_FILE="cmake/toolchains/$toolchain.cmake" --no-warn-unused-cli)
+    case "$toolchain" in
+    glibc-2.12) options+=(-DCMAKE_SYSROOT="$sysroot") ;;
+    windows) command=lichen.exe library=lichen.dll ;;
+    esac
+    options+=(-DCMAKE_CROSSCOMPILING_EMULATOR="$(IFS=';' && echo "$*")")
+    build_for_tests "$folder" "${options[@]}"
+    run_c_tests "$folder"
+    LICHEN_COMMAND="$PWD/$folder/$command" LICHEN_LIBRARY="$PWD/$folder/$library" \
+        LICHEN_LAUNCHER="$(printf '%q ' "$@")" "$venv/bin/pytest" -q tests/platform
+}
+
+test_sanitizers() {
+    build_for_tests build/sanitizers -DLICHEN_SANITIZE=address,undefined
+    run_c_tests build/sanitizers
+    LICHEN_COMMAND="$PWD/build/sanitizers/lichen" \
+        "$venv/bin/pytest" -q tests/platform/test_small_model.py
+}
+
+test_threads() {
+    configure_for_tests build/threads -DLICHEN_SANITIZE=thread
+    cmake --build build/threads --target test_os_pool -- --quiet
+    run_c_tests build/threads -R test_os_pool
+}
+
+test_old_cpus() {
+    test_across glibc-2.12 qemu-x86_64 -cpu qemu64 "${old_loader[@]}"
+    # One has AVX without AVX2, and the other has AVX2 under a system that does not save it.
+    local cpu
+    for cpu in SandyBridge Haswell,-xsave; do
+        qemu-x86_64 -cpu "$cpu,check=off" "${old_loader[@]}" build/glibc-2.12/test_os features
+    done
+}
+
+test_windows() {
+    export WINEPREFIX="$cache/wine" WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml="
+    # wine spells file names in the locale's encoding.
+    export LC_ALL=C.UTF-8
+    test_across windows wine
+    wineserver --wait
+}
+
+test_avx512() {
+    if grep -qw avx512vl /proc/cpuinfo; then
+        echo "This machine has AVX-512, so its ordinary tests run those kernels."
+        return
+    fi
+    configure_for_tests build/avx512 -DLICHEN_SIMDE_INCLUDE="$conda_prefix/include"
+    cmake --build build/avx512 --target test_kernels -- --quiet
+    run_c_tests build/avx512 -R test_kernels
+}
+
+[ $# -gt 0 ] || fail "name one or more of the platforms listed at the top of this script"
+for platform in "$@"; do
+    echo "==== $platform"
+    case "$platform" in
+    sanitizers) test_sanitizers ;;
+    threads) test_threads ;;
+    glibc-2.12) test_across glibc-2.12 "${old_loader[@]}" ;;
+    old-cpus) test_old_cpus ;;
+    windows) test_windows ;;
+    aarch64) test_across aarch64 qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu cortex-a53 ;;
+    avx512) test_avx512 ;;
+    *) fail "there is no platform called $platform" ;;
+    esac
+done
