@@ -17,7 +17,7 @@ tidy_all() {
     python_h="$("$venv/bin/python" -c 'import sysconfig; print(sysconfig.get_path("include"))')"
     configure_for_tests build/lint -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
     find_c -name '*.c' ! -path 'src/cpu/kernels/*' ! -path 'src/os/windows/*' ! -path 'python/*' |
-        xargs -P "$processors" -n 4 "$venv/bin/clang-tidy" --quiet -p build/lint
+        xargs -P "$processors" -n 1 "$venv/bin/clang-tidy" --quiet -p build/lint
     find_c -path 'src/cpu/kernels/*.c' |
         tidy -Isrc --target=x86_64-linux-gnu -mavx2 -mfma -DLICHEN_ISA_AVX2 -DLICHEN_HAVE_AVX2
     find_c -path 'python/*.c' | tidy -isystem "$python_h"
