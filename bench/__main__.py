@@ -61,7 +61,7 @@ def parse_arguments() -> argparse.Namespace:
         default=list(ENGINES),
         help="the first is compared with the others; default: all",
     )
-    parser.add_argument("--rounds", type=positive_integer, default=7, help="default: %(default)s")
+    parser.add_argument("--rounds", type=positive_integer, default=5, help="default: %(default)s")
     parser.add_argument(
         "--exporter", choices=EXPORTERS, default="dynamo", help="default: %(default)s"
     )

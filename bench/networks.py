@@ -28,7 +28,7 @@ def double_convolution(in_channels: int, out_channels: int) -> nn.Module:
 
 
 class UNet(nn.Module):
-    """Ronneberger, Fischer and Brox's network, padded, for grey pictures, with 32 to 512 channels."""
+    """The network of Ronneberger, Fischer and Brox: padded, grey, with 32 to 512 channels."""
 
     def __init__(self) -> None:
         super().__init__()
