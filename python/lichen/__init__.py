@@ -1,0 +1,54 @@
+"""Runs trained models anywhere, through the interface of ONNX Runtime's Python package."""
+
+from lichen import _native
+from lichen._descriptions import ModelMetadata, NodeArg, Step
+from lichen._errors import (
+    ArgumentError,
+    CancelledError,
+    Error,
+    FileError,
+    FormatError,
+    InputError,
+    LimitError,
+    ModelNotFoundError,
+    ModelWarning,
+    OutOfMemoryError,
+    UnsupportedError,
+)
+from lichen._native import instruction_set
+from lichen._options import ExecutionMode, GraphOptimizationLevel, RunOptions, SessionOptions
+from lichen._pictures import picture_to_tensor
+from lichen._providers import get_available_providers, get_device
+from lichen._session import InferenceSession
+
+__version__ = _native.VERSION
+
+__all__ = [
+    "ArgumentError",
+    "CancelledError",
+    "Error",
+    "ExecutionMode",
+    "FileError",
+    "FormatError",
+    "GraphOptimizationLevel",
+    "InferenceSession",
+    "InputError",
+    "LimitError",
+    "ModelMetadata",
+    "ModelNotFoundError",
+    "ModelWarning",
+    "NodeArg",
+    "OutOfMemoryError",
+    "RunOptions",
+    "SessionOptions",
+    "Step",
+    "UnsupportedError",
+    "get_available_providers",
+    "get_device",
+    "instruction_set",
+    "picture_to_tensor",
+]
+
+# Tracebacks and pickles then hold the public names, which outlast the private modules.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

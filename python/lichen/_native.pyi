@@ -1,0 +1,64 @@
+"""The extension module: lichen.h, with types and kinds spelt as names such as "float32"."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias, final
+
+from numpy.typing import NDArray
+
+VERSION: str
+
+# A name, a kind, an element type, a shape unless the rank is unknown, and what a container holds.
+_Description: TypeAlias = tuple[str, str, str, list[int | str | None] | None, _Description | None]
+
+@final
+class Value:
+    """An input, which keeps alive the arrays that it borrows."""
+
+@final
+class Memory:
+    """The base of an array whose elements the library allocated."""
+
+@final
+class Model:
+    def __new__(
+        cls, source: bytes, is_path: bool, threads: int, rewrites: bool, map_files: bool
+    ) -> Model: ...
+    def inputs(self) -> list[_Description]: ...
+    def outputs(self) -> list[_Description]: ...
+    def metadata(self) -> list[tuple[str, str, bool]]: ...
+    def warnings(self) -> list[str]: ...
+    def held_bytes(self) -> int: ...
+
+@final
+class Session:
+    """For one thread at a time, apart from `cancel`."""
+
+    def __new__(
+        cls, model: Model, outputs: tuple[str, ...], convert: Callable[[str, Any], Value]
+    ) -> Session: ...
+    def run(self, feed: dict[str, Any], /) -> list[Any]: ...
+    def profile(
+        self, feed: dict[str, Any], /
+    ) -> list[tuple[str, str, str, str, int, float, float]]: ...
+    def cancel(self) -> None: ...
+    def held_bytes(self) -> int: ...
+
+def instruction_set() -> str:
+    """The instruction set that models opened now would use, such as "avx2"."""
+
+def tensor(element_type: str, array: NDArray[Any], /) -> Value:
+    """Borrows an array that is contiguous, aligned and in the machine's byte order."""
+
+def strings(shape: tuple[int, ...], elements: tuple[bytes, ...], /) -> Value:
+    """Copies the elements, which must be as many as the shape holds."""
+
+def container(kind: str, items: tuple[Value, ...], /) -> Value: ...
+def picture_to_tensor(
+    pixels: Value,
+    channels: int,
+    input: tuple[str, str, str, tuple[int, ...] | None] | None,
+    preset: str | None,
+    /,
+    **recipe: object,
+) -> NDArray[Any]:
+    """Takes pixels of shape (height, width, channels), and fields of lichen_picture_recipe."""

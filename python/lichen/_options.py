@@ -1,0 +1,91 @@
+"""Options for opening a model and for one run."""
+
+import time
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+from lichen import _native
+from lichen._errors import CancelledError
+
+_CANCEL_INTERVAL_SECONDS = 0.001
+_CANCEL_ATTEMPTS = 1000
+
+
+class GraphOptimizationLevel(IntEnum):
+    """ORT_DISABLE_ALL runs operators one by one, and every other level fuses them."""
+
+    ORT_DISABLE_ALL = 0
+    ORT_ENABLE_BASIC = 1
+    ORT_ENABLE_EXTENDED = 2
+    ORT_ENABLE_LAYOUT = 3
+    ORT_ENABLE_ALL = 99
+
+
+class ExecutionMode(IntEnum):
+    """Either way, lichen runs one step at a time and shares each among its threads."""
+
+    ORT_SEQUENTIAL = 0
+    ORT_PARALLEL = 1
+
+
+@dataclass(kw_only=True, slots=True)
+class SessionOptions:
+    """How to open a model."""
+
+    intra_op_num_threads: int = 0
+    """The threads of a run. 0 takes LICHEN_THREADS, or else the processors that are allowed."""
+
+    graph_optimization_level: GraphOptimizationLevel = GraphOptimizationLevel.ORT_ENABLE_ALL
+
+    log_severity_level: int = -1
+    """3 or more silences the warnings about a model."""
+
+    map_files: bool = True
+    """False reads the model's files instead, so that they may be overwritten while it is open."""
+
+    # These tune parts of ONNX Runtime that lichen does not have. They are accepted and ignored.
+    inter_op_num_threads: int = 0
+    execution_mode: ExecutionMode = ExecutionMode.ORT_SEQUENTIAL
+    enable_cpu_mem_arena: bool = True
+    enable_mem_pattern: bool = True
+    enable_mem_reuse: bool = True
+    log_verbosity_level: int = 0
+
+
+class RunOptions:
+    """Lets another thread stop the runs that were given these options."""
+
+    __slots__ = ("_running", "_terminate", "log_severity_level", "log_verbosity_level")
+
+    def __init__(self) -> None:
+        self._terminate = False
+        self._running: set[_native.Session] = set()
+        self.log_severity_level = -1
+        self.log_verbosity_level = 0
+
+    @property
+    def terminate(self) -> bool:
+        """While this is true, runs in progress and new ones raise CancelledError."""
+        return self._terminate
+
+    @terminate.setter
+    def terminate(self, value: bool) -> None:
+        self._terminate = bool(value)
+        # A run that is only just starting misses the request, so it is repeated. The repeats are
+        # bounded because a run may never end: in a forked child, its thread is gone.
+        for _ in range(_CANCEL_ATTEMPTS):
+            if not (self._terminate and self._running):
+                break
+            for session in self._running.copy():
+                session.cancel()
+            time.sleep(_CANCEL_INTERVAL_SECONDS)
+
+    def _run(self, session: _native.Session, feed: dict[str, Any]) -> list[Any]:
+        self._running.add(session)
+        try:
+            if self._terminate:
+                raise CancelledError("the run was cancelled, since RunOptions.terminate is set")
+            return session.run(feed)
+        finally:
+            self._running.discard(session)

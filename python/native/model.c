@@ -1,0 +1,190 @@
+/* The Model type: opens a model and describes it. */
+#include "native.h"
+
+#include <string.h>
+
+typedef struct Request {
+    const char *source; /* A path, or the model's own bytes. */
+    Py_ssize_t size;
+    int is_path;
+    long long threads;
+    int rewrites;
+    int map_files;
+} Request;
+
+static lichen_model *open_model(const Request *request, lichen_error *error) {
+    lichen_model *model = NULL;
+    lichen_options *options = lichen_options_create(error);
+    if (options != NULL &&
+        lichen_options_set(options, LICHEN_OPTION_THREADS, request->threads, error) == LICHEN_OK &&
+        lichen_options_set(options, LICHEN_OPTION_REWRITES, request->rewrites, error) ==
+            LICHEN_OK &&
+        lichen_options_set(options, LICHEN_OPTION_MAP_FILES, request->map_files, error) ==
+            LICHEN_OK) {
+        model = request->is_path ? lichen_model_open(request->source, options, error)
+                                 : lichen_model_open_memory(request->source, (size_t)request->size,
+                                                            LICHEN_BORROW, options, error);
+    }
+    lichen_options_release(options);
+    return model;
+}
+
+static PyObject *text(const char *bytes) {
+    return bytes != NULL ? decode(bytes, strlen(bytes)) : Py_NewRef(Py_None);
+}
+
+static PyObject *list_tensor_types(const lichen_model *model) {
+    PyObject *types = PyDict_New();
+    for (size_t i = 0; types != NULL && i < lichen_model_input_count(model); i++) {
+        const lichen_value_info *input = lichen_model_input(model, i);
+        if (input->kind != LICHEN_TENSOR || input->type == LICHEN_TYPE_UNKNOWN ||
+            input->type == LICHEN_STRING) {
+            continue;
+        }
+        PyObject *name = text(input->name);
+        PyObject *type = name != NULL ? PyLong_FromLong(input->type) : NULL;
+        if (type == NULL || PyDict_SetItem(types, name, type) != 0) {
+            Py_CLEAR(types);
+        }
+        Py_XDECREF(name);
+        Py_XDECREF(type);
+    }
+    return types;
+}
+
+static PyObject *model_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
+    static char *names[] = {"source", "is_path", "threads", "rewrites", "map_files", NULL};
+    PyObject *source;
+    Request request;
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "SpLpp", names, &source, &request.is_path,
+                                     &request.threads, &request.rewrites, &request.map_files)) {
+        return NULL;
+    }
+    request.source = PyBytes_AsString(source);
+    request.size = PyBytes_Size(source);
+
+    Model *model = (Model *)PyType_GenericAlloc(type, 0);
+    if (model == NULL) {
+        return NULL;
+    }
+    model->source = Py_NewRef(source);
+
+    lichen_error error;
+    PyThreadState *thread = PyEval_SaveThread();
+    model->handle = open_model(&request, &error);
+    PyEval_RestoreThread(thread);
+
+    model->tensor_types =
+        model->handle != NULL ? list_tensor_types(model->handle) : raise_error(&error);
+    if (model->tensor_types == NULL) {
+        Py_CLEAR(model);
+    }
+    return (PyObject *)model;
+}
+
+static void model_dealloc(PyObject *object) {
+    Model *model = (Model *)object;
+    lichen_model_release(model->handle);
+    Py_XDECREF(model->source);
+    Py_XDECREF(model->tensor_types);
+    free_object(object);
+}
+
+static PyObject *describe_shape(const lichen_value_info *info) {
+    if (info->rank == LICHEN_UNKNOWN) {
+        Py_RETURN_NONE;
+    }
+    PyObject *shape = PyList_New(0);
+    for (int32_t axis = 0; shape != NULL && axis < info->rank; axis++) {
+        const lichen_dimension *dimension = &info->dimensions[axis];
+        bool is_known = dimension->size != LICHEN_UNKNOWN;
+        if (!append_new(shape,
+                        is_known ? PyLong_FromLongLong(dimension->size) : text(dimension->name))) {
+            Py_CLEAR(shape);
+        }
+    }
+    return shape;
+}
+
+static PyObject *describe_value(const lichen_value_info *info) {
+    if (info == NULL) {
+        Py_RETURN_NONE;
+    }
+    return Py_BuildValue("NssNN", text(info->name), kind_name(info->kind),
+                         lichen_type_name(info->type), describe_shape(info),
+                         describe_value(info->item));
+}
+
+static PyObject *describe_input(const lichen_model *model, size_t index) {
+    return describe_value(lichen_model_input(model, index));
+}
+
+static PyObject *describe_output(const lichen_model *model, size_t index) {
+    return describe_value(lichen_model_output(model, index));
+}
+
+static PyObject *describe_metadata(const lichen_model *model, size_t index) {
+    const lichen_metadata *entry = lichen_model_metadata(model, index);
+    return Py_BuildValue("NNN", text(entry->key), text(entry->value),
+                         PyBool_FromLong(entry->custom));
+}
+
+static PyObject *describe_warning(const lichen_model *model, size_t index) {
+    return text(lichen_model_warning(model, index));
+}
+
+static PyObject *describe_all(PyObject *self, size_t count(const lichen_model *),
+                              PyObject *describe(const lichen_model *, size_t)) {
+    const lichen_model *model = ((Model *)self)->handle;
+    PyObject *list = PyList_New(0);
+    for (size_t i = 0; list != NULL && i < count(model); i++) {
+        if (!append_new(list, describe(model, i))) {
+            Py_CLEAR(list);
+        }
+    }
+    return list;
+}
+
+static PyObject *model_inputs(PyObject *self, PyObject *Py_UNUSED(none)) {
+    return describe_all(self, lichen_model_input_count, describe_input);
+}
+
+static PyObject *model_outputs(PyObject *self, PyObject *Py_UNUSED(none)) {
+    return describe_all(self, lichen_model_output_count, describe_output);
+}
+
+static PyObject *model_metadata(PyObject *self, PyObject *Py_UNUSED(none)) {
+    return describe_all(self, lichen_model_metadata_count, describe_metadata);
+}
+
+static PyObject *model_warnings(PyObject *self, PyObject *Py_UNUSED(none)) {
+    return describe_all(self, lichen_model_warning_count, describe_warning);
+}
+
+static PyObject *model_held_bytes(PyObject *self, PyObject *Py_UNUSED(none)) {
+    const lichen_model *model = ((Model *)self)->handle;
+    return PyLong_FromUnsignedLongLong(lichen_model_measure(model, LICHEN_MODEL_HELD_BYTES));
+}
+
+static PyMethodDef model_methods[] = {
+    {"inputs", model_inputs, METH_NOARGS, NULL},
+    {"outputs", model_outputs, METH_NOARGS, NULL},
+    {"metadata", model_metadata, METH_NOARGS, NULL},
+    {"warnings", model_warnings, METH_NOARGS, NULL},
+    {"held_bytes", model_held_bytes, METH_NOARGS, NULL},
+    {NULL, NULL, 0, NULL},
+};
+
+static PyType_Slot model_slots[] = {
+    {Py_tp_new, model_new},
+    {Py_tp_dealloc, model_dealloc},
+    {Py_tp_methods, model_methods},
+    {0, NULL},
+};
+
+PyType_Spec model_spec = {
+    .name = "lichen._native.Model",
+    .basicsize = sizeof(Model),
+    .flags = Py_TPFLAGS_DEFAULT,
+    .slots = model_slots,
+};

@@ -1,0 +1,102 @@
+/* What the files of the extension module lichen._native share. _native.pyi documents the module.
+ *
+ * As in Python's own interface, a function that fails sets an exception and returns NULL or false,
+ * and a returned object is a new reference unless its function says otherwise. */
+#ifndef LICHEN_PYTHON_NATIVE_H
+#define LICHEN_PYTHON_NATIVE_H
+
+#define PY_SSIZE_T_CLEAN
+#define Py_LIMITED_API 0x030B0000
+#include <Python.h>
+
+#include <lichen.h>
+#include <stdbool.h>
+
+/* ---- module.c ------------------------------------------------------------------------------- */
+
+/* Set when the module is imported, and kept for the life of the process. */
+typedef struct Globals {
+    PyTypeObject *model_type;
+    PyTypeObject *session_type;
+    PyTypeObject *value_type;
+    PyTypeObject *memory_type;
+    PyObject *ndarray;     /* numpy.ndarray */
+    PyObject *dtype_named; /* lichen._dtypes.dtype_named */
+    PyObject *error_for;   /* lichen._errors.error_for */
+    PyObject *dtype_text;  /* "dtype" */
+} Globals;
+
+extern Globals globals;
+
+/* Raises the exception that stands for `error`, and returns NULL. */
+PyObject *raise_error(const lichen_error *error);
+
+/* The last step of a deallocator. */
+void free_object(PyObject *object);
+
+/* Appends `item` and gives up the reference to it. A NULL item is a failure passed on. */
+bool append_new(PyObject *list, PyObject *item);
+
+/* ---- names.c -------------------------------------------------------------------------------- */
+
+/* Converters for the "O&" format, from a name such as "float32" or "sequence". */
+int parse_type(PyObject *name, void *type);
+int parse_kind(PyObject *name, void *kind);
+
+/* Converts a tuple of integers, for the "O&" format. */
+typedef struct Shape {
+    int32_t rank;
+    int64_t sizes[PyBUF_MAX_NDIM];
+} Shape;
+
+int parse_shape(PyObject *sizes, void *shape);
+
+const char *kind_name(lichen_kind kind);
+
+/* NumPy's type for an element type. The reference is borrowed. */
+PyObject *dtype_of(lichen_type type);
+
+/* Decodes UTF-8 so that any bytes survive the way back. */
+PyObject *decode(const char *bytes, size_t size);
+
+/* ---- inputs.c ------------------------------------------------------------------------------- */
+
+/* A value on its way into the library, with the Python objects whose memory it borrows. */
+typedef struct Value {
+    PyObject ob_base;
+    lichen_value *handle;
+    Py_buffer elements; /* Of a numeric tensor. */
+    PyObject *items;    /* Of a container. */
+} Value;
+
+extern PyType_Spec value_spec;
+
+/* Borrows an array's elements. Fails if they are not contiguous and aligned. */
+PyObject *value_from_array(lichen_type type, PyObject *array);
+
+PyObject *native_tensor(PyObject *module, PyObject *arguments);
+PyObject *native_strings(PyObject *module, PyObject *arguments);
+PyObject *native_container(PyObject *module, PyObject *arguments);
+
+/* ---- outputs.c ------------------------------------------------------------------------------ */
+
+extern PyType_Spec memory_spec;
+
+/* An array, list, dict or None that the caller may change, and that no later run changes. */
+PyObject *object_from_value(const lichen_value *value);
+
+/* ---- model.c, session.c, picture.c ---------------------------------------------------------- */
+
+typedef struct Model {
+    PyObject ob_base;
+    lichen_model *handle;
+    PyObject *source;       /* The bytes that the model may borrow. */
+    PyObject *tensor_types; /* From the name of each numeric tensor input to its lichen_type. */
+} Model;
+
+extern PyType_Spec model_spec;
+extern PyType_Spec session_spec;
+
+PyObject *native_picture_to_tensor(PyObject *module, PyObject *arguments, PyObject *changes);
+
+#endif

@@ -1,0 +1,220 @@
+/* The Session type: one of the library's sessions, with a fixed choice of outputs. */
+#include "native.h"
+
+#include <string.h>
+
+typedef struct Session {
+    PyObject ob_base;
+    lichen_session *handle;
+    Model *model;
+    PyObject *convert; /* Makes a Value of whatever is not a plain array. */
+} Session;
+
+static const char *name_text(PyObject *name) {
+    if (!PyUnicode_Check(name)) {
+        PyErr_Format(PyExc_TypeError, "the name of an input or output must be a str, not %R", name);
+        return NULL;
+    }
+    Py_ssize_t size;
+    const char *text = PyUnicode_AsUTF8AndSize(name, &size);
+    if (text != NULL && strlen(text) != (size_t)size) {
+        PyErr_Format(PyExc_ValueError, "the name %R holds a null character", name);
+        return NULL;
+    }
+    return text;
+}
+
+static bool select_outputs(lichen_session *session, PyObject *names) {
+    Py_ssize_t count = PyTuple_Size(names);
+    const char **texts = (const char **)PyMem_Calloc((size_t)count, sizeof *texts);
+    if (texts == NULL) {
+        PyErr_NoMemory();
+        return false;
+    }
+    for (Py_ssize_t i = 0; i < count && !PyErr_Occurred(); i++) {
+        texts[i] = name_text(PyTuple_GetItem(names, i));
+    }
+    lichen_error error;
+    if (!PyErr_Occurred() &&
+        lichen_session_select_outputs(session, texts, (size_t)count, &error) != LICHEN_OK) {
+        raise_error(&error);
+    }
+    PyMem_Free((void *)texts);
+    return !PyErr_Occurred();
+}
+
+static PyObject *session_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
+    static char *names[] = {"model", "outputs", "convert", NULL};
+    PyObject *model;
+    PyObject *outputs;
+    PyObject *convert;
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O!O!O", names, globals.model_type,
+                                     &model, &PyTuple_Type, &outputs, &convert)) {
+        return NULL;
+    }
+    Session *session = (Session *)PyType_GenericAlloc(type, 0);
+    if (session == NULL) {
+        return NULL;
+    }
+    session->model = (Model *)Py_NewRef(model);
+    session->convert = Py_NewRef(convert);
+
+    lichen_error error;
+    session->handle = lichen_session_create(session->model->handle, &error);
+    if (session->handle == NULL) {
+        raise_error(&error);
+    } else if (select_outputs(session->handle, outputs)) {
+        return (PyObject *)session;
+    }
+    Py_DECREF(session);
+    return NULL;
+}
+
+static void session_dealloc(PyObject *object) {
+    Session *session = (Session *)object;
+    lichen_session_release(session->handle);
+    Py_XDECREF((PyObject *)session->model);
+    Py_XDECREF(session->convert);
+    free_object(object);
+}
+
+/* The usual case: an array of the declared type, which the library can read where it lies. */
+static PyObject *borrow_plain_array(const Session *session, PyObject *name, PyObject *given) {
+    PyObject *declared = PyDict_GetItemWithError(session->model->tensor_types, name);
+    if (declared == NULL || !Py_IS_TYPE(given, (PyTypeObject *)globals.ndarray)) {
+        return NULL;
+    }
+    lichen_type type = (lichen_type)PyLong_AsLong(declared);
+    PyObject *expected = dtype_of(type);
+    PyObject *found = expected != NULL ? PyObject_GetAttr(given, globals.dtype_text) : NULL;
+    bool matches = found != NULL && PyObject_RichCompareBool(found, expected, Py_EQ) == 1;
+    Py_XDECREF(found);
+    return matches ? value_from_array(type, given) : NULL;
+}
+
+/* Sets an input, and returns the Value that keeps its memory alive. */
+static PyObject *set_input(const Session *session, PyObject *name, PyObject *given) {
+    const char *text = name_text(name);
+    if (text == NULL) {
+        return NULL;
+    }
+    PyObject *value = borrow_plain_array(session, name, given);
+    if (value == NULL) {
+        /* The conversion mends whatever went wrong, or explains it better. */
+        PyErr_Clear();
+        value = PyObject_CallFunctionObjArgs(session->convert, name, given, NULL);
+    }
+    if (value == NULL) {
+        return NULL;
+    }
+    lichen_error error;
+    const lichen_value *handle = ((Value *)value)->handle;
+    if (lichen_session_set_input_value(session->handle, text, handle, &error) != LICHEN_OK) {
+        Py_DECREF(value);
+        return raise_error(&error);
+    }
+    return value;
+}
+
+static bool set_inputs(const Session *session, PyObject *feed, PyObject *values) {
+    Py_ssize_t position = 0;
+    PyObject *name;
+    PyObject *given;
+    bool is_set = true;
+    while (is_set && PyDict_Next(feed, &position, &name, &given)) {
+        /* Another thread may change the feed while a conversion runs. */
+        Py_INCREF(name);
+        Py_INCREF(given);
+        is_set = append_new(values, set_input(session, name, given));
+        Py_DECREF(given);
+        Py_DECREF(name);
+    }
+    return is_set;
+}
+
+static PyObject *run_and_collect(lichen_session *session) {
+    lichen_error error;
+    PyThreadState *thread = PyEval_SaveThread();
+    lichen_status status = lichen_session_run(session, &error);
+    PyEval_RestoreThread(thread);
+    if (status != LICHEN_OK) {
+        return raise_error(&error);
+    }
+    PyObject *outputs = PyList_New(0);
+    for (size_t i = 0; outputs != NULL && i < lichen_session_output_count(session); i++) {
+        if (!append_new(outputs, object_from_value(lichen_session_output(session, i)))) {
+            Py_CLEAR(outputs);
+        }
+    }
+    return outputs;
+}
+
+static PyObject *session_run(PyObject *self, PyObject *feed) {
+    const Session *session = (Session *)self;
+    if (!PyDict_Check(feed)) {
+        return PyErr_Format(PyExc_TypeError, "the feed must be a dict");
+    }
+    PyObject *values = PyList_New(0);
+    if (values == NULL) {
+        return NULL;
+    }
+    PyObject *outputs = set_inputs(session, feed, values) ? run_and_collect(session->handle) : NULL;
+    lichen_session_clear_inputs(session->handle);
+    Py_DECREF(values);
+    return outputs;
+}
+
+static PyObject *list_steps(const lichen_session *session) {
+    PyObject *steps = PyList_New(0);
+    for (size_t i = 0; steps != NULL && i < lichen_session_step_count(session); i++) {
+        const lichen_step *step = lichen_session_step(session, i);
+        PyObject *row = Py_BuildValue("NsssKdd", decode(step->name, strlen(step->name)),
+                                      step->kernel, step->device, step->detail,
+                                      (unsigned long long)step->calls, step->seconds, step->flops);
+        if (!append_new(steps, row)) {
+            Py_CLEAR(steps);
+        }
+    }
+    return steps;
+}
+
+static PyObject *session_profile(PyObject *self, PyObject *feed) {
+    lichen_session *session = ((Session *)self)->handle;
+    lichen_session_set_profiling(session, 1);
+    PyObject *outputs = session_run(self, feed);
+    PyObject *steps = outputs != NULL ? list_steps(session) : NULL;
+    lichen_session_set_profiling(session, 0);
+    Py_XDECREF(outputs);
+    return steps;
+}
+
+static PyObject *session_cancel(PyObject *self, PyObject *Py_UNUSED(none)) {
+    lichen_session_cancel(((Session *)self)->handle);
+    Py_RETURN_NONE;
+}
+
+static PyObject *session_held_bytes(PyObject *self, PyObject *Py_UNUSED(none)) {
+    return PyLong_FromUnsignedLongLong(lichen_session_held_bytes(((Session *)self)->handle));
+}
+
+static PyMethodDef session_methods[] = {
+    {"run", session_run, METH_O, NULL},
+    {"profile", session_profile, METH_O, NULL},
+    {"cancel", session_cancel, METH_NOARGS, NULL},
+    {"held_bytes", session_held_bytes, METH_NOARGS, NULL},
+    {NULL, NULL, 0, NULL},
+};
+
+static PyType_Slot session_slots[] = {
+    {Py_tp_new, session_new},
+    {Py_tp_dealloc, session_dealloc},
+    {Py_tp_methods, session_methods},
+    {0, NULL},
+};
+
+PyType_Spec session_spec = {
+    .name = "lichen._native.Session",
+    .basicsize = sizeof(Session),
+    .flags = Py_TPFLAGS_DEFAULT,
+    .slots = session_slots,
+};
