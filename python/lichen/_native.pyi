@@ -31,7 +31,7 @@ class Model:
 
 @final
 class Session:
-    """For one thread at a time, apart from `cancel`."""
+    """For one thread at a time, apart from `cancel`. No other thread may change a feed."""
 
     def __new__(
         cls, model: Model, outputs: tuple[str, ...], convert: Callable[[str, Any], Value]

@@ -72,9 +72,6 @@ static bool fill_module(PyObject *module) {
            PyModule_AddStringConstant(module, "VERSION", lichen_version()) == 0;
 }
 
-/* Python derives this name from the module's. */
-PyMODINIT_FUNC PyInit__native(void);
-
 PyMODINIT_FUNC PyInit__native(void) {
     PyObject *module = PyModule_Create(&definition);
     if (module != NULL && !fill_module(module)) {

@@ -28,6 +28,9 @@ typedef struct Globals {
 
 extern Globals globals;
 
+/* Python derives this name from the module's. */
+PyMODINIT_FUNC PyInit__native(void);
+
 /* Raises the exception that stands for `error`, and returns NULL. */
 PyObject *raise_error(const lichen_error *error);
 

@@ -120,16 +120,12 @@ static bool set_inputs(const Session *session, PyObject *feed, PyObject *values)
     Py_ssize_t position = 0;
     PyObject *name;
     PyObject *given;
-    bool is_set = true;
-    while (is_set && PyDict_Next(feed, &position, &name, &given)) {
-        /* Another thread may change the feed while a conversion runs. */
-        Py_INCREF(name);
-        Py_INCREF(given);
-        is_set = append_new(values, set_input(session, name, given));
-        Py_DECREF(given);
-        Py_DECREF(name);
+    while (PyDict_Next(feed, &position, &name, &given)) {
+        if (!append_new(values, set_input(session, name, given))) {
+            return false;
+        }
     }
-    return is_set;
+    return true;
 }
 
 static PyObject *run_and_collect(lichen_session *session) {
