@@ -12,9 +12,12 @@
 /* A tensor with at most this many elements is tiny. */
 enum { TINY_COUNT = 32 };
 
+typedef LIST(Node *) NodeList;
+
 typedef struct Graph {
     Attempt *attempt;
-    LIST(Node *) nodes; /* Producers come before their readers. */
+    NodeList nodes; /* Producers come before their readers. */
+    int walk_count;
 
     /* The operator that is being lowered. */
     const char *operator_name;
@@ -85,5 +88,15 @@ Tensor *lc_add_simple_node(Graph *graph, const Primitive *primitive, const void 
 
 /* Drops the nodes that `results` do not need, and counts the readers of each buffer. */
 void lc_graph_prune(Graph *graph, Tensor *const *results, size_t count);
+
+/* Merges chains of maps, and makes maps the epilogues of the nodes before them. The graph must have
+ * been pruned, and must be again. */
+void lc_graph_fuse(Graph *graph);
+
+/* The nodes to run, in order, to fill a buffer from those whose data is known. */
+NodeList lc_graph_pending(Graph *graph, Buffer *buffer);
+
+/* Runs a node while planning. The buffers of its inputs and outputs have their `data`. */
+void lc_graph_run_now(Graph *graph, const Node *node, pool_team *team);
 
 #endif

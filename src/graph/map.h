@@ -96,10 +96,14 @@ typedef struct MapInstruction {
 /* The attributes of a map node, whose inputs all have the output's shape. The last instruction
  * gives the result. */
 typedef struct MapProgram {
-    const MapInstruction *code;
-    int length;
-    int operand_count;
+    int32_t length;
+    int32_t operand_count;
+    MapInstruction code[MAP_MAX_LENGTH]; /* Only the first `length` need exist. */
 } MapProgram;
+
+static inline size_t map_program_size(const MapProgram *program) {
+    return offsetof(MapProgram, code) + (size_t)program->length * sizeof(MapInstruction);
+}
 
 extern const Primitive lc_map_primitive;
 

@@ -10,4 +10,8 @@ Tensor *lc_matmul(Graph *graph, Tensor *a, Tensor *b);
 /* [batch..., M, K] with adjacent columns, by [batch..., K, N]. */
 extern const Primitive lc_matmul_primitive;
 
+/* For reference kernels: adds the dot product of two strided vectors to `sum`. */
+void lc_accumulate_products(lichen_type type, const void *a, int64_t a_stride, const void *b,
+                            int64_t b_stride, int64_t count, Number *sum);
+
 #endif

@@ -43,6 +43,7 @@ typedef struct Kernel {
 struct Node {
     const Primitive *primitive;
     const void *attributes;
+    size_t attributes_size; /* 0 takes the primitive's. */
     Tensor **operands; /* The inputs, then the outputs. */
     int input_count;
     int output_count;
@@ -53,7 +54,8 @@ struct Node {
      * the node's last inputs. */
     const struct MapProgram *epilogue;
     Kernel kernel; /* `run` is NULL where the reference serves. */
-    bool is_visited;
+    Dependence dependence; /* What its attributes depend on. */
+    int visit;             /* The last walk through the graph that reached it. */
 };
 
 static inline Tensor *node_output(const Node *node, int index) {
@@ -68,7 +70,7 @@ static inline bool call_is_cancelled(const Call *call) {
     return atomic_get(call->cancelled) != 0;
 }
 
-/* Runs the reference kernel of the node at `parameters`, and then its epilogue. */
-bool lc_node_run_reference(const void *parameters, const Call *call);
+/* The node's reference kernel, followed by its epilogue. It borrows the node. */
+Kernel lc_reference_kernel(const Node *node);
 
 #endif

@@ -54,4 +54,6 @@ extern const Primitive lc_row_primitive;
 Number lc_lowest_number(lichen_type type);
 Number lc_highest_number(lichen_type type);
 
+bool lc_number_is_less(lichen_type type, Number a, Number b);
+
 #endif

@@ -26,7 +26,7 @@ typedef struct Buffer {
 
     /* For the planner. */
     int base; /* If not 0, the buffer is a value outside the arena. */
-    int last_step;
+    size_t last_use; /* Counts nodes from 1; 0 if no step reads it. */
     int64_t arena_offset;
 } Buffer;
 
@@ -97,5 +97,17 @@ typedef struct Loops {
 
 /* Leading axes of size 1 make up any shortfall from `least_rank`. */
 void lc_loops_over(Loops *loops, const Tensor *const *tensors, int count, int least_rank);
+
+/* How many elements from its first each tensor's part begins, for the loops at `index`. */
+static inline int64_t loops_locate(const Loops *loops, int tensor, const int64_t *index, int rank) {
+    int64_t position = 0;
+    for (int axis = 0; axis < rank; axis++) {
+        position += index[axis] * loops->strides[tensor][axis];
+    }
+    return position;
+}
+
+/* Copies elements of `size` bytes from the loops' second tensor to their first. */
+void lc_loops_copy(const Loops *loops, int64_t size, void *target, const void *source);
 
 #endif

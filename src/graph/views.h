@@ -7,6 +7,10 @@
 /* Axis i of the result is axis `permutation[i]` of the tensor. */
 Tensor *lc_transpose(Graph *graph, Tensor *tensor, const int64_t *permutation, int64_t count);
 
+/* The same for an order known to be valid, and its inverse. */
+Tensor *lc_permute(Graph *graph, Tensor *tensor, const AxisOrder *order);
+Tensor *lc_unpermute(Graph *graph, Tensor *tensor, const AxisOrder *order);
+
 /* Moves one axis, and keeps the others in order. */
 Tensor *lc_move_axis(Graph *graph, Tensor *tensor, int from, int to);
 

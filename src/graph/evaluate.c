@@ -1,0 +1,153 @@
+/* Running nodes while planning. */
+#include "base/integers.h"
+#include "graph/graph.h"
+#include "graph/map.h"
+
+/* No shape or table that an operator reads comes near this. */
+enum { MOST_READ_ELEMENTS = 1 << 26 };
+
+static bool run_reference(const void *parameters, const Call *call) {
+    const Node *node = parameters;
+    if (!node->primitive->reference(node, call)) {
+        return false;
+    }
+    if (node->epilogue != NULL) {
+        const Tensor *tensors[MAX_WALKED] = {node_output(node, 0), node_output(node, 0)};
+        void *data[MAX_WALKED] = {call_output(node, call, 0), call_output(node, call, 0)};
+        int extra_count = node->epilogue->operand_count - 1;
+        for (int i = 0; i < extra_count; i++) {
+            tensors[2 + i] = node->operands[node->input_count - extra_count + i];
+            data[2 + i] = call->data[node->input_count - extra_count + i];
+        }
+        lc_map_evaluate(node->epilogue, tensors, data);
+    }
+    return true;
+}
+
+Kernel lc_reference_kernel(const Node *node) {
+    return (Kernel){.name = node->primitive->name,
+                    .run = run_reference,
+                    .parameters = node,
+                    .scratch_bytes = node->scratch_bytes,
+                    .takes_any_alignment = true};
+}
+
+static void *known_data(const Tensor *tensor) {
+    return (char *)tensor->buffer->data + tensor->offset * type_size(tensor->type);
+}
+
+void lc_graph_run_now(Graph *graph, const Node *node, pool_team *team) {
+    static const os_atomic never_cancelled = {0};
+    Attempt *attempt = graph->attempt;
+    int operand_count = node->input_count + node->output_count;
+    void **data = ALLOCATE(attempt, void *, (size_t)operand_count);
+    for (int i = 0; i < operand_count; i++) {
+        data[i] = known_data(node->operands[i]);
+    }
+    Kernel kernel = node->kernel.takes_any_alignment ? node->kernel : lc_reference_kernel(node);
+    Call call = {.data = data, .team = team, .cancelled = &never_cancelled, .error = attempt->error};
+    if (kernel.scratch_bytes > 0) {
+        call.scratch_pitch = (size_t)round_up((int64_t)kernel.scratch_bytes, CACHE_LINE);
+        call.scratch = lc_allocate_in(attempt, attempt->arena, (size_t)team->threads + 1,
+                                      call.scratch_pitch);
+        call.scratch += (0 - (uintptr_t)call.scratch) % CACHE_LINE;
+    }
+    if (!kernel.run(kernel.parameters, &call)) {
+        lc_abandon_as_is(attempt);
+    }
+}
+
+typedef struct Visit {
+    Node *node;
+    int next_input;
+} Visit;
+
+NodeList lc_graph_pending(Graph *graph, Buffer *buffer) {
+    NodeList pending = {0};
+    /* An explicit stack, since a chain may be as long as the model. */
+    LIST(Visit) stack = {0};
+    int walk = ++graph->walk_count;
+    for (;;) {
+        if (buffer->data == NULL && buffer->producer == NULL) {
+            graph->reveal(graph->owner, buffer);
+        } else if (buffer->data == NULL && buffer->producer->visit != walk) {
+            buffer->producer->visit = walk;
+            LIST_APPEND(graph->attempt, stack, ((Visit){buffer->producer, 0}));
+        }
+        Visit *top = NULL;
+        for (; stack.count > 0; stack.count--) {
+            top = &stack.items[stack.count - 1];
+            if (top->next_input < top->node->input_count) {
+                break;
+            }
+            LIST_APPEND(graph->attempt, pending, top->node);
+        }
+        if (stack.count == 0) {
+            return pending;
+        }
+        buffer = top->node->operands[top->next_input++]->buffer;
+    }
+}
+
+static void evaluate(Graph *graph, Buffer *buffer) {
+    NodeList pending = lc_graph_pending(graph, buffer);
+    for (size_t i = 0; i < pending.count; i++) {
+        const Node *node = pending.items[i];
+        for (int output = 0; output < node->output_count; output++) {
+            Buffer *filled = node_output(node, output)->buffer;
+            filled->data = ALLOCATE(graph->attempt, char, (size_t)filled->bytes);
+        }
+        lc_graph_run_now(graph, node, &(pool_team){.threads = 1});
+    }
+}
+
+static Number *read_numbers(Graph *graph, const Tensor *tensor, lichen_type type) {
+    lc_require_number(graph, tensor);
+    int64_t count = tensor_count(tensor);
+    if (count > MOST_READ_ELEMENTS) {
+        lc_abandon(graph->attempt, LICHEN_ERROR_LIMIT,
+                   "an operand that planning must read has shape %s, past the limit of 2^26 elements",
+                   lc_shape_text(&tensor->shape).text);
+    }
+    Number *numbers = ALLOCATE(graph->attempt, Number, (size_t)count);
+    if (tensor->dependence != DEPENDS_ON_WEIGHTS) {
+        graph->operator_has_read = DEPENDS_ON_SHAPES;
+    }
+    if (count == 0) {
+        return numbers;
+    }
+    if (tensor->buffer->data == NULL) {
+        evaluate(graph, tensor->buffer);
+    }
+    int64_t index[MAX_RANK] = {0};
+    for (int64_t i = 0; i < count; i++) {
+        numbers[i] = lc_load_number(tensor->type, known_data(tensor), tensor_locate(tensor, index));
+        lc_shape_advance(&tensor->shape, index);
+    }
+    lc_convert_numbers(tensor->type, type, count, numbers);
+    return numbers;
+}
+
+const int64_t *lc_read_integers(Graph *graph, const Tensor *tensor) {
+    return &read_numbers(graph, tensor, LICHEN_I64)->integer;
+}
+
+const double *lc_read_reals(Graph *graph, const Tensor *tensor) {
+    return &read_numbers(graph, tensor, LICHEN_F64)->real;
+}
+
+static const Tensor *single(Graph *graph, const Tensor *tensor) {
+    if (tensor_count(tensor) != 1) {
+        lc_reject(graph, "an operand has shape %s; expected one element",
+                  lc_shape_text(&tensor->shape).text);
+    }
+    return tensor;
+}
+
+int64_t lc_read_integer(Graph *graph, const Tensor *tensor) {
+    return *lc_read_integers(graph, single(graph, tensor));
+}
+
+double lc_read_real(Graph *graph, const Tensor *tensor) {
+    return *lc_read_reals(graph, single(graph, tensor));
+}

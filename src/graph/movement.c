@@ -1,0 +1,190 @@
+/* Concatenation, gathering and counting. */
+#include "graph/movement.h"
+
+#include "base/integers.h"
+#include "graph/views.h"
+
+/* ---- Concat --------------------------------------------------------------------------------- */
+
+static bool run_concat(const Node *node, const Call *call) {
+    int axis = (int)*(const int64_t *)node->attributes;
+    Tensor part = *node_output(node, 0);
+    int64_t size = type_size(part.type);
+    char *target = call_output(node, call, 0);
+    int64_t filled = 0;
+    for (int i = 0; i < node->input_count; i++) {
+        Loops loops;
+        part.shape = node->operands[i]->shape;
+        lc_loops_over(&loops, (const Tensor *[]){&part, node->operands[i]}, 2, 1);
+        lc_loops_copy(&loops, size, target + filled * part.strides[axis] * size, call->data[i]);
+        filled += part.shape.dims[axis];
+    }
+    return true;
+}
+
+const Primitive lc_concat_primitive = {
+    .name = "concat", .attributes_size = sizeof(int64_t), .reference = run_concat};
+
+static void require_joinable(Graph *graph, const Tensor *a, const Tensor *b, int axis) {
+    lc_require_same_type(graph, a, b);
+    Shape expected = a->shape;
+    expected.dims[axis] = b->shape.dims[axis];
+    if (!lc_shape_equal(&expected, &b->shape)) {
+        lc_reject(graph, "cannot join the shapes %s and %s along axis %d",
+                  lc_shape_text(&a->shape).text, lc_shape_text(&b->shape).text, axis);
+    }
+}
+
+Tensor *lc_concat(Graph *graph, Tensor *const *inputs, int count, int axis) {
+    if (count < 1) {
+        lc_reject(graph, "there is nothing to join");
+    }
+    Shape shape = inputs[0]->shape;
+    axis = lc_checked_axis(graph, axis, shape.rank);
+    shape.dims[axis] = 0;
+    Tensor **parts = ALLOCATE(graph->attempt, Tensor *, (size_t)count);
+    Tensor *largest = inputs[0];
+    int part_count = 0;
+    for (int i = 0; i < count; i++) {
+        require_joinable(graph, inputs[0], inputs[i], axis);
+        shape.dims[axis] = min_i64(shape.dims[axis] + tensor_dim(inputs[i], axis), INT64_MAX / 2);
+        if (tensor_dim(inputs[i], axis) > 0) {
+            parts[part_count++] = inputs[i];
+        }
+        if (tensor_dim(inputs[i], axis) > tensor_dim(largest, axis)) {
+            largest = inputs[i];
+        }
+    }
+    if (part_count <= 1) {
+        return largest;
+    }
+    AxisOrder order = lc_tensor_order(largest);
+    return lc_add_simple_node(graph, &lc_concat_primitive, &(int64_t){axis}, parts, part_count,
+                              lc_new_tensor(graph, largest->type, &shape, &order));
+}
+
+/* ---- Gather --------------------------------------------------------------------------------- */
+
+static bool resolve_index(int64_t *index, int64_t size, lichen_error *error) {
+    if (*index < -size || *index >= size) {
+        return lc_fail(error, LICHEN_ERROR_INPUT,
+                       "index %" PRId64 " is out of range for an axis of size %" PRId64, *index,
+                       size);
+    }
+    *index += *index < 0 ? size : 0;
+    return true;
+}
+
+static Tensor trailing_axes(const Tensor *tensor, int first) {
+    Tensor block = *tensor;
+    for (int axis = 0; axis < first; axis++) {
+        block.shape.dims[axis] = 1;
+    }
+    return block;
+}
+
+/* The indices are 1-D, and the output is row-major. */
+static bool run_gather(const Node *node, const Call *call) {
+    enum { STRIP = 256 };
+    int axis = (int)*(const int64_t *)node->attributes;
+    const Tensor *input = node->operands[0];
+    const Tensor *indices = node->operands[1];
+    const Tensor *output = node_output(node, 0);
+    int64_t size = type_size(input->type);
+    Tensor source_block = trailing_axes(input, axis + 1);
+    Tensor target_block = trailing_axes(output, axis + 1);
+    Loops block;
+    lc_loops_over(&block, (const Tensor *[]){&target_block, &source_block}, 2, 1);
+    Shape outer = output->shape;
+    outer.rank = axis;
+
+    for (int64_t first = 0; first < tensor_dim(indices, 0); first += STRIP) {
+        Number picks[STRIP];
+        int64_t count = min_i64(STRIP, tensor_dim(indices, 0) - first);
+        int64_t skipped = first * indices->strides[0] * type_size(indices->type);
+        lc_load_numbers(indices->type, (char *)call->data[1] + skipped, indices->strides[0], count,
+                        picks);
+        for (int64_t i = 0; i < count; i++) {
+            if (!resolve_index(&picks[i].integer, tensor_dim(input, axis), call->error)) {
+                return false;
+            }
+        }
+        int64_t index[MAX_RANK] = {0};
+        do {
+            const char *source = (char *)call->data[0] + tensor_locate(input, index) * size;
+            char *target = (char *)call_output(node, call, 0) + tensor_locate(output, index) * size;
+            for (int64_t i = 0; i < count; i++) {
+                lc_loops_copy(&block, size, target + (first + i) * output->strides[axis] * size,
+                              source + picks[i].integer * input->strides[axis] * size);
+            }
+        } while (lc_shape_advance(&outer, index));
+    }
+    return true;
+}
+
+const Primitive lc_gather_primitive = {
+    .name = "gather", .attributes_size = sizeof(int64_t), .reference = run_gather};
+
+static Tensor *gather_list(Graph *graph, Tensor *input, Tensor *indices, int axis) {
+    if (tensor_count(indices) == 1 && indices->buffer->data != NULL) {
+        int64_t index = lc_read_integer(graph, indices);
+        if (!resolve_index(&index, tensor_dim(input, axis), graph->attempt->error)) {
+            lc_abandon_as_is(graph->attempt);
+        }
+        return lc_slice(graph, input, axis, index, 1, 1);
+    }
+    /* Working in memory order keeps channels last, and the copied blocks long. */
+    AxisOrder order = lc_tensor_order(input);
+    int64_t place = 0;
+    while (order.axes[place] != axis) {
+        place++;
+    }
+    Tensor *inputs[] = {lc_permute(graph, input, &order), indices};
+    Shape shape = inputs[0]->shape;
+    shape.dims[place] = tensor_count(indices);
+    Tensor *output = lc_add_simple_node(graph, &lc_gather_primitive, &place, inputs, 2,
+                                        lc_new_tensor(graph, input->type, &shape, NULL));
+    return lc_unpermute(graph, output, &order);
+}
+
+Tensor *lc_gather(Graph *graph, Tensor *input, Tensor *indices, int axis) {
+    axis = lc_checked_axis(graph, axis, input->shape.rank);
+    if (!type_is_integer(indices->type)) {
+        lc_reject(graph, "the indices are %s; expected an integer type", type_name(indices->type));
+    }
+    int64_t dims[2 * MAX_RANK];
+    int rank = 0;
+    for (int i = 0; i < input->shape.rank; i++) {
+        if (i != axis) {
+            dims[rank++] = input->shape.dims[i];
+        }
+        for (int j = 0; j < indices->shape.rank && i == axis; j++) {
+            dims[rank++] = indices->shape.dims[j];
+        }
+    }
+    Shape shape = lc_checked_shape(graph, dims, rank);
+    Tensor *list = lc_reshape(graph, indices, SHAPE(tensor_count(indices)));
+    return lc_reshape(graph, gather_list(graph, input, list, axis), shape);
+}
+
+/* ---- Iota ----------------------------------------------------------------------------------- */
+
+static bool run_iota(const Node *node, const Call *call) {
+    int64_t *output = call_output(node, call, 0);
+    int64_t count = tensor_count(node_output(node, 0));
+    for (int64_t i = 0; i < count; i++) {
+        output[i] = i;
+    }
+    return true;
+}
+
+Tensor *lc_iota(Graph *graph, int64_t count) {
+    static const Primitive iota = {.name = "iota", .reference = run_iota};
+    Tensor *output = lc_new_tensor(graph, LICHEN_I64, &SHAPE(count), NULL);
+    Dependence dependence = graph->operator_has_only_weights ? DEPENDS_ON_WEIGHTS : DEPENDS_ON_SHAPES;
+    lc_add_node(graph, &(Node){.primitive = &iota,
+                               .operands = &output,
+                               .output_count = 1,
+                               .dependence = dependence});
+    return output;
+}

@@ -1,0 +1,93 @@
+/* Padding, one axis at a time, as a concatenation of views: it needs no kernel of its own. */
+#include "base/integers.h"
+#include "graph/movement.h"
+#include "graph/views.h"
+
+static int64_t floor_modulo(int64_t value, int64_t period) {
+    return (value % period + period) % period;
+}
+
+/* Which element of an axis shows at `position`, which may lie outside it. */
+static int64_t source_of(PadMode mode, int64_t position, int64_t size) {
+    if (mode == PAD_EDGE || size == 1) {
+        return clamp_i64(position, 0, size - 1);
+    }
+    if (mode == PAD_WRAP) {
+        return floor_modulo(position, size);
+    }
+    int64_t period = mode == PAD_REFLECT ? 2 * size - 2 : 2 * size;
+    int64_t phase = floor_modulo(position, period);
+    return phase < size ? phase : period - phase - (mode == PAD_SYMMETRIC);
+}
+
+/* The `count` elements of the padded axis from position `first`. */
+static Tensor *margin(Graph *graph, Tensor *input, int axis, int64_t first, int64_t count,
+                      PadMode mode, Tensor *fill) {
+    Shape shape = input->shape;
+    int64_t size = shape.dims[axis];
+    shape.dims[axis] = count;
+    if (mode == PAD_CONSTANT || count == 0) {
+        return lc_broadcast(graph, fill, shape);
+    }
+    if (size == 0) {
+        lc_reject(graph, "axis %d is empty, so it has no elements to pad with", axis);
+    }
+    int64_t start = source_of(mode, first, size);
+    if (mode == PAD_EDGE || size == 1) {
+        return lc_broadcast(graph, lc_slice(graph, input, axis, start, 1, 1), shape);
+    }
+    if (count < size) {
+        return lc_slice(graph, input, axis, start, count, mode == PAD_WRAP ? 1 : -1);
+    }
+    /* A margin this wide turns round or starts over. */
+    int64_t *sources = ALLOCATE(graph->attempt, int64_t, (size_t)count);
+    for (int64_t i = 0; i < count; i++) {
+        sources[i] = source_of(mode, first + i, size);
+    }
+    return lc_gather(graph, input, lc_constant(graph, LICHEN_I64, SHAPE(count), sources), axis);
+}
+
+static Tensor *crop(Graph *graph, Tensor *input, int axis, int64_t *before, int64_t *after) {
+    int64_t size = tensor_dim(input, axis);
+    if (*before < -MAX_ELEMENTS || *before > MAX_ELEMENTS || *after < -MAX_ELEMENTS ||
+        *after > MAX_ELEMENTS || size + *before + *after < 0) {
+        lc_reject(graph, "cannot pad axis %d of shape %s by %" PRId64 " and %" PRId64, axis,
+                  lc_shape_text(&input->shape).text, *before, *after);
+    }
+    if (*before >= 0 && *after >= 0) {
+        return input;
+    }
+    int64_t total = size + *before + *after;
+    int64_t start = clamp_i64(-*before, 0, size);
+    int64_t kept = clamp_i64(size + *after, start, size) - start;
+    *before = clamp_i64(*before, 0, total);
+    *after = total - kept - *before;
+    return lc_slice(graph, input, axis, start, kept, 1);
+}
+
+Tensor *lc_pad(Graph *graph, Tensor *input, const int64_t *before, const int64_t *after,
+               PadMode mode, Tensor *fill) {
+    static const int64_t zeros[2] = {0};
+    if (fill == NULL) {
+        fill = type_is_number(input->type) ? lc_scalar(graph, input->type, 0)
+                                           : lc_constant(graph, input->type, SCALAR_SHAPE, zeros);
+    }
+    lc_require_same_type(graph, input, fill);
+    fill = lc_reshape(graph, fill, SCALAR_SHAPE);
+
+    /* In memory order, the result keeps the input's whichever part is the largest. */
+    AxisOrder order = lc_tensor_order(input);
+    Tensor *result = lc_permute(graph, input, &order);
+    for (int place = input->shape.rank - 1; place >= 0; place--) {
+        int64_t leading = before[order.axes[place]];
+        int64_t trailing = after[order.axes[place]];
+        result = crop(graph, result, place, &leading, &trailing);
+        if (leading > 0 || trailing > 0) {
+            Tensor *parts[] = {
+                margin(graph, result, place, -leading, leading, mode, fill), result,
+                margin(graph, result, place, tensor_dim(result, place), trailing, mode, fill)};
+            result = lc_concat(graph, parts, 3, place);
+        }
+    }
+    return lc_unpermute(graph, result, &order);
+}
