@@ -380,10 +380,14 @@ LICHEN_API const lichen_step *lichen_session_step(const lichen_session *session,
 
 /* ---- Tensor files --------------------------------------------------------------------------- */
 
-/* The tensors in a NumPy .npy or .npz file or an ONNX TensorProto, recognised from the content. */
+/* The tensors in a NumPy .npy or .npz file or an ONNX TensorProto, recognised from the content.
+ * They are copies, and need neither the file nor its bytes. Unicode strings become UTF-8. Pickled
+ * and structured arrays are refused, as is an archive that inflates to more than 16 GiB. */
 typedef struct lichen_tensor_file lichen_tensor_file;
 
 LICHEN_API lichen_tensor_file *lichen_tensor_file_open(const char *path, lichen_error *error);
+LICHEN_API lichen_tensor_file *lichen_tensor_file_open_memory(const void *bytes, size_t size,
+                                                              lichen_error *error);
 LICHEN_API void lichen_tensor_file_release(lichen_tensor_file *file);
 LICHEN_API size_t lichen_tensor_file_count(const lichen_tensor_file *file);
 
@@ -408,9 +412,9 @@ enum {
 typedef struct lichen_picture {
     size_t struct_size; /* sizeof(lichen_picture) */
     const void *pixels; /* The top left pixel. */
-    int64_t width;
+    int64_t width;      /* Each side has 1 to 2^24 pixels. */
     int64_t height;
-    int64_t row_bytes; /* From one row to the next; 0 if they are adjacent. */
+    int64_t row_bytes; /* From one row to the next below, perhaps negative; 0 if they adjoin. */
     lichen_type type;  /* LICHEN_U8 or LICHEN_U16. */
     lichen_channels channels;
 } lichen_picture;
@@ -429,31 +433,42 @@ enum { LICHEN_BILINEAR = 0, LICHEN_BICUBIC = 1, LICHEN_NEAREST = 2 };
 
 /* How a picture becomes a tensor. Fill it with lichen_picture_recipe_init, then change fields.
  * Each element is (sample * scale - mean) / deviation, with samples running from 0 to 255 at any
- * depth. Shrinking is antialiased, as in Pillow and torchvision. */
+ * depth; an integer tensor gets it rounded, and must have the range for it. Channels are converted
+ * and then resized, with antialiasing, as Pillow does both. */
 typedef struct lichen_picture_recipe {
     size_t struct_size;
     int64_t width; /* Of the tensor. 0 takes the input's; failing that, the default below. */
     int64_t height;
-    int64_t default_width; /* For an input of any size. 0 keeps the picture's own. */
+    int64_t default_width; /* 0 keeps the picture's proportions; with both 0, its size. */
     int64_t default_height;
     double crop_fraction; /* How much of the resized short side LICHEN_FIT_CROP keeps. */
     lichen_fit fit;
     lichen_filter filter;
-    lichen_channels channels; /* LICHEN_CHANNELS_AUTO: grey, RGB or RGBA, as the input asks. */
+    lichen_channels channels; /* LICHEN_CHANNELS_AUTO: as the input asks; failing that, RGB. */
     lichen_layout layout;     /* LICHEN_LAYOUT_AUTO: as the input asks; failing that, NCHW. */
-    double scale;             /* 0: 1/255 for a float tensor, and 1 for an integer one. */
-    double mean[4];           /* For each channel of the tensor. */
+    double scale;   /* 0: 1/255 for floats, 1 for integers, but 257 from uint16 to uint16. */
+    double mean[4]; /* For each channel, in the tensor's order. */
     double deviation[4];
 } lichen_picture_recipe;
 
 /* Fills `recipe`, which has `struct_size` bytes, from a preset. NULL stretches and scales to 0..1.
- * "imagenet" crops the central 87.5%, to 224x224 by default, and applies ImageNet's statistics. */
+ * "imagenet" crops the central 87.5%, to 224x224 by default, and applies ImageNet's statistics in
+ * RGB order. */
 LICHEN_API lichen_status lichen_picture_recipe_init(lichen_picture_recipe *recipe,
                                                     size_t struct_size, const char *preset,
                                                     lichen_error *error);
 
+/* Fills in the size, channels, layout and scale that lichen_picture_to_tensor would use, for a
+ * caller who wants to know them. It does not read the pixels. */
+LICHEN_API lichen_status lichen_picture_recipe_resolve(lichen_picture_recipe *recipe,
+                                                       const lichen_picture *picture,
+                                                       const lichen_value_info *input,
+                                                       lichen_error *error);
+
 /* Makes a batch of one picture. `input` describes the model input that it is for, and settles the
- * element type, the rank and what the recipe leaves open; NULL means 4-D float32. */
+ * element type, the rank and what the recipe leaves open; NULL means 4-D float32. Three axes are
+ * the layout without its batch. Two are a grey picture or, as in [batch, 784], a flattened one
+ * whose size the recipe gives. */
 LICHEN_API lichen_value *lichen_picture_to_tensor(const lichen_picture *picture,
                                                   const lichen_picture_recipe *recipe,
                                                   const lichen_value_info *input,

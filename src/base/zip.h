@@ -1,0 +1,37 @@
+/* Zip archives, zip64 included, with stored or deflated members. */
+#ifndef LICHEN_BASE_ZIP_H
+#define LICHEN_BASE_ZIP_H
+
+#include "base/attempt.h"
+#include "base/file_content.h"
+
+/* What the deflated members of one archive may expand to, together. */
+enum { MAX_INFLATED_GIB = 16 };
+
+typedef struct ZipMember {
+    const char *name;
+    uint64_t size;
+    uint64_t packed_size;
+    uint64_t offset; /* Of its local header. */
+    uint32_t checksum;
+    uint16_t method;
+    bool is_encrypted;
+} ZipMember;
+
+typedef struct Zip {
+    const FileContent *content;
+    LIST(ZipMember) members;
+    const struct ChecksumTables *tables;
+} Zip;
+
+/* Whether the content begins as an archive does, even if it is cut short. */
+bool lc_zip_recognize(const FileContent *content);
+
+/* Lists the members, in the attempt's arena. The result borrows the content. */
+Zip lc_zip_open(Attempt *attempt, const FileContent *content);
+
+/* A member's bytes, once they have passed their checksum: part of the archive if they are stored
+ * (at any alignment), and otherwise in `arena`. */
+FileContent lc_zip_read(Attempt *attempt, const Zip *zip, const ZipMember *member, Arena *arena);
+
+#endif

@@ -1,0 +1,298 @@
+#include "image/recipe.h"
+
+#include "base/integers.h"
+#include "base/types.h"
+#include "image/pixels.h"
+
+#include <math.h>
+#include <string.h>
+
+bool lc_recipe_init(lichen_picture_recipe *recipe, const char *preset, lichen_error *error) {
+    static const lichen_picture_recipe plain = {.crop_fraction = 1, .deviation = {1, 1, 1, 1}};
+    static const lichen_picture_recipe imagenet = {.default_width = 224,
+                                                   .default_height = 224,
+                                                   .crop_fraction = 0.875,
+                                                   .fit = LICHEN_FIT_CROP,
+                                                   .scale = 1.0 / 255,
+                                                   .mean = {0.485, 0.456, 0.406, 0},
+                                                   .deviation = {0.229, 0.224, 0.225, 1}};
+    if (preset != NULL && strcmp(preset, "imagenet") != 0) {
+        return lc_fail(error, LICHEN_ERROR_ARGUMENT, "there is no preset '%s'; expected 'imagenet'",
+                       preset);
+    }
+    *recipe = preset == NULL ? plain : imagenet;
+    recipe->struct_size = sizeof *recipe;
+    return true;
+}
+
+/* ---- Axes ----------------------------------------------------------------------------------- */
+
+/* The input's shape, with LICHEN_UNKNOWN where any size will do, is filled in step by step. */
+typedef struct Resolution {
+    lichen_picture_recipe *recipe;
+    const lichen_picture *picture;
+    Shape shape;
+    lichen_error *error;
+} Resolution;
+
+/* How sure it is that an axis holds the channels. */
+typedef enum Evidence { IMPOSSIBLE, POSSIBLE, LIKELY } Evidence;
+
+static lichen_channels channels_for(int64_t count) {
+    switch (count) {
+    case 1:
+        return LICHEN_GREY;
+    case 3:
+        return LICHEN_RGB;
+    case 4:
+        return LICHEN_RGBA;
+    default:
+        return LICHEN_CHANNELS_AUTO;
+    }
+}
+
+static Evidence evidence_for_channels(int64_t size) {
+    if (size == LICHEN_UNKNOWN) {
+        return POSSIBLE;
+    }
+    return channels_for(size) == LICHEN_CHANNELS_AUTO ? IMPOSSIBLE : LIKELY;
+}
+
+/* For three axes, which follow the batch if there is one. */
+static bool resolve_layout(Resolution *resolution, const int64_t *axes) {
+    lichen_picture_recipe *recipe = resolution->recipe;
+    if (recipe->layout != LICHEN_LAYOUT_AUTO) {
+        return true;
+    }
+    Evidence first = evidence_for_channels(axes[0]);
+    Evidence last = evidence_for_channels(axes[2]);
+    bool has_batch = resolution->shape.rank == 4;
+    if (first == IMPOSSIBLE && last == IMPOSSIBLE) {
+        return lc_fail(resolution->error, LICHEN_ERROR_INPUT,
+                       "it has no axis of 1, 3 or 4 channels for a picture");
+    }
+    if (first == last && (first == LIKELY || !has_batch)) {
+        return lc_fail(resolution->error, LICHEN_ERROR_INPUT,
+                       "its channels could come first or last; set the layout to NCHW or NHWC");
+    }
+    recipe->layout = last > first ? LICHEN_NHWC : LICHEN_NCHW;
+    /* As in [batch, 28, 28], where three channels would pass for three pictures. */
+    bool is_grey_batch = !has_batch && first == POSSIBLE && last == IMPOSSIBLE;
+    if (is_grey_batch && recipe->channels == LICHEN_CHANNELS_AUTO) {
+        recipe->channels = LICHEN_GREY;
+    }
+    return true;
+}
+
+static bool resolve_channels(Resolution *resolution, int64_t *axis) {
+    lichen_picture_recipe *recipe = resolution->recipe;
+    if (recipe->channels == LICHEN_CHANNELS_AUTO) {
+        recipe->channels = *axis == LICHEN_UNKNOWN ? LICHEN_RGB : channels_for(*axis);
+    }
+    if (recipe->channels == LICHEN_CHANNELS_AUTO) {
+        return lc_fail(resolution->error, LICHEN_ERROR_INPUT,
+                       "in this layout it has %" PRId64 " channels; expected 1, 3 or 4", *axis);
+    }
+    int count = channel_count(recipe->channels);
+    if (*axis != LICHEN_UNKNOWN && *axis != count) {
+        return lc_fail(resolution->error, LICHEN_ERROR_INPUT,
+                       "its number of channels is %" PRId64 ", but the channels are set to %d",
+                       *axis, count);
+    }
+    *axis = count;
+    return true;
+}
+
+/* Leaves a side that nothing decides as 0. */
+static bool resolve_side(Resolution *resolution, const char *name, int64_t axis, int64_t fallback,
+                         int64_t *side) {
+    if (axis == LICHEN_UNKNOWN) {
+        *side = *side == 0 ? fallback : *side;
+        return true;
+    }
+    if (axis < 1 || (*side != 0 && *side != axis)) {
+        return lc_fail(resolution->error, LICHEN_ERROR_INPUT,
+                       "its %s is %" PRId64 ", but the size is set to a %s of %" PRId64, name, axis,
+                       name, *side);
+    }
+    *side = axis;
+    return true;
+}
+
+static int64_t in_proportion(int64_t size, int64_t resized_other, int64_t other) {
+    return max_i64(multiply_saturating(size, resized_other) / other, 1);
+}
+
+static bool resolve_size(Resolution *resolution, int64_t *height_axis, int64_t *width_axis) {
+    lichen_picture_recipe *recipe = resolution->recipe;
+    const lichen_picture *picture = resolution->picture;
+    if (!resolve_side(resolution, "width", *width_axis, recipe->default_width, &recipe->width) ||
+        !resolve_side(resolution, "height", *height_axis, recipe->default_height,
+                      &recipe->height)) {
+        return false;
+    }
+    if (recipe->width == 0) {
+        int64_t height = recipe->height == 0 ? picture->height : recipe->height;
+        recipe->width = in_proportion(picture->width, height, picture->height);
+    }
+    if (recipe->height == 0) {
+        recipe->height = in_proportion(picture->height, recipe->width, picture->width);
+    }
+    if (recipe->width > MAX_PICTURE_SIDE || recipe->height > MAX_PICTURE_SIDE) {
+        return lc_fail(resolution->error, LICHEN_ERROR_LIMIT,
+                       "a side of the tensor is past the limit of %d pixels", MAX_PICTURE_SIDE);
+    }
+    *height_axis = recipe->height;
+    *width_axis = recipe->width;
+    return true;
+}
+
+/* For an input such as [batch, 784], which takes the whole picture as one row. */
+static bool resolve_flattened(Resolution *resolution) {
+    lichen_picture_recipe *recipe = resolution->recipe;
+    int64_t length = resolution->shape.dims[1];
+    int64_t area = recipe->width * recipe->height;
+    int64_t channels = area > 0 && length % area == 0 ? length / area : 0;
+    if (channels_for(channels) == LICHEN_CHANNELS_AUTO) {
+        return lc_fail(resolution->error, LICHEN_ERROR_INPUT,
+                       "it takes a flattened picture; set the size to a width and height that "
+                       "make %" PRId64 " values",
+                       length);
+    }
+    if (channels > 1 && recipe->layout == LICHEN_LAYOUT_AUTO) {
+        return lc_fail(resolution->error, LICHEN_ERROR_INPUT,
+                       "its channels could come first or last; set the layout to NCHW or NHWC");
+    }
+    resolution->shape.dims[0] = 1;
+    return resolve_channels(resolution, &channels);
+}
+
+static bool resolve_matrix(Resolution *resolution) {
+    int64_t *dims = resolution->shape.dims;
+    bool may_be_batch = dims[0] == 1 || dims[0] == LICHEN_UNKNOWN;
+    if (may_be_batch && dims[1] != LICHEN_UNKNOWN && dims[1] != resolution->recipe->width) {
+        return resolve_flattened(resolution);
+    }
+    int64_t channels = 1;
+    return resolve_channels(resolution, &channels) && resolve_size(resolution, &dims[0], &dims[1]);
+}
+
+static bool resolve_axes(Resolution *resolution) {
+    Shape *shape = &resolution->shape;
+    if (shape->rank == 2) {
+        return resolve_matrix(resolution);
+    }
+    if (shape->rank == 4) {
+        if (shape->dims[0] != 1 && shape->dims[0] != LICHEN_UNKNOWN) {
+            return lc_fail(resolution->error, LICHEN_ERROR_INPUT,
+                           "it takes a batch of %" PRId64 ", and a picture is a batch of 1",
+                           shape->dims[0]);
+        }
+        shape->dims[0] = 1;
+    }
+    int64_t *axes = &shape->dims[shape->rank - 3];
+    if (!resolve_layout(resolution, axes)) {
+        return false;
+    }
+    bool is_planar = resolution->recipe->layout == LICHEN_NCHW;
+    int64_t *sides = is_planar ? &axes[1] : &axes[0];
+    return resolve_channels(resolution, is_planar ? &axes[0] : &axes[2]) &&
+           resolve_size(resolution, &sides[0], &sides[1]);
+}
+
+/* ---- Elements ------------------------------------------------------------------------------- */
+
+static double default_scale(lichen_type type, const lichen_picture *picture) {
+    if (type_is_float(type)) {
+        return 1.0 / 255;
+    }
+    return type == LICHEN_U16 ? largest_sample(picture) / 255.0 : 1;
+}
+
+/* Clipping would spoil the picture in silence. */
+static bool check_integer_range(const lichen_picture_recipe *recipe, lichen_type type,
+                                lichen_error *error) {
+    const TypeInfo *info = lc_type_info(type);
+    double span = ldexp(1, info->bits);
+    double lowest = info->type_class == CLASS_SIGNED ? -span / 2 : 0;
+    for (int channel = 0; channel < channel_count(recipe->channels); channel++) {
+        double black = rint(recipe_element(recipe, channel, 0));
+        double white = rint(recipe_element(recipe, channel, 255));
+        if (fmin(black, white) < lowest || fmax(black, white) >= lowest + span) {
+            return lc_fail(error, LICHEN_ERROR_INPUT,
+                           "%s cannot hold elements from %.0f to %.0f; set the scale, mean and "
+                           "deviation to fit",
+                           info->name, black, white);
+        }
+    }
+    return true;
+}
+
+/* ---- The input ------------------------------------------------------------------------------ */
+
+static bool read_input(const lichen_value_info *input, PictureTensor *tensor, lichen_error *error) {
+    *tensor = (PictureTensor){LICHEN_F32, SHAPE(1, LICHEN_UNKNOWN, LICHEN_UNKNOWN, LICHEN_UNKNOWN)};
+    if (input == NULL) {
+        return true;
+    }
+    tensor->type = input->type == LICHEN_TYPE_UNKNOWN ? LICHEN_F32 : input->type;
+    bool is_tensor = input->kind == LICHEN_TENSOR || input->kind == LICHEN_KIND_UNKNOWN;
+    if (!is_tensor || !(type_is_float(tensor->type) || type_is_integer(tensor->type))) {
+        return lc_fail(error, LICHEN_ERROR_INPUT, "a picture needs a tensor of floats or integers");
+    }
+    if (input->rank == LICHEN_UNKNOWN) {
+        return true;
+    }
+    if (input->rank < 2 || input->rank > 4) {
+        return lc_fail(error, LICHEN_ERROR_INPUT, "its rank is %d, and a picture needs 2, 3 or 4",
+                       (int)input->rank);
+    }
+    tensor->shape.rank = input->rank;
+    for (int axis = 0; axis < input->rank; axis++) {
+        tensor->shape.dims[axis] = max_i64(input->dimensions[axis].size, LICHEN_UNKNOWN);
+    }
+    return true;
+}
+
+static void locate_in_input(const lichen_value_info *input, lichen_error *error) {
+    char shape[256] = "";
+    for (int axis = 0; axis < input->rank; axis++) {
+        const lichen_dimension *dimension = &input->dimensions[axis];
+        lc_text_append(shape, sizeof shape, "%s", axis == 0 ? " [" : ", ");
+        if (dimension->size >= 0) {
+            lc_text_append(shape, sizeof shape, "%" PRId64, dimension->size);
+        } else {
+            lc_text_append(shape, sizeof shape, "%s", dimension->name ? dimension->name : "?");
+        }
+    }
+    lc_error_locate(error, "input '%s' is %s%s%s", input->name == NULL ? "" : input->name,
+                    type_name(input->type), shape, input->rank > 0 ? "]" : "");
+}
+
+static bool resolve(lichen_picture_recipe *recipe, const lichen_picture *picture,
+                    PictureTensor *tensor, lichen_error *error) {
+    Resolution resolution = {recipe, picture, tensor->shape, error};
+    if (!resolve_axes(&resolution)) {
+        return false;
+    }
+    if (recipe->layout == LICHEN_LAYOUT_AUTO) {
+        recipe->layout = LICHEN_NCHW;
+    }
+    if (recipe->scale == 0) {
+        recipe->scale = default_scale(tensor->type, picture);
+    }
+    if (type_is_integer(tensor->type) && !check_integer_range(recipe, tensor->type, error)) {
+        return false;
+    }
+    return lc_shape_make(&tensor->shape, resolution.shape.dims, resolution.shape.rank,
+                         LICHEN_ERROR_INPUT, error);
+}
+
+bool lc_recipe_resolve(lichen_picture_recipe *recipe, const lichen_picture *picture,
+                       const lichen_value_info *input, PictureTensor *tensor, lichen_error *error) {
+    bool resolved = read_input(input, tensor, error) && resolve(recipe, picture, tensor, error);
+    if (!resolved && input != NULL) {
+        locate_in_input(input, error);
+    }
+    return resolved;
+}

@@ -1,0 +1,28 @@
+/* Antialiased resizing, a row at a time.
+ *
+ * Most models were trained on Pillow's output, and their scores can move by percents with the last
+ * bit of the samples. So this rounds where Pillow does: the weights to 22 bits, and the samples
+ * after the horizontal pass and again after the vertical one. */
+#ifndef LICHEN_IMAGE_RESAMPLE_H
+#define LICHEN_IMAGE_RESAMPLE_H
+
+#include "base/attempt.h"
+
+/* One side of a picture is resized to `resized` pixels, of which `count` are kept from `first`. */
+typedef struct Resizing {
+    int64_t resized;
+    int64_t first;
+    int64_t count;
+} Resizing;
+
+typedef struct Resampler Resampler;
+
+/* Lives in the attempt's arena, and borrows the picture. */
+Resampler *lc_resampler_create(Attempt *attempt, const lichen_picture *picture,
+                               lichen_channels channels, lichen_filter filter, Resizing across,
+                               Resizing down);
+
+/* The next row from the top, with interleaved channels. Valid until the next call. */
+const uint16_t *lc_resampler_next_row(Resampler *resampler);
+
+#endif
