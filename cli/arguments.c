@@ -1,0 +1,220 @@
+#include "arguments.h"
+
+#include "allocate.h"
+#include "console.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <getopt.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+/* ---- Parsing -------------------------------------------------------------------------------- */
+
+enum { MAX_OPTIONS = 64, OPERAND_CODE = 1, FIRST_LONG_CODE = 256 };
+
+typedef struct Parser {
+    const Verb *verb;
+    const char *advice;
+    const Option *options[MAX_OPTIONS];
+    struct option long_options[MAX_OPTIONS + 1];
+    const char *letters;
+    size_t operand_count;
+    const Option *open_list; /* The last option, if further operands may join its list. */
+    Arguments arguments;
+} Parser;
+
+static void declare_options(Parser *parser) {
+    /* Return operands in their place, and tell a missing value from an unknown option. */
+    parser->letters = "-:";
+    int count = 0;
+    for (const OptionGroup *group = parser->verb->groups; group->options != NULL; group++) {
+        for (const Option *option = group->options; option->name != NULL; option++, count++) {
+            bool has_value = option->value != NULL;
+            parser->options[count] = option;
+            parser->long_options[count] =
+                (struct option){option->name, has_value ? required_argument : no_argument, NULL,
+                                option->letter != 0 ? option->letter : FIRST_LONG_CODE + count};
+            if (option->letter != 0) {
+                parser->letters =
+                    format_text("%s%c%s", parser->letters, option->letter, has_value ? ":" : "");
+            }
+        }
+    }
+}
+
+static void add_setting(Parser *parser, const Option *option, const char *value) {
+    Arguments *arguments = &parser->arguments;
+    arguments->settings[arguments->setting_count++] = (Setting){option, value};
+    bool is_list = option->value != NULL && strstr(option->value, "...") != NULL;
+    parser->open_list = is_list ? option : NULL;
+}
+
+static void add_operand(Parser *parser, const char *text) {
+    if (parser->verb->operands[parser->operand_count] != NULL) {
+        parser->arguments.operands[parser->operand_count++] = text;
+        parser->open_list = NULL;
+    } else if (parser->open_list != NULL) {
+        add_setting(parser, parser->open_list, text);
+    } else {
+        fail_usage("unexpected argument '%s'; %s", text, parser->advice);
+    }
+}
+
+/* Abbreviations are refused: a script that used one would break when an option is added. */
+static const Option *find_option(const Parser *parser, int code, const char *word) {
+    for (int i = 0; parser->long_options[i].name != NULL; i++) {
+        const Option *option = parser->options[i];
+        bool is_abbreviated = word[1] == '-' && strcspn(word + 2, "=") != strlen(option->name);
+        if (parser->long_options[i].val == code && !is_abbreviated) {
+            return option;
+        }
+    }
+    fail_usage("unknown option '%s'; %s", word, parser->advice);
+}
+
+Arguments parse_arguments(const Verb *verb, int argc, char **argv) {
+    Parser parser = {.verb = verb, .advice = format_text("try 'lichen %s --help'", verb->name)};
+    declare_options(&parser);
+    /* Each character could be an option, as in "-hh". */
+    size_t characters = 0;
+    for (int i = 0; i < argc; i++) {
+        characters += strlen(argv[i]) + 1;
+    }
+    parser.arguments.settings = ALLOCATE(Setting, characters);
+
+    opterr = 0;
+    for (;;) {
+        const char *word = argv[optind];
+        int code = getopt_long(argc, argv, parser.letters, parser.long_options, NULL);
+        if (code == -1) {
+            break;
+        }
+        if (code == ':') {
+            fail_usage("'%s' needs a value; %s", word, parser.advice);
+        }
+        if (code == OPERAND_CODE) {
+            add_operand(&parser, optarg);
+        } else {
+            const Option *option = find_option(&parser, code, word);
+            add_setting(&parser, option, option->value == NULL ? "" : optarg);
+        }
+    }
+    for (int i = optind; i < argc; i++) {
+        add_operand(&parser, argv[i]);
+    }
+    const char *missing = verb->operands[parser.operand_count];
+    if (missing != NULL && !has_option(&parser.arguments, "help")) {
+        fail_usage("%s is missing; %s", missing, parser.advice);
+    }
+    return parser.arguments;
+}
+
+/* ---- Values --------------------------------------------------------------------------------- */
+
+TextList option_list(const Arguments *arguments, const char *name) {
+    TextList list = {ALLOCATE(const char *, arguments->setting_count), 0};
+    for (size_t i = 0; i < arguments->setting_count; i++) {
+        if (strcmp(arguments->settings[i].option->name, name) == 0) {
+            list.items[list.count++] = arguments->settings[i].value;
+        }
+    }
+    return list;
+}
+
+const char *option_text(const Arguments *arguments, const char *name) {
+    TextList list = option_list(arguments, name);
+    return list.count == 0 ? NULL : list.items[list.count - 1];
+}
+
+int64_t option_count(const Arguments *arguments, const char *name, int64_t highest,
+                     int64_t fallback) {
+    const char *text = option_text(arguments, name);
+    if (text == NULL) {
+        return fallback;
+    }
+    char *end;
+    long long count = strtoll(text, &end, 10);
+    if (*end != '\0' || count < 1 || count > highest) {
+        fail_usage("--%s is '%s'; expected a whole number from 1 to %" PRId64, name, text, highest);
+    }
+    return count;
+}
+
+int option_choice(const Arguments *arguments, const char *name, const char *const *choices,
+                  size_t count, int fallback) {
+    const char *text = option_text(arguments, name);
+    if (text == NULL) {
+        return fallback;
+    }
+    const char *expected = "";
+    for (size_t i = 0; i < count; i++) {
+        if (choices[i] == NULL) {
+            continue;
+        }
+        if (strcasecmp(text, choices[i]) == 0) {
+            return (int)i;
+        }
+        expected = join_text(expected, i + 1 < count ? ", " : " or ", choices[i]);
+    }
+    fail_usage("--%s is '%s'; expected %s", name, text, expected);
+}
+
+/* NaN if there is no number. */
+static double take_number(const char **text) {
+    char *end;
+    double number = strtod(*text, &end);
+    bool is_there = end != *text;
+    *text = end;
+    return is_there ? number : NAN;
+}
+
+size_t option_numbers(const Arguments *arguments, const char *name, double *numbers,
+                      size_t capacity) {
+    const char *text = option_text(arguments, name);
+    if (text == NULL) {
+        return 0;
+    }
+    const char *next = text;
+    for (size_t count = 0; count < capacity; count++, next++) {
+        numbers[count] = take_number(&next);
+        if (*next == '/') {
+            next++;
+            numbers[count] /= take_number(&next);
+        }
+        if (!isfinite(numbers[count]) || (*next != ',' && *next != '\0')) {
+            break;
+        }
+        if (*next == '\0') {
+            return count + 1;
+        }
+    }
+    if (capacity == 1) {
+        fail_usage("--%s is '%s'; expected a number, such as 0.5 or 1/255", name, text);
+    }
+    fail_usage("--%s is '%s'; expected up to %d numbers, such as 0.5,0.4,0.3", name, text,
+               (int)capacity);
+}
+
+int parse_sizes(const char *text, int64_t *sizes, int capacity) {
+    text += strspn(text, "[( ");
+    int count = 0;
+    while (text[strspn(text, "]) ")] != '\0') {
+        if (count == capacity || !isdigit((unsigned char)*text)) {
+            return -1;
+        }
+        char *end;
+        errno = 0;
+        sizes[count++] = strtoll(text, &end, 10);
+        if (errno != 0) {
+            return -1;
+        }
+        text = end + strspn(end, " ");
+        if (*text == ',' || (tolower((unsigned char)*text) == 'x' && text[1] != '\0')) {
+            text += 1 + strspn(text + 1, " ");
+        }
+    }
+    return count;
+}

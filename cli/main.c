@@ -1,0 +1,101 @@
+/* The lichen command: finds the verb, and gives help. */
+#include "allocate.h"
+#include "arguments.h"
+#include "console.h"
+#include "picture.h"
+#include "system.h"
+#include "table.h"
+
+#include <string.h>
+
+static const Verb *const verbs[] = {&info_verb, &run_verb, &bench_verb};
+
+static void print_overview(void) {
+    puts("Usage: lichen VERB [ARGUMENTS]\n\nRuns trained models.\n\nVerbs:");
+    Table table = {.alignments = "ll"};
+    for (size_t i = 0; i < COUNT_OF(verbs); i++) {
+        table_add_row(&table, verbs[i]->name, verbs[i]->summary);
+    }
+    table_print(&table);
+    puts("\nExamples:\n"
+         "  lichen info model.onnx\n"
+         "  lichen run model.onnx -i cat.jpg --preset imagenet --labels labels.txt\n"
+         "  lichen bench model.onnx --profile\n"
+         "\n"
+         "'lichen VERB --help' describes a verb, and 'lichen --version' this build.\n"
+         "The exit status is 0 for success, 1 for a failure and 2 for a wrong command line.");
+}
+
+static void print_option_group(const OptionGroup *group) {
+    Table table = {.alignments = "ll"};
+    for (const Option *option = group->options; option->name != NULL; option++) {
+        const char *letter = option->letter != 0 ? format_text("-%c,", option->letter) : "";
+        const char *value = option->value != NULL ? option->value : "";
+        table_add_row(&table, format_text("%3s --%s %s", letter, option->name, value),
+                      option->help);
+    }
+    printf("\n%s:\n", group->title);
+    table_print(&table);
+}
+
+static void print_help(const Verb *verb) {
+    printf("Usage: lichen %s", verb->name);
+    for (const char *const *operand = verb->operands; *operand != NULL; operand++) {
+        printf(" %s", *operand);
+    }
+    printf(" [OPTIONS]\n\n%s\n", verb->summary);
+    for (const OptionGroup *group = verb->groups; group->options != NULL; group++) {
+        print_option_group(group);
+    }
+    printf("\nExamples:\n%s", verb->examples);
+}
+
+static void print_version(void) {
+    print_line("lichen %s", lichen_version());
+    print_line("instruction set: %s", lichen_cpu_instruction_set());
+    print_line("pictures: %s", describe_picture_support());
+}
+
+static const Verb *find_verb(const char *name) {
+    const char *names = "";
+    for (size_t i = 0; i < COUNT_OF(verbs); i++) {
+        if (strcmp(name, verbs[i]->name) == 0) {
+            return verbs[i];
+        }
+        names = join_text(names, i + 1 < COUNT_OF(verbs) ? ", " : " or ", verbs[i]->name);
+    }
+    fail_usage("unknown verb '%s'; expected %s", name, names);
+}
+
+static bool asks_for_help(const char *word) {
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
+}
+
+static void dispatch(int argc, char **argv) {
+    if (argc < 2) {
+        fail_usage("the verb is missing; try 'lichen --help'");
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        print_version();
+    } else if (asks_for_help(argv[1]) && argc == 2) {
+        print_overview();
+    } else if (asks_for_help(argv[1])) {
+        print_help(find_verb(argv[2]));
+    } else {
+        const Verb *verb = find_verb(argv[1]);
+        Arguments arguments = parse_arguments(verb, argc - 1, argv + 1);
+        if (has_option(&arguments, "help")) {
+            print_help(verb);
+        } else {
+            verb->perform(&arguments);
+        }
+    }
+}
+
+int main(int argc, char **argv) {
+    system_start(&argc, &argv);
+    dispatch(argc, argv);
+    finish_printing();
+    free_allocations();
+    return 0;
+}

@@ -1,0 +1,111 @@
+#include "outputs.h"
+
+#include "allocate.h"
+#include "npy.h"
+#include "system.h"
+#include "text.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+/* In bytes. File systems allow 255, and suffixes need some of those. */
+enum { LONGEST_NAME = 160 };
+
+static Output make_output(const char *name, const lichen_value *value) {
+    Output output = {.name = name, .value = value};
+    lichen_kind kind = lichen_value_kind(value);
+    if (kind == LICHEN_TENSOR) {
+        return output;
+    }
+    output.item_count = lichen_value_count(value);
+    output.items = ALLOCATE(Output, output.item_count);
+    for (size_t i = 0; i < output.item_count; i++) {
+        const char *part = i == 0 ? "keys" : "values";
+        const char *item_name = kind == LICHEN_MAP ? part : format_text("%" PRIu64, (uint64_t)i);
+        output.items[i] = make_output(item_name, lichen_value_item(value, i));
+    }
+    return output;
+}
+
+Outputs list_outputs(const lichen_session *session) {
+    size_t count = lichen_session_output_count(session);
+    Outputs outputs = {ALLOCATE(Output, count), count};
+    for (size_t i = 0; i < count; i++) {
+        outputs.items[i] = make_output(lichen_session_output_info(session, i)->name,
+                                       lichen_session_output(session, i));
+    }
+    return outputs;
+}
+
+/* Windows takes these for devices, whatever their extension. */
+static bool is_device_name(const char *name) {
+    static const char *const devices[] = {"con", "prn", "aux", "nul"};
+    size_t length = strcspn(name, ". ");
+    for (size_t i = 0; i < COUNT_OF(devices); i++) {
+        if (length == 3 && strncasecmp(name, devices[i], 3) == 0) {
+            return true;
+        }
+    }
+    bool is_port = strncasecmp(name, "com", 3) == 0 || strncasecmp(name, "lpt", 3) == 0;
+    return is_port && length == 4 && isdigit((unsigned char)name[3]);
+}
+
+/* The result has neither '~' nor '@', which leaves those to tell files apart. */
+static const char *make_safe(const char *name) {
+    const char *end = name + strlen(name);
+    char *safe = ALLOCATE(char, LONGEST_NAME + 4);
+    size_t size = 0;
+    for (const char *next = name; next < end && size < LONGEST_NAME;) {
+        const char *start = next;
+        int32_t character = take_character(&next, end);
+        bool is_kept =
+            is_printable(character) && (character > 0x7F || isalnum(character) ||
+                                        (size > 0 && strchr(".-+=, ()[]", character) != NULL));
+        size_t length = is_kept ? (size_t)(next - start) : 1;
+        memcpy(safe + size, is_kept ? start : "_", length);
+        size += length;
+    }
+    return size == 0 || is_device_name(safe) ? format_text("_%s", safe) : safe;
+}
+
+static void save_output(Output *output, const char *stem) {
+    if (lichen_value_kind(output->value) == LICHEN_TENSOR) {
+        output->path = format_text("%s.npy", stem);
+        write_npy(output->path, output->value);
+    }
+    for (size_t i = 0; i < output->item_count; i++) {
+        save_output(&output->items[i], format_text("%s@%s", stem, output->items[i].name));
+    }
+}
+
+/* Of outputs that want one file, it goes to one whose name needed no change, or else the first.
+ * Case is ignored, as some file systems ignore it. */
+static bool must_yield(Outputs outputs, const char *const *safe_names, size_t index) {
+    bool is_exact = strcmp(safe_names[index], outputs.items[index].name) == 0;
+    for (size_t other = 0; other < outputs.count; other++) {
+        if (other == index || strcasecmp(safe_names[other], safe_names[index]) != 0) {
+            continue;
+        }
+        bool other_is_exact = strcmp(safe_names[other], outputs.items[other].name) == 0;
+        if (other_is_exact == is_exact ? other < index : other_is_exact) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void save_outputs(Outputs outputs, const char *folder) {
+    const char **safe_names = ALLOCATE(const char *, outputs.count);
+    for (size_t i = 0; i < outputs.count; i++) {
+        safe_names[i] = make_safe(outputs.items[i].name);
+    }
+    const char *separator = system_is_separator(folder[strlen(folder) - 1]) ? "" : "/";
+    for (size_t i = 0; i < outputs.count; i++) {
+        const char *stem = format_text("%s%s%s", folder, separator, safe_names[i]);
+        if (must_yield(outputs, safe_names, i)) {
+            stem = format_text("%s~%" PRIu64, stem, (uint64_t)i);
+        }
+        save_output(&outputs.items[i], stem);
+    }
+}
