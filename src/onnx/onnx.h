@@ -10,7 +10,7 @@ bool lc_onnx_recognize(const FileContent *content);
 
 void lc_onnx_import(Import *import);
 
-/* Reads a file that is one TensorProto. The results point into the content or the attempt's arena. */
+/* Reads a file that is one TensorProto. The results point into the content or the arena. */
 StoredTensor lc_onnx_read_tensor_file(Attempt *attempt, const FileContent *content,
                                       const char **name);
 

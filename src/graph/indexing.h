@@ -1,0 +1,33 @@
+/* Reading and writing at coordinates that tensors give, as NumPy's advanced indexing does. */
+#ifndef LICHEN_GRAPH_INDEXING_H
+#define LICHEN_GRAPH_INDEXING_H
+
+#include "graph/graph.h"
+
+/* For each position of `shape`, coordinates on a tensor's first `axis_count` axes. They address a
+ * block: all of its remaining axes. */
+typedef struct Addresses {
+    Shape shape;
+    int axis_count;
+    /* Integers of that shape, which may count from the end; one out of range fails the run.
+     * NULL takes the position's own coordinate on that axis. */
+    Tensor *indices[MAX_RANK];
+} Addresses;
+
+/* The addressed blocks: [addresses' shape..., block...]. */
+Tensor *lc_gather_at(Graph *graph, Tensor *input, const Addresses *addresses);
+
+typedef enum ScatterOp {
+    SCATTER_REPLACE,
+    SCATTER_ADD,
+    SCATTER_MULTIPLY,
+    SCATTER_MIN,
+    SCATTER_MAX
+} ScatterOp;
+
+/* A copy of `input` in which the addressed blocks are combined with `updates`, in row-major order.
+ * That has the shape which lc_gather_at would give. */
+Tensor *lc_scatter_at(Graph *graph, ScatterOp op, Tensor *input, const Addresses *addresses,
+                      Tensor *updates);
+
+#endif

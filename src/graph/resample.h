@@ -1,0 +1,29 @@
+/* Resampling one axis of a float32 or float64 tensor. The result keeps the input's memory order.
+ * Taking the nearest element needs none of this: it is lc_gather. */
+#ifndef LICHEN_GRAPH_RESAMPLE_H
+#define LICHEN_GRAPH_RESAMPLE_H
+
+#include "graph/graph.h"
+
+/* Output i is the sum, over each tap t, of weights[i][t] times the input at sources[i][t]. */
+typedef struct Taps {
+    int64_t count;          /* Of outputs. */
+    int64_t taps;           /* For each; at least 1. */
+    const int64_t *sources; /* Within the axis. Both tables last as long as the graph. */
+    const double *weights;
+} Taps;
+
+Tensor *lc_resample(Graph *graph, Tensor *input, int axis, const Taps *taps);
+
+typedef struct Interpolation {
+    bool is_cubic;         /* Keys' kernel, rather than a triangle. */
+    double cubic_slope;    /* Keys' a: -0.75 in PyTorch and OpenCV, -0.5 in Pillow. */
+    double width;          /* Stretches the kernel, to antialias; 1 or more. */
+    bool excludes_outside; /* Drops the taps beyond the ends, rather than repeat the edge. */
+} Interpolation;
+
+/* Samples the axis at `count` coordinates, in which element i lies at i. */
+Tensor *lc_interpolate(Graph *graph, Tensor *input, int axis, const double *coordinates,
+                       int64_t count, const Interpolation *interpolation);
+
+#endif

@@ -1,0 +1,18 @@
+/* Sorting along an axis, wholly or only as far as the first few. */
+#ifndef LICHEN_GRAPH_SORT_H
+#define LICHEN_GRAPH_SORT_H
+
+#include "graph/graph.h"
+
+typedef enum SortOrder { SORT_ASCENDING, SORT_DESCENDING } SortOrder;
+
+typedef struct Sorted {
+    Tensor *values;
+    Tensor *positions; /* Where on the axis each was, as int64. */
+} Sorted;
+
+/* The first `count` elements in that order. Equal ones keep their order, and NaN is the greatest.
+ */
+Sorted lc_sort(Graph *graph, Tensor *input, int axis, int64_t count, SortOrder order);
+
+#endif

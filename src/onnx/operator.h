@@ -1,0 +1,191 @@
+/* What an ONNX operator is written with. It is one function, in the file of its family under ops/,
+ * and one row at the foot of that file:
+ *
+ *     static Tensor *lower_swish(const Op *op) {
+ *         Tensor *x = op_input(op, 0);
+ *         Tensor *scaled = lc_with_number(op->graph, MAP_MULTIPLY, x, lc_op_real(op, "alpha", 1));
+ *         return lc_binary(op->graph, MAP_MULTIPLY, x, lc_unary(op->graph, MAP_SIGMOID, scaled));
+ *     }
+ *
+ *     {"Swish", 24, {1, 1}, {1, 1}, "alpha", .lower = lower_swish},
+ *
+ * The function runs once for each plan, with concrete shapes. Whatever it calls checks its own
+ * arguments and abandons with a message that names the node, so it need check only the numbers that
+ * it does arithmetic on itself. */
+#ifndef LICHEN_ONNX_OPERATOR_H
+#define LICHEN_ONNX_OPERATOR_H
+
+#include "base/integers.h"
+#include "graph/map.h"
+#include "graph/reduce.h"
+#include "graph/views.h"
+#include "onnx/model.h"
+
+/* A node that is being lowered. */
+typedef struct Op {
+    Graph *graph;
+    int64_t opset;
+    int variant;           /* From its row. */
+    Tensor *const *inputs; /* NULL where one is left out. */
+    int input_count;
+    int output_count;
+    const OnnxNode *node;
+    const Lowering *lowering;
+} Op;
+
+/* ---- The table ------------------------------------------------------------------------------ */
+
+enum { MANY = 1 << 24 };
+
+typedef struct CountLimits {
+    int least;
+    int most;
+} CountLimits;
+
+struct Scope;
+
+typedef struct Operator {
+    const char *name;
+    int since; /* The row holds from this opset up to that of the operator's next row. */
+    CountLimits inputs;
+    CountLimits outputs;
+    /* The names that it knows, between spaces. "axes<13" is one that opset 13 took away. */
+    const char *attributes;
+    /* Returns the first output. */
+    Tensor *(*lower)(const Op *op);
+    /* Tells apart the operators that share a function. */
+    int variant;
+    /* In place of `lower`; see compile.h. */
+    void (*compile)(struct Scope *scope, const OnnxNode *node);
+} Operator;
+
+/* A new family is also listed in table.c. */
+typedef struct OperatorFamily {
+    const Operator *rows;
+    size_t count;
+    const char *domain;
+    /* Its functions see floats narrower than float32 as float32, and the first output is narrowed
+     * again. A formula of several steps then rounds only once. */
+    bool widens;
+} OperatorFamily;
+
+/* ---- Inputs and outputs --------------------------------------------------------------------- */
+
+/* NULL if it is left out. */
+static inline Tensor *op_optional(const Op *op, int index) {
+    return index < op->input_count ? op->inputs[index] : NULL;
+}
+
+static inline Tensor *op_input(const Op *op, int index) {
+    Tensor *input = op_optional(op, index);
+    if (input == NULL) {
+        lc_reject(op->graph, "input %d is left out, but is not optional", index);
+    }
+    return input;
+}
+
+/* The same for an input that must have one element, as a scalar. */
+Tensor *lc_op_scalar(const Op *op, int index);
+
+/* Whether the node names that output. */
+static inline bool op_wants(const Op *op, int index) {
+    return index < op->output_count && op->lowering->output_slots[index] != NO_SLOT;
+}
+
+/* Does nothing if the node has fewer outputs. */
+static inline void op_set_output(const Op *op, int index, Tensor *output) {
+    if (index < op->output_count) {
+        op->lowering->outputs[index] = output;
+    }
+}
+
+/* Abandons because a valid node needs what lichen lacks. " is not supported" follows `what`. */
+NORETURN void lc_op_refuse(const Op *op, const char *what);
+
+/* ---- Attributes ----------------------------------------------------------------------------- */
+
+typedef struct Integers {
+    const int64_t *items;
+    int64_t count;
+    bool is_given; /* If not, it is empty. */
+} Integers;
+
+typedef struct Reals {
+    const double *items;
+    int64_t count;
+} Reals;
+
+/* The attribute of any type, or NULL. */
+const OnnxAttribute *lc_node_attribute(const OnnxNode *node, const char *name);
+
+/* The attribute, which must have that type, or NULL. */
+const OnnxAttribute *lc_op_attribute(const Op *op, const char *name, AttributeType type);
+
+int64_t lc_op_integer(const Op *op, const char *name, int64_t otherwise);
+double lc_op_real(const Op *op, const char *name, double otherwise);
+bool lc_op_flag(const Op *op, const char *name, bool otherwise);
+Integers lc_op_integers(const Op *op, const char *name);
+Reals lc_op_reals(const Op *op, const char *name);
+
+/* Rejects a node that lacks the attribute. */
+void lc_op_require(const Op *op, const char *name);
+
+/* A required integer from 1 to INT32_MAX, so that two can be multiplied. */
+int64_t lc_op_size(const Op *op, const char *name);
+
+/* An element type, given by its number. */
+lichen_type lc_op_type(const Op *op, const char *name, lichen_type otherwise);
+
+/* Which of `choices`, words between spaces, a string attribute is. The first is the default. */
+int lc_op_choice(const Op *op, const char *name, const char *choices);
+
+/* The place of `word` among words between spaces, or -1. */
+int lc_find_word(const char *words, lichen_string word);
+
+/* ---- Lists that decide a shape -------------------------------------------------------------- */
+
+/* The elements of an optional input. See lc_read_integers for what reading them costs. */
+Integers lc_op_input_integers(const Op *op, int index);
+Reals lc_op_input_reals(const Op *op, int index);
+
+/* A list that is an attribute in old opsets, and an input in new ones. */
+Integers lc_op_list(const Op *op, const char *name, int index);
+
+/* Rejects a list that does not have `expected` items. */
+void lc_op_require_count(const Op *op, const char *name, int64_t count, int64_t expected);
+
+/* ---- Axes ----------------------------------------------------------------------------------- */
+
+/* The attribute "axis", checked and counted from the start. */
+int lc_op_axis(const Op *op, int64_t otherwise, int rank);
+
+/* Distinct axes counted from the start, in the order that they were given. */
+typedef struct Axes {
+    int items[MAX_RANK];
+    int count;
+    AxisSet set;
+} Axes;
+
+Axes lc_checked_axes(Graph *graph, Integers axes, int rank);
+
+/* The axes from `first` up to, but without, `end`. */
+Axes lc_axis_range(int first, int end);
+
+/* ---- Common steps --------------------------------------------------------------------------- */
+
+/* Appends axes of size 1, so that the tensor broadcasts against leading axes. */
+Tensor *lc_extend_rank(Graph *graph, Tensor *tensor, int rank);
+
+/* Views a value for each channel as the shape of `like`, which is [batch, channels, ...]. */
+Tensor *lc_per_channel(Graph *graph, Tensor *values, const Tensor *like);
+
+/* The int64 positions along an axis of that shape, ready to broadcast against it. */
+Tensor *lc_positions(Graph *graph, const Shape *shape, int axis);
+
+/* A matrix whose rows are the axes before `axis`, and whose columns are the others. */
+Tensor *lc_flatten(Graph *graph, Tensor *tensor, int axis);
+
+/* Holds each element within `low` and `high`. */
+Tensor *lc_clamp(Graph *graph, Tensor *tensor, double low, double high);
+
+#endif

@@ -1,0 +1,94 @@
+/* Operators that keep their input's numbers, and at most change its type. */
+#include "onnx/operator.h"
+
+static Tensor *lower_identity(const Op *op) {
+    return op_input(op, 0);
+}
+
+static Tensor *lower_dropout(const Op *op) {
+    Graph *graph = op->graph;
+    Tensor *x = op_input(op, 0);
+    Tensor *ratio = op_optional(op, 1);
+    Tensor *is_training = op_optional(op, 2);
+    if (is_training != NULL && lc_read_integer(graph, is_training) != 0 &&
+        (ratio == NULL || lc_read_real(graph, ratio) != 0)) {
+        lc_op_refuse(op, "dropping elements at random, for training,");
+    }
+    if (op_wants(op, 1)) {
+        Tensor *kept = lc_scalar(graph, op->opset < 10 ? x->type : LICHEN_BOOL, 1);
+        op_set_output(op, 1, lc_broadcast(graph, kept, x->shape));
+    }
+    return x;
+}
+
+/* The largest finite number of a type that "saturate" applies to, or else 0. */
+static double saturation_bound(lichen_type type) {
+    switch (type) {
+    case LICHEN_F8_E4M3FN:
+        return 448;
+    case LICHEN_F8_E4M3FNUZ:
+        return 240;
+    case LICHEN_F8_E5M2:
+    case LICHEN_F8_E5M2FNUZ:
+        return 57344;
+    default:
+        return 0;
+    }
+}
+
+/* A cast gives the nearest power of two, which is at most one step from the one asked for. */
+static Tensor *cast_to_power_of_two(const Op *op, Tensor *input) {
+    enum { ROUND_UP, ROUND_DOWN, ROUND_NEAREST };
+    Graph *graph = op->graph;
+    int mode = lc_op_choice(op, "round_mode", "up down nearest");
+    Tensor *x = lc_cast(graph, input, LICHEN_F64);
+    if (lc_op_flag(op, "saturate", true)) {
+        x = lc_clamp(graph, x, 0x1p-127, 0x1p127);
+    }
+    if (mode != ROUND_NEAREST) {
+        Tensor *nearest = lc_cast(graph, lc_cast(graph, x, LICHEN_F8_E8M0), LICHEN_F64);
+        Tensor *next = lc_with_number(graph, MAP_MULTIPLY, nearest, mode == ROUND_UP ? 2 : 0.5);
+        Tensor *misses = mode == ROUND_UP ? lc_binary(graph, MAP_LESS, nearest, x)
+                                          : lc_binary(graph, MAP_LESS, x, nearest);
+        x = lc_select(graph, misses, next, nearest);
+    }
+    return lc_cast(graph, x, LICHEN_F8_E8M0);
+}
+
+static Tensor *cast(const Op *op, lichen_type type) {
+    Tensor *x = op_input(op, 0);
+    if (x->type == type) {
+        return x;
+    }
+    if (type == LICHEN_F8_E8M0) {
+        return cast_to_power_of_two(op, x);
+    }
+    double bound = saturation_bound(type);
+    if (bound != 0 && lc_op_flag(op, "saturate", true)) {
+        x = lc_clamp(op->graph, lc_cast(op->graph, x, LICHEN_F64), -bound, bound);
+    }
+    return lc_cast(op->graph, x, type);
+}
+
+static Tensor *lower_cast(const Op *op) {
+    lc_op_require(op, "to");
+    if (op->opset < 6 && lc_node_attribute(op->node, "to")->type == ATTRIBUTE_STRING) {
+        const char *names_in_order = "FLOAT UINT8 INT8 UINT16 INT16 INT32 INT64 STRING BOOL "
+                                     "FLOAT16 DOUBLE UINT32 UINT64";
+        return cast(op, LICHEN_F32 + lc_op_choice(op, "to", names_in_order));
+    }
+    return cast(op, lc_op_type(op, "to", LICHEN_TYPE_UNKNOWN));
+}
+
+static Tensor *lower_cast_like(const Op *op) {
+    return cast(op, op_input(op, 1)->type);
+}
+
+static const Operator rows[] = {
+    {"Cast", 1, {1, 1}, {1, 1}, "round_mode saturate to", .lower = lower_cast},
+    {"CastLike", 15, {2, 2}, {1, 1}, "round_mode saturate", .lower = lower_cast_like},
+    {"Dropout", 1, {1, 3}, {1, 2}, "is_test<7 ratio<12 seed", .lower = lower_dropout},
+    {"Identity", 1, {1, 1}, {1, 1}, "", .lower = lower_identity},
+};
+
+const OperatorFamily lc_onnx_conversion = {rows, COUNT_OF(rows), .domain = ""};

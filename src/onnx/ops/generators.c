@@ -1,0 +1,116 @@
+/* Operators whose results come from shapes and positions. */
+#include "graph/movement.h"
+#include "onnx/operator.h"
+
+#include <math.h>
+
+static Tensor *lower_constant_of_shape(const Op *op) {
+    Graph *graph = op->graph;
+    Integers dims = lc_op_input_integers(op, 0);
+    Shape shape = lc_checked_shape(graph, dims.items, dims.count);
+    const OnnxAttribute *value = lc_op_attribute(op, "value", ATTRIBUTE_TENSOR);
+    if (value == NULL) {
+        return lc_broadcast(graph, lc_scalar(graph, LICHEN_F32, 0), shape);
+    }
+    const StoredTensor *fill = &value->tensor->stored;
+    lc_op_require_count(op, "value", shape_count(&fill->shape), 1);
+    return lc_broadcast(graph, lc_constant(graph, fill->type, SCALAR_SHAPE, fill->data), shape);
+}
+
+/* As a real, since it may be past any integer. It is infinite or NaN if the step is 0. */
+static double count_steps(Graph *graph, Tensor *start, Tensor *limit, Tensor *step) {
+    if (type_is_float(start->type)) {
+        double first = lc_read_real(graph, start);
+        double end = lc_read_real(graph, limit);
+        return ceil((end - first) / lc_read_real(graph, step));
+    }
+    int64_t first = lc_read_integer(graph, start);
+    int64_t end = lc_read_integer(graph, limit);
+    int64_t delta = lc_read_integer(graph, step);
+    if (delta == 0) {
+        return NAN;
+    }
+    if (delta > 0 ? end <= first : end >= first) {
+        return 0;
+    }
+    uint64_t span = delta > 0 ? (uint64_t)end - (uint64_t)first : (uint64_t)first - (uint64_t)end;
+    uint64_t count = (span - 1) / (delta > 0 ? (uint64_t)delta : 0 - (uint64_t)delta) + 1;
+    return (double)count;
+}
+
+static Tensor *lower_range(const Op *op) {
+    Graph *graph = op->graph;
+    Tensor *start = lc_op_scalar(op, 0);
+    Tensor *limit = lc_op_scalar(op, 1);
+    Tensor *step = lc_op_scalar(op, 2);
+    lc_require_same_type(graph, start, limit);
+    double count = count_steps(graph, start, limit, step);
+    if (!isfinite(count) || count > (double)MAX_ELEMENTS) {
+        lc_reject(graph, "the step is 0, a number is not finite, or the range has more than 2^48 "
+                         "elements");
+    }
+    /* A narrow float could not tell the later positions apart. */
+    lichen_type type =
+        type_is_float(start->type) && type_size(start->type) < 4 ? LICHEN_F32 : start->type;
+    Tensor *positions = lc_cast(graph, lc_iota(graph, count > 0 ? (int64_t)count : 0), type);
+    Tensor *offsets = lc_binary(graph, MAP_MULTIPLY, positions, lc_cast(graph, step, type));
+    return lc_cast(graph, lc_binary(graph, MAP_ADD, offsets, lc_cast(graph, start, type)),
+                   start->type);
+}
+
+/* The column minus the row, over the last two axes. */
+static Tensor *diagonal_numbers(Graph *graph, const Shape *shape) {
+    return lc_binary(graph, MAP_SUBTRACT, lc_positions(graph, shape, shape->rank - 1),
+                     lc_positions(graph, shape, shape->rank - 2));
+}
+
+static Tensor *lower_eye_like(const Op *op) {
+    Graph *graph = op->graph;
+    Tensor *x = op_input(op, 0);
+    lc_require_rank(graph, x, "the input", 2, 2);
+    Tensor *is_on_diagonal = lc_with_number(graph, MAP_EQUAL, diagonal_numbers(graph, &x->shape),
+                                            (double)lc_op_integer(op, "k", 0));
+    return lc_cast(graph, is_on_diagonal, lc_op_type(op, "dtype", x->type));
+}
+
+static Tensor *lower_trilu(const Op *op) {
+    Graph *graph = op->graph;
+    Tensor *x = op_input(op, 0);
+    lc_require_rank(graph, x, "the input", 2, MAX_RANK);
+    Tensor *edge = op_optional(op, 1) ? lc_op_scalar(op, 1) : lc_scalar(graph, LICHEN_I64, 0);
+    Tensor *diagonals = diagonal_numbers(graph, &x->shape);
+    Tensor *is_kept = lc_op_flag(op, "upper", true)
+                          ? lc_binary(graph, MAP_LESS_EQUAL, edge, diagonals)
+                          : lc_binary(graph, MAP_LESS_EQUAL, diagonals, edge);
+    return lc_select(graph, is_kept, x, lc_scalar(graph, x->type, 0));
+}
+
+static Tensor *lower_one_hot(const Op *op) {
+    Graph *graph = op->graph;
+    int64_t depth = lc_read_integer(graph, op_input(op, 1));
+    Tensor *values = op_input(op, 2);
+    lc_require_rank(graph, values, "\"values\"", 1, 1);
+    lc_op_require_count(op, "values", tensor_count(values), 2);
+    Tensor *indices = lc_cast(graph, op_input(op, 0), LICHEN_I64);
+    int axis = lc_op_axis(op, -1, indices->shape.rank + 1);
+    indices = lc_unsqueeze(graph, indices, axis);
+
+    Shape shape = indices->shape;
+    shape.dims[axis] = depth;
+    Tensor *classes = lc_positions(graph, &shape, axis);
+    Tensor *from_end = lc_binary(graph, MAP_SUBTRACT, classes, lc_integers(graph, &depth, 1));
+    Tensor *is_hot = lc_binary(graph, MAP_OR, lc_binary(graph, MAP_EQUAL, indices, classes),
+                               lc_binary(graph, MAP_EQUAL, indices, from_end));
+    return lc_select(graph, is_hot, lc_slice(graph, values, 0, 1, 1, 1),
+                     lc_slice(graph, values, 0, 0, 1, 1));
+}
+
+static const Operator rows[] = {
+    {"ConstantOfShape", 9, {1, 1}, {1, 1}, "value", .lower = lower_constant_of_shape},
+    {"EyeLike", 9, {1, 1}, {1, 1}, "dtype k", .lower = lower_eye_like},
+    {"OneHot", 9, {3, 3}, {1, 1}, "axis", .lower = lower_one_hot},
+    {"Range", 11, {3, 3}, {1, 1}, "stash_type", .lower = lower_range},
+    {"Trilu", 14, {1, 2}, {1, 1}, "upper", .lower = lower_trilu},
+};
+
+const OperatorFamily lc_onnx_generators = {rows, COUNT_OF(rows), .domain = ""};

@@ -1,0 +1,84 @@
+/* Operators that read or write at positions that a tensor gives, or that find such positions. */
+#include "graph/indexing.h"
+#include "graph/movement.h"
+#include "graph/sort.h"
+#include "onnx/operator.h"
+
+static Tensor *lower_gather(const Op *op) {
+    Tensor *data = op_input(op, 0);
+    return lc_gather(op->graph, data, op_input(op, 1), lc_op_axis(op, 0, data->shape.rank));
+}
+
+/* Each index replaces one coordinate of its own position. */
+static Addresses element_addresses(const Op *op) {
+    int rank = op_input(op, 0)->shape.rank;
+    Tensor *indices = op_input(op, 1);
+    lc_require_rank(op->graph, indices, "\"indices\"", rank, rank);
+    Addresses addresses = {.shape = indices->shape, .axis_count = rank};
+    addresses.indices[lc_op_axis(op, 0, rank)] = indices;
+    return addresses;
+}
+
+/* The last axis of the indices holds coordinates, which follow those of the batch. */
+static Addresses tuple_addresses(const Op *op) {
+    Graph *graph = op->graph;
+    const Tensor *data = op_input(op, 0);
+    Tensor *indices = op_input(op, 1);
+    lc_require_rank(graph, indices, "\"indices\"", 1, MAX_RANK);
+    int last = indices->shape.rank - 1;
+    int64_t batch_rank = lc_op_integer(op, "batch_dims", 0);
+    int64_t length = tensor_dim(indices, last);
+    if (batch_rank < 0 || batch_rank > last || batch_rank + length > data->shape.rank) {
+        lc_reject(graph, "indices of shape %s with %" PRId64 " batch axes do not fit the shape %s",
+                  lc_shape_text(&indices->shape).text, batch_rank,
+                  lc_shape_text(&data->shape).text);
+    }
+    Addresses addresses = {.shape = indices->shape, .axis_count = (int)(batch_rank + length)};
+    addresses.shape.rank = last;
+    for (int64_t i = 0; i < length; i++) {
+        Tensor *coordinate = lc_slice(graph, indices, last, i, 1, 1);
+        addresses.indices[batch_rank + i] = lc_squeeze(graph, coordinate, last);
+    }
+    return addresses;
+}
+
+enum { BY_ELEMENT, BY_TUPLE };
+
+static Addresses addresses_of(const Op *op) {
+    return op->variant == BY_TUPLE ? tuple_addresses(op) : element_addresses(op);
+}
+
+static Tensor *lower_gather_at(const Op *op) {
+    Addresses addresses = addresses_of(op);
+    return lc_gather_at(op->graph, op_input(op, 0), &addresses);
+}
+
+static Tensor *lower_scatter(const Op *op) {
+    static const ScatterOp reductions[] = {SCATTER_REPLACE, SCATTER_ADD, SCATTER_MULTIPLY,
+                                           SCATTER_MIN, SCATTER_MAX};
+    ScatterOp reduction = reductions[lc_op_choice(op, "reduction", "none add mul min max")];
+    Addresses addresses = addresses_of(op);
+    return lc_scatter_at(op->graph, reduction, op_input(op, 0), &addresses, op_input(op, 2));
+}
+
+static Tensor *lower_top_k(const Op *op) {
+    Tensor *x = op_input(op, 0);
+    int64_t count =
+        op->opset < 10 ? lc_op_size(op, "k") : lc_read_integer(op->graph, op_input(op, 1));
+    Sorted top = lc_sort(op->graph, x, lc_op_axis(op, -1, x->shape.rank), count,
+                         lc_op_flag(op, "largest", true) ? SORT_DESCENDING : SORT_ASCENDING);
+    op_set_output(op, 1, top.positions);
+    return top.values;
+}
+
+static const Operator rows[] = {
+    {"Gather", 1, {2, 2}, {1, 1}, "axis", .lower = lower_gather},
+    {"GatherElements", 11, {2, 2}, {1, 1}, "axis", .lower = lower_gather_at, BY_ELEMENT},
+    {"GatherND", 11, {2, 2}, {1, 1}, "batch_dims", .lower = lower_gather_at, BY_TUPLE},
+    {"Scatter", 9, {3, 3}, {1, 1}, "axis", .lower = lower_scatter, BY_ELEMENT},
+    {"ScatterElements", 11, {3, 3}, {1, 1}, "axis reduction", .lower = lower_scatter, BY_ELEMENT},
+    {"ScatterND", 11, {3, 3}, {1, 1}, "reduction", .lower = lower_scatter, BY_TUPLE},
+    {"TopK", 1, {1, 2}, {2, 2}, "axis k<10 largest sorted", .lower = lower_top_k},
+};
+
+const OperatorFamily lc_onnx_indexing = {rows, COUNT_OF(rows), .domain = ""};

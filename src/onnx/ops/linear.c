@@ -1,0 +1,43 @@
+/* Products of matrices. */
+#include "graph/matmul.h"
+#include "onnx/operator.h"
+
+#include <math.h>
+
+static Tensor *lower_matmul(const Op *op) {
+    return lc_matmul(op->graph, op_input(op, 0), op_input(op, 1));
+}
+
+static Tensor *gemm_operand(const Op *op, int index, const char *transposes) {
+    Tensor *matrix = op_input(op, index);
+    lc_require_rank(op->graph, matrix, index == 0 ? "A" : "B", 2, 2);
+    return lc_op_flag(op, transposes, false) ? lc_move_axis(op->graph, matrix, 0, 1) : matrix;
+}
+
+static Tensor *scale(const Op *op, Tensor *x, double factor) {
+    if (!type_is_float(x->type) && factor != floor(factor)) {
+        lc_op_refuse(op, "scaling integers by a fraction");
+    }
+    return factor == 1 ? x : lc_with_number(op->graph, MAP_MULTIPLY, x, factor);
+}
+
+static Tensor *lower_gemm(const Op *op) {
+    Graph *graph = op->graph;
+    Tensor *a = gemm_operand(op, 0, "transA");
+    Tensor *b = gemm_operand(op, 1, "transB");
+    Tensor *product = scale(op, lc_matmul(graph, a, b), lc_op_real(op, "alpha", 1));
+    Tensor *c = op_optional(op, 2);
+    double beta = lc_op_real(op, "beta", 1);
+    if (c == NULL || beta == 0) {
+        return product;
+    }
+    Tensor *bias = lc_broadcast(graph, scale(op, c, beta), product->shape);
+    return lc_binary(graph, MAP_ADD, product, bias);
+}
+
+static const Operator rows[] = {
+    {"Gemm", 1, {2, 3}, {1, 1}, "alpha beta broadcast<7 transA transB", .lower = lower_gemm},
+    {"MatMul", 1, {2, 2}, {1, 1}, "", .lower = lower_matmul},
+};
+
+const OperatorFamily lc_onnx_linear = {rows, COUNT_OF(rows), .domain = ""};

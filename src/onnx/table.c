@@ -1,0 +1,152 @@
+#include "onnx/table.h"
+
+#include "onnx/compile.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* One for each file in ops/. */
+extern const OperatorFamily lc_onnx_activations;
+extern const OperatorFamily lc_onnx_arithmetic;
+extern const OperatorFamily lc_onnx_control;
+extern const OperatorFamily lc_onnx_conversion;
+extern const OperatorFamily lc_onnx_convolution;
+extern const OperatorFamily lc_onnx_generators;
+extern const OperatorFamily lc_onnx_indexing;
+extern const OperatorFamily lc_onnx_linear;
+extern const OperatorFamily lc_onnx_normalization;
+extern const OperatorFamily lc_onnx_pooling;
+extern const OperatorFamily lc_onnx_recurrent;
+extern const OperatorFamily lc_onnx_reductions;
+extern const OperatorFamily lc_onnx_resize;
+extern const OperatorFamily lc_onnx_shapes;
+extern const OperatorFamily lc_onnx_slicing;
+
+static const OperatorFamily *const families[] = {
+    &lc_onnx_activations,   &lc_onnx_arithmetic, &lc_onnx_control,   &lc_onnx_conversion,
+    &lc_onnx_convolution,   &lc_onnx_generators, &lc_onnx_indexing,  &lc_onnx_linear,
+    &lc_onnx_normalization, &lc_onnx_pooling,    &lc_onnx_recurrent, &lc_onnx_reductions,
+    &lc_onnx_resize,        &lc_onnx_shapes,     &lc_onnx_slicing,
+};
+
+/* Before it, any operator could carry "consumed_inputs", a hint about reusing memory. */
+enum { FIRST_OPSET_WITHOUT_HINTS = 6 };
+
+void lc_onnx_find_row(OnnxNode *node) {
+    for (size_t i = 0; i < COUNT_OF(families); i++) {
+        const OperatorFamily *family = families[i];
+        if (strcmp(family->domain, node->domain) != 0) {
+            continue;
+        }
+        for (const Operator *row = family->rows; row < family->rows + family->count; row++) {
+            bool applies = strcmp(row->name, node->operator_name) == 0 && row->since <= node->opset;
+            if (applies && (node->row == NULL || row->since > node->row->since)) {
+                node->row = row;
+                node->family = family;
+            }
+        }
+    }
+}
+
+static void check_count(Attempt *attempt, const OnnxNode *node, const char *what, size_t count,
+                        CountLimits limits) {
+    if (count >= (size_t)limits.least && count <= (size_t)limits.most) {
+        return;
+    }
+    if (limits.least == limits.most) {
+        lc_reject_node(attempt, node, "it has %zu %s; expected %d", count, what, limits.least);
+    }
+    lc_reject_node(attempt, node, "it has %zu %s; expected %d to %d", count, what, limits.least,
+                   limits.most);
+}
+
+/* The attribute's place in the row's list, or -1 if the node's opset does not have it. */
+static int find_attribute(const OnnxNode *node, const char *name) {
+    size_t size = strlen(name);
+    const char *word = node->row->attributes;
+    for (int place = 0; *word != '\0'; place++) {
+        if (strcspn(word, "< ") == size && memcmp(word, name, size) == 0) {
+            bool is_retired = word[size] == '<' && node->opset >= strtol(word + size + 1, NULL, 10);
+            return is_retired ? -1 : place;
+        }
+        word += strcspn(word, " ");
+        word += strspn(word, " ");
+    }
+    return -1;
+}
+
+/* The standard leaves names that begin with two underscores to tools. */
+static bool is_ignored(const OnnxNode *node, const char *name) {
+    return strncmp(name, "__", 2) == 0 ||
+           (node->opset < FIRST_OPSET_WITHOUT_HINTS && strcmp(name, "consumed_inputs") == 0);
+}
+
+static void check_attributes(Attempt *attempt, const OnnxNode *node) {
+    uint64_t seen = 0;
+    for (size_t i = 0; i < node->attributes.count; i++) {
+        const char *name = node->attributes.items[i]->name;
+        if (is_ignored(node, name)) {
+            continue;
+        }
+        int place = find_attribute(node, name);
+        if (place < 0) {
+            lc_reject_node(attempt, node, "the attribute \"%s\" is unknown in opset %" PRId64, name,
+                           node->opset);
+        }
+        if (seen >> place & 1) {
+            lc_reject_node(attempt, node, "the attribute \"%s\" is given twice", name);
+        }
+        seen |= (uint64_t)1 << place;
+    }
+}
+
+void lc_onnx_check_node(Attempt *attempt, const OnnxNode *node) {
+    static const Operator unsupported = {.inputs = {0, MANY}, .outputs = {0, MANY}};
+    const Operator *row = node->row != NULL ? node->row : &unsupported;
+    check_count(attempt, node, "inputs", node->inputs.count, row->inputs);
+    check_count(attempt, node, "outputs", node->outputs.count, row->outputs);
+    for (int i = 0; i < row->inputs.least; i++) {
+        if (node->inputs.items[i].size == 0) {
+            lc_reject_node(attempt, node, "input %d is left out, but is not optional", i);
+        }
+    }
+    if (node->row != NULL) {
+        check_attributes(attempt, node);
+    }
+}
+
+static bool is_narrow_float(const Tensor *tensor) {
+    return tensor != NULL && tensor->type != LICHEN_F32 && tensor->type != LICHEN_F64 &&
+           type_is_float(tensor->type);
+}
+
+static Tensor *lower_widened(Op op) {
+    lichen_type narrow = op.inputs[0]->type;
+    Tensor **inputs = ALLOCATE(op.graph->attempt, Tensor *, (size_t)op.input_count);
+    for (int i = 0; i < op.input_count; i++) {
+        Tensor *input = op.inputs[i];
+        inputs[i] = is_narrow_float(input) ? lc_cast(op.graph, input, LICHEN_F32) : input;
+    }
+    op.inputs = inputs;
+    Tensor *result = op.node->row->lower(&op);
+    return result->type == LICHEN_F32 ? lc_cast(op.graph, result, narrow) : result;
+}
+
+void lc_onnx_lower(const Lowering *lowering) {
+    const OnnxNode *node = lowering->source;
+    if (node->row == NULL) {
+        lc_abandon(lowering->graph->attempt, LICHEN_ERROR_UNSUPPORTED,
+                   "unsupported operator: %s (%s, opset %" PRId64 ")", node->operator_name,
+                   onnx_domain_name(node->domain), node->opset);
+    }
+    Op op = {.graph = lowering->graph,
+             .opset = node->opset,
+             .variant = node->row->variant,
+             .inputs = lowering->inputs,
+             .input_count = lowering->input_count,
+             .output_count = lowering->output_count,
+             .node = node,
+             .lowering = lowering};
+    bool widens = node->family->widens && is_narrow_float(op_optional(&op, 0));
+    op_set_output(&op, 0, widens ? lower_widened(op) : node->row->lower(&op));
+}

@@ -1,0 +1,16 @@
+/* The operator table, as the import uses it. operator.h says how to add to it. */
+#ifndef LICHEN_ONNX_TABLE_H
+#define LICHEN_ONNX_TABLE_H
+
+#include "onnx/operator.h"
+
+/* Sets the node's row and family from its domain, operator name and opset, or leaves them NULL. */
+void lc_onnx_find_row(OnnxNode *node);
+
+/* Checks what the node's row says of its counts and attributes. */
+void lc_onnx_check_node(Attempt *attempt, const OnnxNode *node);
+
+/* The function of each instruction whose source is a node. */
+void lc_onnx_lower(const Lowering *lowering);
+
+#endif
