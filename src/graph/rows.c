@@ -20,14 +20,19 @@ static void softmax_row(const Row *row, bool takes_log) {
     for (int64_t i = 0; i < row->length; i++) {
         greatest = fmax(greatest, element(row, i));
     }
-    double sum = 0;
+    /* The sum less 1, so that the logarithm of a probability near 1 keeps its digits. */
+    double excess = 0;
+    double peaks = 0;
     for (int64_t i = 0; i < row->length; i++) {
-        sum += exp(element(row, i) - greatest);
+        double shifted = element(row, i) - greatest;
+        peaks += shifted == 0;
+        excess += shifted == 0 ? 0 : exp(shifted);
     }
+    excess += peaks - 1;
     for (int64_t i = 0; i < row->length; i++) {
         double shifted = element(row, i) - greatest;
         lc_store_real(row->type, row->output, i,
-                      takes_log ? shifted - log(sum) : exp(shifted) / sum);
+                      takes_log ? shifted - log1p(excess) : exp(shifted) / (1 + excess));
     }
 }
 
