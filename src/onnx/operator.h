@@ -59,7 +59,6 @@ typedef struct Operator {
     void (*compile)(struct Scope *scope, const OnnxNode *node);
 } Operator;
 
-/* A new family is also listed in table.c. */
 typedef struct OperatorFamily {
     const Operator *rows;
     size_t count;
@@ -68,6 +67,23 @@ typedef struct OperatorFamily {
      * again. A formula of several steps then rounds only once. */
     bool widens;
 } OperatorFamily;
+
+/* One for each file in ops/. A new one is also listed in table.c. */
+extern const OperatorFamily lc_onnx_activations;
+extern const OperatorFamily lc_onnx_arithmetic;
+extern const OperatorFamily lc_onnx_control;
+extern const OperatorFamily lc_onnx_conversion;
+extern const OperatorFamily lc_onnx_convolution;
+extern const OperatorFamily lc_onnx_generators;
+extern const OperatorFamily lc_onnx_indexing;
+extern const OperatorFamily lc_onnx_linear;
+extern const OperatorFamily lc_onnx_normalization;
+extern const OperatorFamily lc_onnx_pooling;
+extern const OperatorFamily lc_onnx_recurrent;
+extern const OperatorFamily lc_onnx_reductions;
+extern const OperatorFamily lc_onnx_resize;
+extern const OperatorFamily lc_onnx_shapes;
+extern const OperatorFamily lc_onnx_slicing;
 
 /* ---- Inputs and outputs --------------------------------------------------------------------- */
 

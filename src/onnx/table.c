@@ -5,23 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* One for each file in ops/. */
-extern const OperatorFamily lc_onnx_activations;
-extern const OperatorFamily lc_onnx_arithmetic;
-extern const OperatorFamily lc_onnx_control;
-extern const OperatorFamily lc_onnx_conversion;
-extern const OperatorFamily lc_onnx_convolution;
-extern const OperatorFamily lc_onnx_generators;
-extern const OperatorFamily lc_onnx_indexing;
-extern const OperatorFamily lc_onnx_linear;
-extern const OperatorFamily lc_onnx_normalization;
-extern const OperatorFamily lc_onnx_pooling;
-extern const OperatorFamily lc_onnx_recurrent;
-extern const OperatorFamily lc_onnx_reductions;
-extern const OperatorFamily lc_onnx_resize;
-extern const OperatorFamily lc_onnx_shapes;
-extern const OperatorFamily lc_onnx_slicing;
-
 static const OperatorFamily *const families[] = {
     &lc_onnx_activations,   &lc_onnx_arithmetic, &lc_onnx_control,   &lc_onnx_conversion,
     &lc_onnx_convolution,   &lc_onnx_generators, &lc_onnx_indexing,  &lc_onnx_linear,

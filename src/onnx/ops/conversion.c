@@ -55,6 +55,17 @@ static Tensor *cast_to_power_of_two(const Op *op, Tensor *input) {
     return lc_cast(graph, x, LICHEN_F8_E8M0);
 }
 
+/* The standard leaves this undefined. Its reference implementation gives zero for the integers
+ * that are narrower than a byte. */
+static Tensor *zero_if_out_of_range(Graph *graph, Tensor *input, lichen_type type) {
+    Tensor *x = lc_cast(graph, input, LICHEN_F64);
+    Tensor *below = lc_scalar(graph, x->type, (double)lc_lowest_number(type).integer - 1);
+    Tensor *above = lc_scalar(graph, x->type, (double)lc_highest_number(type).integer + 1);
+    Tensor *fits = lc_binary(graph, MAP_AND, lc_binary(graph, MAP_LESS, below, x),
+                             lc_binary(graph, MAP_LESS, x, above));
+    return lc_select(graph, fits, x, lc_scalar(graph, x->type, 0));
+}
+
 static Tensor *cast(const Op *op, lichen_type type) {
     Tensor *x = op_input(op, 0);
     if (x->type == type) {
@@ -62,6 +73,9 @@ static Tensor *cast(const Op *op, lichen_type type) {
     }
     if (type == LICHEN_F8_E8M0) {
         return cast_to_power_of_two(op, x);
+    }
+    if (type_is_float(x->type) && type_is_integer(type) && lc_type_info(type)->bits < 8) {
+        x = zero_if_out_of_range(op->graph, x, type);
     }
     double bound = saturation_bound(type);
     if (bound != 0 && lc_op_flag(op, "saturate", true)) {

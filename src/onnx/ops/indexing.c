@@ -53,12 +53,35 @@ static Tensor *lower_gather_at(const Op *op) {
     return lc_gather_at(op->graph, op_input(op, 0), &addresses);
 }
 
+/* The mean of each element and its updates. Integers round down. */
+static Tensor *scatter_mean(Graph *graph, Tensor *data, const Addresses *addresses,
+                            Tensor *updates) {
+    lc_require_same_type(graph, data, updates);
+    lichen_type wide = type_is_float(data->type)  ? LICHEN_F64
+                       : data->type == LICHEN_U64 ? LICHEN_U64
+                                                  : LICHEN_I64;
+    Tensor *sums = lc_scatter_at(graph, SCATTER_ADD, lc_cast(graph, data, wide), addresses,
+                                 lc_cast(graph, updates, wide));
+    Tensor *one = lc_scalar(graph, wide, 1);
+    Tensor *counts = lc_scatter_at(graph, SCATTER_ADD, lc_broadcast(graph, one, data->shape),
+                                   addresses, lc_broadcast(graph, one, updates->shape));
+    if (wide == LICHEN_I64) {
+        sums = lc_binary(graph, MAP_SUBTRACT, sums, lc_binary(graph, MAP_MODULO, sums, counts));
+    }
+    return lc_cast(graph, lc_binary(graph, MAP_DIVIDE, sums, counts), data->type);
+}
+
 static Tensor *lower_scatter(const Op *op) {
     static const ScatterOp reductions[] = {SCATTER_REPLACE, SCATTER_ADD, SCATTER_MULTIPLY,
                                            SCATTER_MIN, SCATTER_MAX};
-    ScatterOp reduction = reductions[lc_op_choice(op, "reduction", "none add mul min max")];
+    enum { MEAN = COUNT_OF(reductions) };
+    int choice = lc_op_choice(op, "reduction", "none add mul min max mean");
     Addresses addresses = addresses_of(op);
-    return lc_scatter_at(op->graph, reduction, op_input(op, 0), &addresses, op_input(op, 2));
+    if (choice == MEAN) {
+        return scatter_mean(op->graph, op_input(op, 0), &addresses, op_input(op, 2));
+    }
+    return lc_scatter_at(op->graph, reductions[choice], op_input(op, 0), &addresses,
+                         op_input(op, 2));
 }
 
 static Tensor *lower_top_k(const Op *op) {

@@ -9,9 +9,9 @@ static Tensor *lower_matmul(const Op *op) {
 }
 
 static Tensor *gemm_operand(const Op *op, int index, const char *transposes) {
-    Tensor *matrix = op_input(op, index);
-    lc_require_rank(op->graph, matrix, index == 0 ? "A" : "B", 2, 2);
-    return lc_op_flag(op, transposes, false) ? lc_move_axis(op->graph, matrix, 0, 1) : matrix;
+    Tensor *x = op_input(op, index);
+    bool is_transposed = lc_op_flag(op, transposes, false) && x->shape.rank > 1;
+    return is_transposed ? lc_move_axis(op->graph, x, -1, -2) : x;
 }
 
 static Tensor *scale(const Op *op, Tensor *x, double factor) {
@@ -25,6 +25,8 @@ static Tensor *lower_gemm(const Op *op) {
     Graph *graph = op->graph;
     Tensor *a = gemm_operand(op, 0, "transA");
     Tensor *b = gemm_operand(op, 1, "transB");
+    lc_require_rank(graph, a, "A", op->opset < 29 ? 2 : 1, op->opset < 29 ? 2 : MAX_RANK);
+    lc_require_rank(graph, b, "B", 2, 2);
     Tensor *product = scale(op, lc_matmul(graph, a, b), lc_op_real(op, "alpha", 1));
     Tensor *c = op_optional(op, 2);
     double beta = lc_op_real(op, "beta", 1);
