@@ -99,7 +99,7 @@ static Number reduce_one(ReduceOp op, const Tensor *rows, int64_t length, int64_
     Reduction reduction = begin(op, rows->type);
     int64_t size = type_size(rows->type);
     int64_t index[MAX_RANK] = {0};
-    for (int64_t left = tensor_count(rows); left > 0; left--) {
+    for (int64_t left = length > 0 ? tensor_count(rows) : 0; left > 0; left--) {
         for (int64_t first = 0; first < length; first += STRIP) {
             Number numbers[STRIP];
             int64_t count = min_i64(STRIP, length - first);
