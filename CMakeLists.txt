@@ -36,7 +36,7 @@ else()
     install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 endif()
 
-if(LICHEN_BUILD_CLI AND EXISTS ${PROJECT_SOURCE_DIR}/cli/CMakeLists.txt)
+if(LICHEN_BUILD_CLI)
     add_subdirectory(cli)
 endif()
 

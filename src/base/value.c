@@ -91,6 +91,21 @@ lichen_value *lc_value_wrap(lichen_type type, const Shape *shape, const void *da
     return value;
 }
 
+bool lc_value_rewrap(lichen_value **place, lichen_type type, const Shape *shape, const void *data,
+                     lichen_error *error) {
+    if (*place != NULL && (*place)->is_borrowed && !value_is_shared(*place)) {
+        lc_value_relabel(*place, type, shape);
+        (*place)->data = (void *)data;
+        return true;
+    }
+    lichen_value *wrapper = lc_value_wrap(type, shape, data, error);
+    if (wrapper != NULL) {
+        lc_value_release(*place);
+        *place = wrapper;
+    }
+    return wrapper != NULL;
+}
+
 lichen_value *lc_value_contain(lichen_kind kind, const lichen_value *const *items, size_t count,
                                lichen_error *error) {
     int depth = 1;

@@ -29,6 +29,10 @@ lichen_value *lc_value_copy(lichen_type type, const Shape *shape, const void *da
 lichen_value *lc_value_wrap(lichen_type type, const Shape *shape, const void *data,
                             lichen_error *error);
 
+/* Replaces the value at `place` by a wrapper, which allocates nothing if it already is one. */
+bool lc_value_rewrap(lichen_value **place, lichen_type type, const Shape *shape, const void *data,
+                     lichen_error *error);
+
 lichen_value *lc_value_contain(lichen_kind kind, const lichen_value *const *items, size_t count,
                                lichen_error *error);
 

@@ -207,7 +207,7 @@ static void evaluate_strip(const MapProgram *program, const Loops *loops, char *
 
 void lc_map_evaluate(const MapProgram *program, const Tensor *const *tensors, void *const *data) {
     Loops loops;
-    lc_loops_over(&loops, tensors, 1 + program->operand_count, 1);
+    lc_loops_over(&loops, tensors, 1 + program->operand_count, 2);
     if (map_is_copy(program)) {
         lc_loops_copy(&loops, type_size(tensors[0]->type), data[0], data[1]);
         return;

@@ -15,7 +15,7 @@ static bool run_concat(const Node *node, const Call *call) {
     for (int i = 0; i < node->input_count; i++) {
         Loops loops;
         part.shape = node->operands[i]->shape;
-        lc_loops_over(&loops, (const Tensor *[]){&part, node->operands[i]}, 2, 1);
+        lc_loops_over(&loops, (const Tensor *[]){&part, node->operands[i]}, 2, 2);
         lc_loops_copy(&loops, size, target + filled * part.strides[axis] * size, call->data[i]);
         filled += part.shape.dims[axis];
     }
@@ -94,7 +94,7 @@ static bool run_gather(const Node *node, const Call *call) {
     Tensor source_block = trailing_axes(input, axis + 1);
     Tensor target_block = trailing_axes(output, axis + 1);
     Loops block;
-    lc_loops_over(&block, (const Tensor *[]){&target_block, &source_block}, 2, 1);
+    lc_loops_over(&block, (const Tensor *[]){&target_block, &source_block}, 2, 2);
     Shape outer = output->shape;
     outer.rank = axis;
 

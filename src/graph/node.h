@@ -50,6 +50,7 @@ struct Node {
     size_t scratch_bytes; /* For the reference kernel. */
     double flops;
     const char *name;
+    const char *detail; /* For a profile. */
     /* A map applied to the output in place. Its first operand is that output, and its others are
      * the node's last inputs. */
     const struct MapProgram *epilogue;

@@ -1,5 +1,7 @@
 #include "graph/tensor.h"
 
+#include "base/integers.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -142,46 +144,73 @@ void lc_loops_over(Loops *loops, const Tensor *const *tensors, int count, int le
     }
 }
 
-/* A size that is known when compiling turns each memcpy into a move. */
-ALWAYS_INLINE void copy_strided(char *target, int64_t target_stride, const char *source,
-                                int64_t source_stride, int64_t count, int64_t size) {
-    for (int64_t i = 0; i < count; i++) {
-        memcpy(target + i * target_stride * size, source + i * source_stride * size, (size_t)size);
+/* Two loops of a copy, with strides in bytes. */
+typedef struct CopyPlane {
+    int64_t rows;
+    int64_t columns;
+    int64_t target_strides[2];
+    int64_t source_strides[2];
+} CopyPlane;
+
+/* Tiles keep both sides of a transposition in cache. A size that is known when compiling turns each
+ * memcpy into a move. */
+ALWAYS_INLINE void copy_tiles(CopyPlane plane, size_t size, char *target, const char *source) {
+    enum { TILE = 256 };
+    for (int64_t first = 0; first < plane.columns; first += TILE) {
+        int64_t end = min_i64(first + TILE, plane.columns);
+        for (int64_t row = 0; row < plane.rows; row++) {
+            char *to = target + row * plane.target_strides[0];
+            const char *from = source + row * plane.source_strides[0];
+            for (int64_t column = first; column < end; column++) {
+                memcpy(to + column * plane.target_strides[1],
+                       from + column * plane.source_strides[1], size);
+            }
+        }
     }
 }
 
-static void copy_row(char *target, int64_t target_stride, const char *source, int64_t source_stride,
-                     int64_t count, int64_t size) {
-    if (target_stride == 1 && source_stride == 1) {
-        memcpy(target, source, (size_t)(count * size));
+static void copy_plane(CopyPlane plane, int64_t size, char *target, const char *source) {
+    enum { SHORT_ROW = 8 };
+    if (plane.columns < SHORT_ROW && plane.rows > plane.columns) {
+        plane = (CopyPlane){plane.columns,
+                            plane.rows,
+                            {plane.target_strides[1], plane.target_strides[0]},
+                            {plane.source_strides[1], plane.source_strides[0]}};
+    }
+    if (plane.target_strides[1] == size && plane.source_strides[1] == size) {
+        for (int64_t row = 0; row < plane.rows; row++) {
+            memcpy(target + row * plane.target_strides[0], source + row * plane.source_strides[0],
+                   (size_t)(plane.columns * size));
+        }
     } else if (size == 1) {
-        copy_strided(target, target_stride, source, source_stride, count, 1);
+        copy_tiles(plane, 1, target, source);
     } else if (size == 4) {
-        copy_strided(target, target_stride, source, source_stride, count, 4);
+        copy_tiles(plane, 4, target, source);
     } else if (size == 8) {
-        copy_strided(target, target_stride, source, source_stride, count, 8);
+        copy_tiles(plane, 8, target, source);
     } else {
-        copy_strided(target, target_stride, source, source_stride, count, size);
+        copy_tiles(plane, (size_t)size, target, source);
     }
 }
 
 void lc_loops_copy(const Loops *loops, int64_t size, void *target, const void *source) {
-    int inner = loops->shape.rank - 1;
-    int64_t count = loops->shape.dims[inner];
-    if (inner == 0) {
-        copy_row(target, loops->strides[0][0], source, loops->strides[1][0], count, size);
-        return;
-    }
-    if (shape_count(&loops->shape) == 0) {
+    int rank = loops->shape.rank - 2;
+    const int64_t *to = loops->strides[0] + rank;
+    const int64_t *from = loops->strides[1] + rank;
+    CopyPlane plane = {loops->shape.dims[rank],
+                       loops->shape.dims[rank + 1],
+                       {to[0] * size, to[1] * size},
+                       {from[0] * size, from[1] * size}};
+    if (rank == 0) {
+        copy_plane(plane, size, target, source);
         return;
     }
     Shape outer = loops->shape;
-    outer.rank = inner;
+    outer.rank = rank;
     int64_t index[MAX_RANK] = {0};
-    do {
-        copy_row((char *)target + loops_locate(loops, 0, index, inner) * size,
-                 loops->strides[0][inner],
-                 (const char *)source + loops_locate(loops, 1, index, inner) * size,
-                 loops->strides[1][inner], count, size);
-    } while (lc_shape_advance(&outer, index));
+    for (int64_t left = shape_count(&outer); left > 0; left--) {
+        copy_plane(plane, size, (char *)target + loops_locate(loops, 0, index, rank) * size,
+                   (const char *)source + loops_locate(loops, 1, index, rank) * size);
+        lc_shape_advance(&outer, index);
+    }
 }

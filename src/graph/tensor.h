@@ -107,7 +107,8 @@ static inline int64_t loops_locate(const Loops *loops, int tensor, const int64_t
     return position;
 }
 
-/* Copies elements of `size` bytes from the loops' second tensor to their first. */
+/* Copies elements of `size` bytes from the loops' second tensor to their first. The loops have a
+ * rank of at least 2. */
 void lc_loops_copy(const Loops *loops, int64_t size, void *target, const void *source);
 
 #endif

@@ -1,0 +1,81 @@
+#include "api/options.h"
+
+#include "api/arguments.h"
+#include "base/integers.h"
+#include "os/pool.h"
+
+#include <string.h>
+
+lichen_options *lichen_options_create(lichen_error *error) {
+    lichen_options *options = lc_heap_allocate_zeroed(NULL, sizeof *options);
+    if (options == NULL) {
+        lc_fail_memory(error, sizeof *options);
+    }
+    return options;
+}
+
+void lichen_options_release(lichen_options *options) {
+    while (options != NULL && options->supplied != NULL) {
+        SuppliedData *data = options->supplied;
+        options->supplied = data->next;
+        lc_heap_free(data);
+    }
+    lc_heap_free(options);
+}
+
+static bool set_flag(bool *flag, bool meaning_of_one, int64_t value, lichen_error *error) {
+    if (value != 0 && value != 1) {
+        return lc_fail(error, LICHEN_ERROR_ARGUMENT, "the option is %" PRId64 "; expected 0 or 1",
+                       value);
+    }
+    *flag = (value == 1) == meaning_of_one;
+    return true;
+}
+
+static bool set_option(lichen_options *options, lichen_option option, int64_t value,
+                       lichen_error *error) {
+    switch (option) {
+    case LICHEN_OPTION_THREADS:
+        if (value < 0) {
+            return lc_fail(error, LICHEN_ERROR_ARGUMENT,
+                           "the thread count is %" PRId64 "; expected 0 or more", value);
+        }
+        options->threads = (int)min_i64(value, POOL_MAX_THREADS);
+        return true;
+    case LICHEN_OPTION_MAP_FILES:
+        return set_flag(&options->reads_files, false, value, error);
+    case LICHEN_OPTION_REWRITES:
+        return set_flag(&options->skips_rewrites, false, value, error);
+    case LICHEN_OPTION_ALLOW_UNSUPPORTED:
+        return set_flag(&options->allows_unsupported, true, value, error);
+    default:
+        return lc_fail(error, LICHEN_ERROR_ARGUMENT, "lichen %s has no option %d", LICHEN_VERSION,
+                       (int)option);
+    }
+}
+
+lichen_status lichen_options_set(lichen_options *options, lichen_option option, int64_t value,
+                                 lichen_error *error) {
+    bool is_set =
+        check_given(options, "the options handle", error) && set_option(options, option, value, error);
+    return is_set ? LICHEN_OK : LICHEN_ERROR_ARGUMENT;
+}
+
+lichen_status lichen_options_add_external_data(lichen_options *options, const char *name,
+                                               const void *bytes, size_t size,
+                                               lichen_ownership ownership, lichen_error *error) {
+    if (!check_given(options, "the options handle", error) || !check_given(name, "the name", error) ||
+        (size > 0 && !check_given(bytes, "the data", error))) {
+        return LICHEN_ERROR_ARGUMENT;
+    }
+    size_t name_size = strlen(name) + 1;
+    SuppliedData *data = lc_heap_allocate(NULL, sizeof *data + name_size);
+    if (data == NULL) {
+        lc_fail_memory(error, sizeof *data + name_size);
+        return LICHEN_ERROR_MEMORY;
+    }
+    *data = (SuppliedData){options->supplied, memcpy(data + 1, name, name_size), bytes, size,
+                           ownership};
+    options->supplied = data;
+    return LICHEN_OK;
+}

@@ -1,0 +1,15 @@
+#ifndef LICHEN_API_OPTIONS_H
+#define LICHEN_API_OPTIONS_H
+
+#include "runtime/files.h"
+
+/* All zeros are the defaults. */
+struct lichen_options {
+    int threads;
+    bool reads_files;
+    bool skips_rewrites;
+    bool allows_unsupported;
+    SuppliedData *supplied;
+};
+
+#endif

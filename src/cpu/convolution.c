@@ -1,0 +1,129 @@
+/* Convolution as a matrix product whose left rows point straight into the input. */
+#include "cpu/pack.h"
+#include "cpu/product.h"
+#include "cpu/sweep.h"
+#include "graph/views.h"
+
+#include <string.h>
+
+/* With fewer channels than this, a line of taps is read as one piece. */
+enum { FEW_CHANNELS = 32 };
+
+typedef struct ConvolutionStep {
+    ProductStep product;
+    Sweep sweep;
+    int64_t channels;
+    bool joins_lines;
+} ConvolutionStep;
+
+static void find_pointwise_rows(const ProductStep *product, const Call *call, int64_t image,
+                                Span rows, const float **table, char *scratch) {
+    (void)scratch;
+    const Sweep *sweep = &((const ConvolutionStep *)product)->sweep;
+    const float *input = (const float *)call->data[0] + image * sweep->batch_stride;
+    for (int64_t row = 0; row < rows.count; row++) {
+        table[row] = input + (rows.first + row) * sweep->pixel_step;
+    }
+}
+
+/* A line of taps that hangs over the edge is copied, with zeros for the padding. */
+static void copy_ragged_line(const ConvolutionStep *step, const float *input, int64_t start,
+                             TapRange inside, float *line) {
+    int64_t skipped = inside.first * step->channels;
+    memset(line, 0, (size_t)step->product.depth * sizeof *line);
+    if (inside.end > inside.first) {
+        memcpy(line + skipped, input + (start + skipped),
+               (size_t)((inside.end - inside.first) * step->channels) * sizeof *line);
+    }
+}
+
+static void find_window_rows(const ProductStep *product, const Call *call, int64_t image, Span rows,
+                             const float **table, char *scratch) {
+    const ConvolutionStep *step = (const ConvolutionStep *)product;
+    const Sweep *sweep = &step->sweep;
+    const float *input = (const float *)call->data[0] + image * sweep->batch_stride;
+    int64_t line_taps = sweep->window.axes[sweep->window.rank - 1].size;
+    Run run = {.taps = (int64_t *)scratch};
+    float *zeros = (float *)(run.taps + product->taps);
+    float *spare_line = zeros + product->groups * product->depth;
+    memset(zeros, 0, (size_t)(spare_line - zeros) * sizeof *zeros);
+
+    for (int64_t done = 0; done < rows.count; done += run.length) {
+        lc_sweep_find_run(sweep, rows.first + done, rows.count - done, &run);
+        TapRange inside = run.along_last_axis;
+        bool is_ragged = step->joins_lines && inside.end - inside.first < line_taps;
+        int64_t listed = 0;
+        for (int64_t tap = 0; tap < product->taps; tap++) {
+            const float **entries = table + tap * rows.count + done;
+            int64_t start = run.origin + sweep->tap_offsets[tap];
+            bool is_on_input = listed < run.tap_count && run.taps[listed] == tap;
+            listed += is_on_input;
+            if (is_on_input && is_ragged) {
+                copy_ragged_line(step, input, start, inside, spare_line);
+                entries[0] = spare_line;
+                spare_line += product->depth;
+                continue;
+            }
+            const float *first = is_on_input ? input + start : zeros;
+            int64_t stride = is_on_input ? sweep->pixel_step : 0;
+            for (int64_t i = 0; i < run.length; i++) {
+                entries[i] = first + i * stride;
+            }
+        }
+    }
+}
+
+static bool is_pointwise(const Sweep *sweep) {
+    int64_t expected_stride = sweep->pixel_step;
+    for (int i = sweep->window.rank - 1; i >= 0; i--) {
+        const WindowAxis *axis = &sweep->window.axes[i];
+        if (axis->size != 1 || axis->pad_before != 0 || axis->pad_after != 0 ||
+            axis->stride * sweep->strides[i] != expected_stride) {
+            return false;
+        }
+        expected_stride *= sweep->window.positions[i];
+    }
+    return true;
+}
+
+/* Gives [groups, taps, channels of a group, outputs of a group], packed. */
+static Tensor *pack_weights(const Choice *choice, int64_t groups) {
+    Tensor *weights = choice->node->operands[1];
+    Shape shape = SHAPE(shape_span(&weights->shape, 0, weights->shape.rank - 2),
+                        tensor_dim(weights, -2), groups, tensor_dim(weights, -1) / groups);
+    weights = lc_move_axis(choice->graph, lc_reshape(choice->graph, weights, shape), 2, 0);
+    Tensor *packed = lc_pack_panels(choice, weights);
+    /* Groups with the same weights were packed once, but the step expects each in its place. */
+    return lc_row_major(choice->graph, packed);
+}
+
+void lc_choose_convolution(const Choice *choice) {
+    Node *node = choice->node;
+    const WindowAttributes *window = node->attributes;
+    const WindowAxis *line = &window->axes[window->rank - 1];
+    const Tensor *output = node_output(node, 0);
+    ConvolutionStep *step = ALLOCATE_IN_PLAN(choice, ConvolutionStep, 1);
+    step->channels = tensor_dim(node->operands[1], -2);
+    step->joins_lines = window->groups == 1 && step->channels < FEW_CHANNELS && line->size > 1 &&
+                        line->dilation == 1 && tensor_stride(node->operands[0], -2) == step->channels;
+    if (!lc_sweep_plan(choice, window->rank - step->joins_lines, &step->sweep)) {
+        return;
+    }
+    int64_t taps = step->sweep.tap_count;
+    int64_t depth = step->channels * (step->joins_lines ? line->size : 1);
+    bool has_ragged_lines = step->joins_lines && (line->pad_before > 0 || line->pad_after > 0);
+    step->product = (ProductStep){
+        .find_rows = is_pointwise(&step->sweep) ? find_pointwise_rows : find_window_rows,
+        .matrices = tensor_dim(output, 0),
+        .groups = window->groups,
+        .rows = tensor_dim(output, 1),
+        .columns = tensor_dim(output, 2) / window->groups,
+        .taps = taps,
+        .depth = depth,
+        .fresh_depth = step->channels * min_i64(line->stride * 2, line->size),
+        .scratch_bytes =
+            taps * (int64_t)sizeof(int64_t) + window->groups * depth * (int64_t)sizeof(float),
+        .scratch_bytes_per_row = has_ragged_lines ? taps * depth * (int64_t)sizeof(float) : 0};
+    node->operands[1] = pack_weights(choice, window->groups);
+    lc_product_plan(choice, &step->product, "conv_gemm");
+}

@@ -1,0 +1,135 @@
+#include "cpu/epilogue.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The one instruction that reads the one at `position`, and that just once; or 0. */
+static int sole_reader(const MapProgram *program, int position) {
+    int reader = 0;
+    int reads = 0;
+    for (int later = position + 1; later < program->length; later++) {
+        for (int i = 0; i < map_op_arity(program->code[later].op); i++) {
+            if (program->code[later].arguments[i] == position) {
+                reader = later;
+                reads++;
+            }
+        }
+    }
+    return reads == 1 ? reader : 0;
+}
+
+static bool take_addition(Epilogue *epilogue, const MapInstruction *term) {
+    if (term->op != MAP_LOAD || epilogue->clamps) {
+        return false;
+    }
+    int operand = term->arguments[0];
+    int last = epilogue->rank - 1;
+    const int64_t *strides = epilogue->strides + (int64_t)operand * epilogue->rank;
+    if (operand == 0 || (strides[last] != 1 && epilogue->dims[last] != 1)) {
+        return false;
+    }
+    bool repeats_down_rows = strides[last - 1] == 0 || epilogue->dims[last - 1] == 1;
+    int *role = repeats_down_rows && epilogue->bias == 0 ? &epilogue->bias : &epilogue->addend;
+    if (*role != 0) {
+        return false;
+    }
+    *role = operand;
+    return true;
+}
+
+static bool take_bound(Epilogue *epilogue, MapOp op, const MapInstruction *term) {
+    if (term->op != MAP_CONSTANT || isnan(term->constant.real) || epilogue->high != INFINITY) {
+        return false;
+    }
+    if (op == MAP_MIN) {
+        epilogue->high = (float)term->constant.real;
+    } else {
+        epilogue->low = fmaxf(epilogue->low, (float)term->constant.real);
+    }
+    epilogue->clamps = true;
+    return true;
+}
+
+/* Moves the leading operations into the epilogue's Finish. Returns the last of them, or 0, which is
+ * the load of the node's own result. */
+static int take_finish(Epilogue *epilogue, const MapProgram *program) {
+    for (int position = 0;;) {
+        int reader = sole_reader(program, position);
+        const MapInstruction *instruction = &program->code[reader];
+        bool is_left = instruction->arguments[0] == position;
+        const MapInstruction *term = &program->code[instruction->arguments[is_left]];
+        bool is_bound = instruction->op == MAP_MIN || instruction->op == MAP_MAX;
+        if (!(instruction->op == MAP_ADD && take_addition(epilogue, term)) &&
+            !(is_bound && take_bound(epilogue, instruction->op, term))) {
+            return position;
+        }
+        position = reader;
+    }
+}
+
+Epilogue lc_epilogue_plan(const Choice *choice, bool uses_finish) {
+    const Node *node = choice->node;
+    const Tensor *output = node_output(node, 0);
+    int rank = output->shape.rank;
+    int count = node->epilogue != NULL ? node->epilogue->operand_count : 1;
+    int64_t *layout = ALLOCATE_IN_PLAN(choice, int64_t, (1 + count) * rank);
+    Epilogue epilogue = {.rank = rank,
+                         .dims = layout,
+                         .strides = layout + rank,
+                         .operand_count = count,
+                         .first_extra = node->input_count - (count - 1),
+                         .low = -INFINITY,
+                         .high = INFINITY};
+    size_t size = (size_t)rank * sizeof *layout;
+    memcpy(layout, output->shape.dims, size);
+    for (int i = 0; i < count; i++) {
+        const Tensor *tensor = i == 0 ? output : node->operands[epilogue.first_extra + i - 1];
+        memcpy(layout + (int64_t)(1 + i) * rank, tensor->strides, size);
+    }
+    if (node->epilogue == NULL) {
+        return epilogue;
+    }
+    int finished = uses_finish ? take_finish(&epilogue, node->epilogue) : 0;
+    if (finished < node->epilogue->length - 1) {
+        MapProgram rest;
+        memcpy(&rest, node->epilogue, map_program_size(node->epilogue));
+        rest.code[finished] = rest.code[0];
+        epilogue.rest = lc_strips_compile(choice, &rest);
+    }
+    for (int i = 1; i < count; i++) {
+        epilogue.sizes[i] = (uint8_t)type_size(node->operands[epilogue.first_extra + i - 1]->type);
+    }
+    return epilogue;
+}
+
+void lc_epilogue_locate(const Epilogue *epilogue, const Call *call, int64_t matrix, int64_t row,
+                        int64_t column, OutputBlock *block) {
+    int batch_rank = epilogue->rank - 2;
+    Plane *operands = block->planes + 1;
+    for (int i = 0; i < epilogue->operand_count; i++) {
+        const int64_t *strides = epilogue->strides + (int64_t)i * epilogue->rank;
+        int64_t position = locate_flat(matrix, batch_rank, epilogue->dims, strides) +
+                           row * strides[batch_rank] + column * strides[batch_rank + 1];
+        char *data = call->data[epilogue->first_extra + (i == 0 ? epilogue->operand_count : i) - 1];
+        int64_t size = i == 0 ? (int64_t)sizeof(float) : epilogue->sizes[i];
+        operands[i] = (Plane){data + position * size, strides[batch_rank], strides[batch_rank + 1]};
+    }
+    block->planes[0] = operands[0];
+    const Plane *addend = &operands[epilogue->addend];
+    block->finish = (Finish){
+        .bias = epilogue->bias != 0 ? (const float *)operands[epilogue->bias].data : NULL,
+        .addend = epilogue->addend != 0 ? (const float *)addend->data : NULL,
+        .addend_pitch = addend->row_stride,
+        .clamps = epilogue->clamps,
+        .low = epilogue->low,
+        .high = epilogue->high,
+        .output = (float *)operands[0].data,
+        .output_pitch = operands[0].row_stride};
+}
+
+void lc_epilogue_complete(const Epilogue *epilogue, const OutputBlock *block, int64_t rows,
+                          int64_t columns, char *scratch) {
+    if (epilogue->rest != NULL) {
+        lc_strips_run(epilogue->rest, block->planes, rows, columns, scratch);
+    }
+}

@@ -1,0 +1,45 @@
+/* The output of a node that makes matrices, and the map that is applied to it.
+ *
+ * A leading bias, addend and clamp are applied while the sums are in registers. Whatever remains
+ * runs over each block as soon as it is written, while it is still in cache. */
+#ifndef LICHEN_CPU_EPILOGUE_H
+#define LICHEN_CPU_EPILOGUE_H
+
+#include "cpu/strips.h"
+
+typedef struct Epilogue {
+    int rank;
+    const int64_t *dims;
+    const int64_t *strides; /* [operand][rank]; operand 0 is the output. */
+    uint8_t sizes[MAP_MAX_OPERANDS]; /* Of the elements of each operand but the output. */
+    int operand_count;
+    int first_extra; /* Where operand 1 is among the node's. The output comes after the last. */
+    int bias;        /* The operand, or 0 for none. */
+    int addend;      /* Likewise. */
+    bool clamps;
+    float low;
+    float high;
+    const StripProgram *rest; /* Or NULL. */
+} Epilogue;
+
+/* `uses_finish` says whether the kernel applies a Finish's bias, addend and clamp. */
+Epilogue lc_epilogue_plan(const Choice *choice, bool uses_finish);
+
+static inline size_t epilogue_scratch_bytes(const Epilogue *epilogue) {
+    return epilogue->rest != NULL ? epilogue->rest->scratch_bytes : 0;
+}
+
+typedef struct OutputBlock {
+    Finish finish;
+    Plane planes[MAX_WALKED];
+} OutputBlock;
+
+/* Finds the block that begins at a row and a column of one matrix of the batch. */
+void lc_epilogue_locate(const Epilogue *epilogue, const Call *call, int64_t matrix, int64_t row,
+                        int64_t column, OutputBlock *block);
+
+/* Applies what the kernel has not. */
+void lc_epilogue_complete(const Epilogue *epilogue, const OutputBlock *block, int64_t rows,
+                          int64_t columns, char *scratch);
+
+#endif

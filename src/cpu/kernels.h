@@ -1,0 +1,113 @@
+/* The inner loops, which are compiled once for each instruction set.
+ *
+ * They work on one thread, in float32, and never touch memory outside the elements that they are
+ * given. Strides and pitches count elements. */
+#ifndef LICHEN_CPU_KERNELS_H
+#define LICHEN_CPU_KERNELS_H
+
+#include "graph/map.h"
+#include "graph/reduce.h"
+
+enum { TILE_ROWS = 6, MOST_LANES = 16 };
+
+/* What happens to sums before they leave the registers, in this order. */
+typedef struct Finish {
+    const float *bias;   /* One for each column, or NULL. */
+    const float *addend; /* A matrix, or NULL. */
+    int64_t addend_pitch;
+    bool clamps;
+    float low;
+    float high;
+    float *output;
+    int64_t output_pitch;
+} Finish;
+
+/* A block of a matrix product. A row of the left matrix is `taps` pieces of `depth` elements, found
+ * through a table, so a convolution needs no copy of its input. */
+typedef struct Product {
+    const float *const *table; /* [taps][rows] */
+    int64_t table_offset;      /* Added to each of the table's pointers. */
+    int64_t taps;
+    int64_t depth;
+    int64_t rows;
+    int64_t columns;
+    /* The right matrix is packed in panels of `panel_width` columns, each row after row. The last
+     * is narrower if fewer vectors hold it, and is padded with zeros. */
+    const float *panels;
+    int64_t panel_rows;
+    int64_t first_panel_row;
+    const float *upcoming; /* The panel that will be used after these, to be fetched meanwhile. */
+    Finish finish;
+} Product;
+
+/* Output pixels in a line, whose windows have the same taps on the input. */
+typedef struct WindowRun {
+    const float *input;
+    int64_t origin;     /* From `input` to the first pixel's tap 0, which may be in the padding. */
+    int64_t pixel_step; /* From one window to the next. */
+    int64_t pixels;
+    int64_t channels;
+    const int64_t *taps; /* Those that are on the input. */
+    int64_t tap_count;
+    const int64_t *tap_offsets; /* For every tap, from tap 0. */
+    const float *weights;       /* [taps][channels], for a depthwise convolution. */
+    float scale;                /* For a pooled sum. */
+    Finish finish;
+} WindowRun;
+
+/* An argument of an elementwise operation. With `step` 0, each row is one whole vector, repeated. */
+typedef struct Lanes {
+    const float *data;
+    int64_t pitch;
+    int64_t step;
+} Lanes;
+
+typedef struct Strip {
+    Lanes arguments[3];
+    float *output;
+    int64_t output_pitch;
+    int64_t rows;
+    int64_t columns;
+} Strip;
+
+typedef void StripKernel(const Strip *strip);
+
+/* Operations beyond a map's own, which each stand for several. */
+enum {
+    STRIP_IS_NONZERO = MAP_OP_COUNT,
+    STRIP_MULTIPLY_ADD, /* a * b + c */
+    STRIP_CLAMP,        /* a, from b to c, which are not NaN */
+    STRIP_SILU,         /* a * sigmoid(a) */
+    STRIP_OP_COUNT
+};
+
+typedef struct Matrix {
+    const float *data;
+    int64_t pitch;
+    int64_t rows;
+    int64_t columns;
+} Matrix;
+
+typedef struct CpuKernels {
+    const char *name;
+    int lanes;
+    int panel_width;
+    void (*multiply)(const Product *product);
+    void (*depthwise)(const WindowRun *run);
+    void (*max_pool)(const WindowRun *run);
+    void (*sum_pool)(const WindowRun *run);
+    void (*rescale_rows)(const RowAttributes *attributes, const Matrix *input, float *output,
+                         int64_t output_pitch);
+    /* For sums, means, minima and maxima. */
+    void (*reduce_rows)(ReduceOp op, const Matrix *input, float *output, int64_t output_stride);
+    void (*reduce_columns)(ReduceOp op, const Matrix *input, float *output);
+    StripKernel *const *strip; /* By operation; NULL where there is no vector form. */
+} CpuKernels;
+
+extern const CpuKernels lc_kernels_plain;
+extern const CpuKernels lc_kernels_sse2;
+extern const CpuKernels lc_kernels_avx2;
+extern const CpuKernels lc_kernels_avx512;
+extern const CpuKernels lc_kernels_neon;
+
+#endif

@@ -1,0 +1,15 @@
+#include "cpu/kernels/set.h"
+
+const CpuKernels KERNEL(lc_kernels) = {
+    .name = SET_NAME,
+    .lanes = LANES,
+    .panel_width = PANEL_WIDTH,
+    .multiply = KERNEL(lc_multiply),
+    .depthwise = KERNEL(lc_depthwise),
+    .max_pool = KERNEL(lc_max_pool),
+    .sum_pool = KERNEL(lc_sum_pool),
+    .rescale_rows = KERNEL(lc_rescale_rows),
+    .reduce_rows = KERNEL(lc_reduce_rows),
+    .reduce_columns = KERNEL(lc_reduce_columns),
+    .strip = KERNEL(lc_strip_kernels),
+};

@@ -1,0 +1,103 @@
+/* The thin layer that each kernel is written over. Each instruction set's header gives:
+ *
+ *   Vec, VecMask, LANES     a vector of floats, a comparison's result, and their width
+ *   TILE_VECTORS            how many vectors wide a matrix tile is: 2 or 4
+ *   KERNEL(name)            an external name with the set's suffix
+ *   vec_load, vec_store     at any alignment
+ *   vec_load_part           `count` < LANES floats, and zeros; optional, like vec_store_part
+ *   vec_min, vec_max        the second argument if that is NaN; unspecified if only the first is
+ *   vec_multiply_add        a * b + c, fused where the processor can
+ *   vec_bits_to_exponent    each lane's bits, shifted left by 23
+ *
+ * and the plain arithmetic whose names say it all. */
+#ifndef LICHEN_CPU_KERNELS_VECTOR_H
+#define LICHEN_CPU_KERNELS_VECTOR_H
+
+#include "base/compiler.h"
+
+#if defined(LICHEN_ISA_AVX512)
+#include "cpu/kernels/vector_avx512.h"
+#elif defined(LICHEN_ISA_AVX2)
+#include "cpu/kernels/vector_avx2.h"
+#elif defined(LICHEN_ISA_SSE2)
+#include "cpu/kernels/vector_sse2.h"
+#elif defined(LICHEN_ISA_NEON)
+#include "cpu/kernels/vector_neon.h"
+#else
+#include "cpu/kernels/vector_plain.h"
+#endif
+
+#ifndef HAS_LOAD_PART
+ALWAYS_INLINE Vec vec_load_part(const float *source, int64_t count) {
+    float lanes[LANES];
+    for (int i = 0; i < LANES; i++) {
+        lanes[i] = i < count ? source[i] : 0;
+    }
+    return vec_load(lanes);
+}
+#endif
+
+#ifndef HAS_STORE_PART
+ALWAYS_INLINE void vec_store_part(float *target, Vec vector, int64_t count) {
+    float lanes[LANES];
+    vec_store(lanes, vector);
+    for (int i = 0; i < LANES - 1; i++) {
+        if (i < count) {
+            target[i] = lanes[i];
+        }
+    }
+}
+#endif
+
+/* These take any positive count. */
+ALWAYS_INLINE Vec vec_load_up_to(const float *source, int64_t count) {
+    return count >= LANES ? vec_load(source) : vec_load_part(source, count);
+}
+
+ALWAYS_INLINE void vec_store_up_to(float *target, Vec vector, int64_t count) {
+    if (count >= LANES) {
+        vec_store(target, vector);
+    } else {
+        vec_store_part(target, vector, count);
+    }
+}
+
+/* Keeps the first `count` lanes, and takes the others from `fill`. */
+ALWAYS_INLINE Vec vec_first_lanes(Vec vector, int64_t count, Vec fill) {
+    static const float numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return vec_select(vec_less(vec_load(numbers), vec_splat((float)count)), vector, fill);
+}
+
+/* Keeps NaN. */
+ALWAYS_INLINE Vec vec_clamp(Vec x, Vec low, Vec high) {
+    return vec_min(high, vec_max(low, x));
+}
+
+/* NaN wins, from either side. */
+ALWAYS_INLINE Vec vec_min_or_nan(Vec a, Vec b) {
+    return vec_select(vec_equal(a, a), vec_min(a, b), a);
+}
+
+ALWAYS_INLINE Vec vec_max_or_nan(Vec a, Vec b) {
+    return vec_select(vec_equal(a, a), vec_max(a, b), a);
+}
+
+/* The larger, unless `candidate` is NaN. */
+ALWAYS_INLINE Vec vec_max_of_numbers(Vec candidate, Vec best) {
+#ifdef LICHEN_ISA_NEON
+    return vmaxnmq_f32(candidate, best);
+#else
+    return vec_max(candidate, best);
+#endif
+}
+
+/* Asks for a cache line. The address need not be valid. */
+ALWAYS_INLINE void prefetch(uintptr_t address) {
+#if defined(__GNUC__) || defined(__clang__)
+    __builtin_prefetch((const void *)address, 0, 2); /* NOLINT(performance-no-int-to-ptr) */
+#else
+    (void)address;
+#endif
+}
+
+#endif

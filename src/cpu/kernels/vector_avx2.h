@@ -1,0 +1,104 @@
+#ifndef LICHEN_CPU_KERNELS_VECTOR_AVX2_H
+#define LICHEN_CPU_KERNELS_VECTOR_AVX2_H
+
+#include "base/compiler.h"
+
+#include <immintrin.h>
+
+#define KERNEL(name) name##_avx2
+#define SET_NAME "avx2"
+#define TILE_VECTORS 2
+#define HAS_LOAD_PART
+
+enum { LANES = 8 };
+
+typedef __m256 Vec;
+typedef __m256 VecMask;
+
+ALWAYS_INLINE Vec vec_load(const float *source) {
+    return _mm256_loadu_ps(source);
+}
+
+ALWAYS_INLINE void vec_store(float *target, Vec vector) {
+    _mm256_storeu_ps(target, vector);
+}
+
+ALWAYS_INLINE Vec vec_splat(float value) {
+    return _mm256_set1_ps(value);
+}
+
+ALWAYS_INLINE Vec vec_add(Vec a, Vec b) {
+    return _mm256_add_ps(a, b);
+}
+
+ALWAYS_INLINE Vec vec_subtract(Vec a, Vec b) {
+    return _mm256_sub_ps(a, b);
+}
+
+ALWAYS_INLINE Vec vec_multiply(Vec a, Vec b) {
+    return _mm256_mul_ps(a, b);
+}
+
+ALWAYS_INLINE Vec vec_divide(Vec a, Vec b) {
+    return _mm256_div_ps(a, b);
+}
+
+ALWAYS_INLINE Vec vec_min(Vec a, Vec b) {
+    return _mm256_min_ps(a, b);
+}
+
+ALWAYS_INLINE Vec vec_max(Vec a, Vec b) {
+    return _mm256_max_ps(a, b);
+}
+
+ALWAYS_INLINE Vec vec_multiply_add(Vec a, Vec b, Vec c) {
+    return _mm256_fmadd_ps(a, b, c);
+}
+
+ALWAYS_INLINE Vec vec_abs(Vec a) {
+    return _mm256_andnot_ps(vec_splat(-0.0F), a);
+}
+
+ALWAYS_INLINE Vec vec_sqrt(Vec a) {
+    return _mm256_sqrt_ps(a);
+}
+
+ALWAYS_INLINE VecMask vec_less(Vec a, Vec b) {
+    return _mm256_cmp_ps(a, b, _CMP_LT_OQ);
+}
+
+ALWAYS_INLINE VecMask vec_less_equal(Vec a, Vec b) {
+    return _mm256_cmp_ps(a, b, _CMP_LE_OQ);
+}
+
+ALWAYS_INLINE VecMask vec_equal(Vec a, Vec b) {
+    return _mm256_cmp_ps(a, b, _CMP_EQ_OQ);
+}
+
+ALWAYS_INLINE Vec vec_select(VecMask mask, Vec if_true, Vec if_false) {
+    return _mm256_blendv_ps(if_false, if_true, mask);
+}
+
+ALWAYS_INLINE Vec vec_bits_to_exponent(Vec a) {
+    return _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_castps_si256(a), 23));
+}
+
+ALWAYS_INLINE Vec vec_load_part(const float *source, int64_t count) {
+    /* Not vmaskmovps, which some emulators let fault on the lanes that it leaves out. */
+    const float *rest = source + (count & 4);
+    __m128 low = _mm_setzero_ps();
+    if ((count & 1) != 0) {
+        low = _mm_load_ss(source + count - 1);
+    }
+    if ((count & 2) != 0) {
+        low = _mm_movelh_ps(_mm_setr_ps(rest[0], rest[1], 0, 0), low);
+    }
+    __m128 high = _mm_setzero_ps();
+    if ((count & 4) != 0) {
+        high = low;
+        low = _mm_loadu_ps(source);
+    }
+    return _mm256_insertf128_ps(_mm256_castps128_ps256(low), high, 1);
+}
+
+#endif

@@ -1,0 +1,104 @@
+#ifndef LICHEN_CPU_KERNELS_VECTOR_AVX512_H
+#define LICHEN_CPU_KERNELS_VECTOR_AVX512_H
+
+#include "base/compiler.h"
+
+#ifdef LICHEN_EMULATE_AVX512
+#define SIMDE_ENABLE_NATIVE_ALIASES
+#include <simde/x86/avx512.h>
+#else
+#include <immintrin.h>
+#endif
+
+#define KERNEL(name) name##_avx512
+#define SET_NAME "avx512"
+#define TILE_VECTORS 4
+
+enum { LANES = 16 };
+
+typedef __m512 Vec;
+typedef __mmask16 VecMask;
+
+ALWAYS_INLINE Vec vec_load(const float *source) {
+    return _mm512_loadu_ps(source);
+}
+
+ALWAYS_INLINE void vec_store(float *target, Vec vector) {
+    _mm512_storeu_ps(target, vector);
+}
+
+ALWAYS_INLINE Vec vec_splat(float value) {
+    return _mm512_set1_ps(value);
+}
+
+ALWAYS_INLINE Vec vec_add(Vec a, Vec b) {
+    return _mm512_add_ps(a, b);
+}
+
+ALWAYS_INLINE Vec vec_subtract(Vec a, Vec b) {
+    return _mm512_sub_ps(a, b);
+}
+
+ALWAYS_INLINE Vec vec_multiply(Vec a, Vec b) {
+    return _mm512_mul_ps(a, b);
+}
+
+ALWAYS_INLINE Vec vec_divide(Vec a, Vec b) {
+    return _mm512_div_ps(a, b);
+}
+
+ALWAYS_INLINE Vec vec_min(Vec a, Vec b) {
+    return _mm512_min_ps(a, b);
+}
+
+ALWAYS_INLINE Vec vec_max(Vec a, Vec b) {
+    return _mm512_max_ps(a, b);
+}
+
+ALWAYS_INLINE Vec vec_multiply_add(Vec a, Vec b, Vec c) {
+    return _mm512_fmadd_ps(a, b, c);
+}
+
+ALWAYS_INLINE Vec vec_abs(Vec a) {
+    return _mm512_andnot_ps(vec_splat(-0.0F), a);
+}
+
+ALWAYS_INLINE Vec vec_sqrt(Vec a) {
+    return _mm512_sqrt_ps(a);
+}
+
+ALWAYS_INLINE VecMask vec_less(Vec a, Vec b) {
+    return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ);
+}
+
+ALWAYS_INLINE VecMask vec_less_equal(Vec a, Vec b) {
+    return _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ);
+}
+
+ALWAYS_INLINE VecMask vec_equal(Vec a, Vec b) {
+    return _mm512_cmp_ps_mask(a, b, _CMP_EQ_OQ);
+}
+
+ALWAYS_INLINE Vec vec_select(VecMask mask, Vec if_true, Vec if_false) {
+    return _mm512_mask_blend_ps(mask, if_false, if_true);
+}
+
+ALWAYS_INLINE Vec vec_bits_to_exponent(Vec a) {
+    return _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_castps_si512(a), 23));
+}
+
+/* SIMDe's masked moves touch the lanes that they leave out. */
+#ifndef LICHEN_EMULATE_AVX512
+#define HAS_LOAD_PART
+#define HAS_STORE_PART
+
+ALWAYS_INLINE Vec vec_load_part(const float *source, int64_t count) {
+    return _mm512_maskz_loadu_ps((__mmask16)((1U << count) - 1), source);
+}
+
+ALWAYS_INLINE void vec_store_part(float *target, Vec vector, int64_t count) {
+    _mm512_mask_storeu_ps(target, (__mmask16)((1U << count) - 1), vector);
+}
+#endif
+
+#endif

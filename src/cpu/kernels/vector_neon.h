@@ -1,0 +1,85 @@
+#ifndef LICHEN_CPU_KERNELS_VECTOR_NEON_H
+#define LICHEN_CPU_KERNELS_VECTOR_NEON_H
+
+#include "base/compiler.h"
+
+#include <arm_neon.h>
+
+#define KERNEL(name) name##_neon
+#define SET_NAME "neon"
+#define TILE_VECTORS 4
+
+enum { LANES = 4 };
+
+typedef float32x4_t Vec;
+typedef uint32x4_t VecMask;
+
+ALWAYS_INLINE Vec vec_load(const float *source) {
+    return vld1q_f32(source);
+}
+
+ALWAYS_INLINE void vec_store(float *target, Vec vector) {
+    vst1q_f32(target, vector);
+}
+
+ALWAYS_INLINE Vec vec_splat(float value) {
+    return vdupq_n_f32(value);
+}
+
+ALWAYS_INLINE Vec vec_add(Vec a, Vec b) {
+    return vaddq_f32(a, b);
+}
+
+ALWAYS_INLINE Vec vec_subtract(Vec a, Vec b) {
+    return vsubq_f32(a, b);
+}
+
+ALWAYS_INLINE Vec vec_multiply(Vec a, Vec b) {
+    return vmulq_f32(a, b);
+}
+
+ALWAYS_INLINE Vec vec_divide(Vec a, Vec b) {
+    return vdivq_f32(a, b);
+}
+
+ALWAYS_INLINE Vec vec_min(Vec a, Vec b) {
+    return vminq_f32(a, b);
+}
+
+ALWAYS_INLINE Vec vec_max(Vec a, Vec b) {
+    return vmaxq_f32(a, b);
+}
+
+ALWAYS_INLINE Vec vec_multiply_add(Vec a, Vec b, Vec c) {
+    return vfmaq_f32(c, a, b);
+}
+
+ALWAYS_INLINE Vec vec_abs(Vec a) {
+    return vabsq_f32(a);
+}
+
+ALWAYS_INLINE Vec vec_sqrt(Vec a) {
+    return vsqrtq_f32(a);
+}
+
+ALWAYS_INLINE VecMask vec_less(Vec a, Vec b) {
+    return vcltq_f32(a, b);
+}
+
+ALWAYS_INLINE VecMask vec_less_equal(Vec a, Vec b) {
+    return vcleq_f32(a, b);
+}
+
+ALWAYS_INLINE VecMask vec_equal(Vec a, Vec b) {
+    return vceqq_f32(a, b);
+}
+
+ALWAYS_INLINE Vec vec_select(VecMask mask, Vec if_true, Vec if_false) {
+    return vbslq_f32(mask, if_true, if_false);
+}
+
+ALWAYS_INLINE Vec vec_bits_to_exponent(Vec a) {
+    return vreinterpretq_f32_u32(vshlq_n_u32(vreinterpretq_u32_f32(a), 23));
+}
+
+#endif

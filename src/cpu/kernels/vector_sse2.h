@@ -1,0 +1,85 @@
+#ifndef LICHEN_CPU_KERNELS_VECTOR_SSE2_H
+#define LICHEN_CPU_KERNELS_VECTOR_SSE2_H
+
+#include "base/compiler.h"
+
+#include <emmintrin.h>
+
+#define KERNEL(name) name##_sse2
+#define SET_NAME "sse2"
+#define TILE_VECTORS 2
+
+enum { LANES = 4 };
+
+typedef __m128 Vec;
+typedef __m128 VecMask;
+
+ALWAYS_INLINE Vec vec_load(const float *source) {
+    return _mm_loadu_ps(source);
+}
+
+ALWAYS_INLINE void vec_store(float *target, Vec vector) {
+    _mm_storeu_ps(target, vector);
+}
+
+ALWAYS_INLINE Vec vec_splat(float value) {
+    return _mm_set1_ps(value);
+}
+
+ALWAYS_INLINE Vec vec_add(Vec a, Vec b) {
+    return _mm_add_ps(a, b);
+}
+
+ALWAYS_INLINE Vec vec_subtract(Vec a, Vec b) {
+    return _mm_sub_ps(a, b);
+}
+
+ALWAYS_INLINE Vec vec_multiply(Vec a, Vec b) {
+    return _mm_mul_ps(a, b);
+}
+
+ALWAYS_INLINE Vec vec_divide(Vec a, Vec b) {
+    return _mm_div_ps(a, b);
+}
+
+ALWAYS_INLINE Vec vec_min(Vec a, Vec b) {
+    return _mm_min_ps(a, b);
+}
+
+ALWAYS_INLINE Vec vec_max(Vec a, Vec b) {
+    return _mm_max_ps(a, b);
+}
+
+ALWAYS_INLINE Vec vec_multiply_add(Vec a, Vec b, Vec c) {
+    return _mm_add_ps(_mm_mul_ps(a, b), c);
+}
+
+ALWAYS_INLINE Vec vec_abs(Vec a) {
+    return _mm_andnot_ps(vec_splat(-0.0F), a);
+}
+
+ALWAYS_INLINE Vec vec_sqrt(Vec a) {
+    return _mm_sqrt_ps(a);
+}
+
+ALWAYS_INLINE VecMask vec_less(Vec a, Vec b) {
+    return _mm_cmplt_ps(a, b);
+}
+
+ALWAYS_INLINE VecMask vec_less_equal(Vec a, Vec b) {
+    return _mm_cmple_ps(a, b);
+}
+
+ALWAYS_INLINE VecMask vec_equal(Vec a, Vec b) {
+    return _mm_cmpeq_ps(a, b);
+}
+
+ALWAYS_INLINE Vec vec_select(VecMask mask, Vec if_true, Vec if_false) {
+    return _mm_or_ps(_mm_and_ps(mask, if_true), _mm_andnot_ps(mask, if_false));
+}
+
+ALWAYS_INLINE Vec vec_bits_to_exponent(Vec a) {
+    return _mm_castsi128_ps(_mm_slli_epi32(_mm_castps_si128(a), 23));
+}
+
+#endif

@@ -1,0 +1,45 @@
+#include "cpu/pack.h"
+#include "cpu/product.h"
+#include "graph/views.h"
+
+#include <string.h>
+
+typedef struct MatmulStep {
+    ProductStep product;
+    int64_t left_strides[MAX_RANK];
+} MatmulStep;
+
+static void find_rows(const ProductStep *product, const Call *call, int64_t matrix, Span rows,
+                      const float **table, char *scratch) {
+    (void)scratch;
+    const MatmulStep *step = (const MatmulStep *)product;
+    int batch_rank = product->epilogue.rank - 2;
+    const float *left = call->data[0];
+    left += locate_flat(matrix, batch_rank, product->epilogue.dims, step->left_strides);
+    for (int64_t row = 0; row < rows.count; row++) {
+        table[row] = left + (rows.first + row) * step->left_strides[batch_rank];
+    }
+}
+
+void lc_choose_matmul(const Choice *choice) {
+    Node *node = choice->node;
+    const Tensor *left = node->operands[0];
+    int batch_rank = left->shape.rank - 2;
+    if (left->shape.rank == MAX_RANK) {
+        return;
+    }
+    MatmulStep *step = ALLOCATE_IN_PLAN(choice, MatmulStep, 1);
+    step->product = (ProductStep){.find_rows = find_rows,
+                                  .matrices = shape_span(&left->shape, 0, batch_rank),
+                                  .groups = 1,
+                                  .rows = tensor_dim(left, -2),
+                                  .columns = tensor_dim(node->operands[1], -1),
+                                  .taps = 1,
+                                  .depth = tensor_dim(left, -1),
+                                  .fresh_depth = tensor_dim(left, -1)};
+    Tensor *packed = lc_pack_panels(choice, lc_unsqueeze(choice->graph, node->operands[1], batch_rank));
+    node->operands[1] = packed;
+    memcpy(step->product.packed_strides, packed->strides, sizeof packed->strides);
+    memcpy(step->left_strides, left->strides, sizeof left->strides);
+    lc_product_plan(choice, &step->product, "matmul");
+}

@@ -1,0 +1,116 @@
+#include "cpu/pack.h"
+
+#include "graph/views.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct PackStep {
+    Tasks tasks;
+    Shape shape;
+    int64_t strides[MAX_RANK];
+    int64_t lanes;
+    int64_t panel_width;
+    int64_t panels; /* In each matrix. */
+} PackStep;
+
+/* The source may be unaligned. */
+static void copy_floats(float *target, int64_t target_stride, const char *source,
+                        int64_t source_stride, int64_t count) {
+    enum { CHUNK = 8 };
+    int64_t i = 0;
+    for (; target_stride == 1 && source_stride == 1 && i + CHUNK <= count; i += CHUNK) {
+        memcpy(target + i, source + i * (int64_t)sizeof(float), CHUNK * sizeof(float));
+    }
+    for (; i < count; i++) {
+        memcpy(target + i * target_stride, source + i * source_stride * (int64_t)sizeof(float),
+               sizeof(float));
+    }
+}
+
+static void pack_panel(const PackStep *step, const char *source, int64_t columns, float *panel) {
+    /* Reading down the columns goes in bands, so that the rows being written stay in cache. */
+    enum { BAND = 64 };
+    const int64_t *dims = step->shape.dims + step->shape.rank - 3;
+    const int64_t *strides = step->strides + step->shape.rank - 3;
+    int64_t width = round_up(columns, step->lanes);
+    bool reads_rows = llabs(strides[2]) <= llabs(strides[1]);
+    if (width > columns) {
+        memset(panel, 0, (size_t)(dims[0] * dims[1] * width) * sizeof *panel);
+    }
+    for (int64_t first = 0; first < dims[1]; first += BAND) {
+        int64_t rows = min_i64(BAND, dims[1] - first);
+        for (int64_t tap = 0; tap < dims[0]; tap++) {
+            const char *from = source + (tap * strides[0] + first * strides[1]) * (int64_t)sizeof(float);
+            float *to = panel + (tap * dims[1] + first) * width;
+            for (int64_t row = 0; row < rows && reads_rows; row++) {
+                copy_floats(to + row * width, 1, from + row * strides[1] * (int64_t)sizeof(float),
+                            strides[2], columns);
+            }
+            for (int64_t column = 0; column < columns && !reads_rows; column++) {
+                copy_floats(to + column, width, from + column * strides[2] * (int64_t)sizeof(float),
+                            strides[1], rows);
+            }
+        }
+    }
+}
+
+static void run_pack_task(const void *parameters, const Call *call, int64_t index, char *scratch) {
+    (void)scratch;
+    const PackStep *step = parameters;
+    int batch_rank = step->shape.rank - 3;
+    int64_t rows = shape_span(&step->shape, batch_rank, batch_rank + 2);
+    int64_t columns = step->shape.dims[batch_rank + 2];
+    int64_t all_panels = shape_span(&step->shape, 0, batch_rank) * step->panels;
+    Span panels = share_of(all_panels, step->tasks.count, index);
+    for (int64_t panel = panels.first; panel < panels.first + panels.count; panel++) {
+        int64_t matrix = panel / step->panels;
+        int64_t column = panel % step->panels * step->panel_width;
+        int64_t source = locate_flat(matrix, batch_rank, step->shape.dims, step->strides) +
+                         column * step->strides[batch_rank + 2];
+        int64_t target = (matrix * round_up(columns, step->lanes) + column) * rows;
+        pack_panel(step, (const char *)call->data[0] + source * (int64_t)sizeof(float),
+                   min_i64(step->panel_width, columns - column), (float *)call->data[1] + target);
+    }
+}
+
+/* Its attribute is the panel's width. It has no reference, since its kernel takes anything. */
+static const Primitive pack_primitive = {
+    .name = "pack", .attributes_size = sizeof(int64_t), .is_worth_keeping = true};
+
+Tensor *lc_pack_panels(const Choice *choice, Tensor *matrices) {
+    Graph *graph = choice->graph;
+    const CpuKernels *kernels = choice->cpu->kernels;
+    int batch_rank = matrices->shape.rank - 3;
+    /* A matrix that is broadcast is packed once. */
+    Tensor *distinct = lc_new_view(graph, matrices);
+    for (int axis = 0; axis < batch_rank; axis++) {
+        distinct->shape.dims[axis] = matrices->strides[axis] == 0 ? 1 : matrices->shape.dims[axis];
+    }
+    /* What is packed just once needs its parameters only now. */
+    Arena *home = matrices->dependence == DEPENDS_ON_WEIGHTS ? graph->attempt->arena : choice->plan;
+    PackStep *step = lc_allocate_in(graph->attempt, home, 1, sizeof *step);
+    step->shape = distinct->shape;
+    memcpy(step->strides, distinct->strides, sizeof step->strides);
+    step->lanes = kernels->lanes;
+    step->panel_width = kernels->panel_width;
+    step->panels = divide_up(tensor_dim(matrices, -1), step->panel_width);
+    int64_t tasks = lc_task_count(choice->cpu, (double)tensor_count(distinct));
+    step->tasks = (Tasks){run_pack_task, tasks};
+
+    Shape shape = distinct->shape;
+    shape.rank = batch_rank + 1;
+    shape.dims[batch_rank] = tensor_dim(matrices, -3) * tensor_dim(matrices, -2) *
+                             round_up(tensor_dim(matrices, -1), step->lanes);
+    Tensor *operands[] = {distinct, lc_new_tensor(graph, LICHEN_F32, &shape, NULL)};
+    Node node = {.primitive = &pack_primitive,
+                 .attributes = &step->panel_width,
+                 .operands = operands,
+                 .input_count = 1,
+                 .output_count = 1,
+                 .kernel = lc_tasks_kernel("pack", &step->tasks, 0)};
+    node.kernel.takes_any_alignment = true;
+    lc_add_node(graph, &node);
+    memcpy(shape.dims, matrices->shape.dims, (size_t)batch_rank * sizeof *shape.dims);
+    return lc_broadcast(graph, operands[1], shape);
+}

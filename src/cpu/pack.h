@@ -1,0 +1,11 @@
+#ifndef LICHEN_CPU_PACK_H
+#define LICHEN_CPU_PACK_H
+
+#include "cpu/choice.h"
+
+/* Adds a node that lays matrices out in panels, in the order that the multiply kernel reads them.
+ * `matrices` is [batch..., taps, depth, columns], and the result is [batch..., floats]. Weights are
+ * packed once and kept in the model; anything else is packed by a step of each run. */
+Tensor *lc_pack_panels(const Choice *choice, Tensor *matrices);
+
+#endif

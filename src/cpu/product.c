@@ -1,0 +1,124 @@
+#include "cpu/product.h"
+
+enum {
+    /* A longer sum is cut, so that a panel's part of it stays in the second cache. */
+    MOST_PANEL_BYTES = 80 << 10,
+    /* More rows would pay no better for reading the weights once. */
+    MOST_BLOCK_ROWS = 24 * TILE_ROWS,
+    FEWEST_BLOCK_ROWS = 4 * TILE_ROWS
+};
+
+static int64_t table_bytes(const ProductStep *step, int64_t rows) {
+    return round_up(step->taps * rows * (int64_t)sizeof(float *), CACHE_LINE);
+}
+
+/* Where a panel's rows from `first_row` are, taking the panel to be a whole one. */
+static const float *panel_part(const ProductStep *step, const Product *product, int64_t first_row) {
+    int64_t width = min_i64(step->kernels->panel_width, product->columns);
+    return product->panels + first_row * width;
+}
+
+/* Adds up the parts of a long sum in the output. Only the last part clamps. */
+static void multiply_in_parts(const ProductStep *step, Product *product) {
+    const Product whole = *product;
+    for (int64_t tap = 0; tap < step->taps; tap += step->taps_at_once) {
+        for (int64_t k = 0; k < step->depth; k += step->depth_at_once) {
+            product->table = whole.table + tap * whole.rows;
+            product->table_offset = whole.table_offset + k;
+            product->taps = min_i64(step->taps_at_once, step->taps - tap);
+            product->depth = min_i64(step->depth_at_once, step->depth - k);
+            product->first_panel_row = tap * step->depth + k;
+            int64_t next_row = product->first_panel_row + product->taps * product->depth;
+            bool is_last = next_row == whole.panel_rows;
+            product->upcoming = is_last ? whole.upcoming : panel_part(step, product, next_row);
+            product->finish.clamps = is_last && whole.finish.clamps;
+            step->kernels->multiply(product);
+            product->finish.bias = NULL;
+            product->finish.addend = whole.finish.output;
+            product->finish.addend_pitch = whole.finish.output_pitch;
+        }
+    }
+}
+
+static void run_product_task(const void *parameters, const Call *call, int64_t index, char *scratch) {
+    const ProductStep *step = parameters;
+    const Epilogue *epilogue = &step->epilogue;
+    Span columns = share_in_units(step->columns, step->kernels->panel_width, step->column_parts,
+                                  index % step->column_parts);
+    index /= step->column_parts;
+    int64_t group = index % step->groups;
+    index /= step->groups;
+    Span rows = share_in_units(step->rows, step->row_unit, step->row_parts, index % step->row_parts);
+    int64_t matrix = index / step->row_parts;
+
+    const float **table = (const float **)scratch;
+    step->find_rows(step, call, matrix, rows, table, scratch + table_bytes(step, rows.count));
+    OutputBlock block;
+    lc_epilogue_locate(epilogue, call, matrix, rows.first, group * step->columns + columns.first,
+                       &block);
+    int64_t panel_rows = step->taps * step->depth;
+    const float *packed = call->data[1];
+    packed += locate_flat(matrix, epilogue->rank - 2, epilogue->dims, step->packed_strides) +
+              group * round_up(step->columns, step->kernels->lanes) * panel_rows;
+    int64_t next_column = (columns.first + columns.count) % step->columns;
+    Product product = {.table = table,
+                       .table_offset = group * step->depth,
+                       .rows = rows.count,
+                       .columns = columns.count,
+                       .panels = packed + columns.first * panel_rows,
+                       .panel_rows = panel_rows,
+                       .upcoming = packed + next_column * panel_rows,
+                       .finish = block.finish};
+    multiply_in_parts(step, &product);
+    lc_epilogue_complete(epilogue, &block, rows.count, columns.count, scratch);
+}
+
+/* This decides the order of additions, so it must depend on the shapes alone. */
+static void cut_sum(ProductStep *step) {
+    int64_t most = MOST_PANEL_BYTES / (int64_t)sizeof(float) / step->kernels->panel_width;
+    step->depth_at_once = round_up(divide_up(step->depth, divide_up(step->depth, most)), MOST_LANES);
+    int64_t most_taps = max_i64(most / step->depth, 1);
+    step->taps_at_once = divide_up(step->taps, divide_up(step->taps, most_taps));
+}
+
+static void cut_output(const CpuDevice *cpu, ProductStep *step, double flops) {
+    /* A block's rows are read once for each panel, so they should stay in the second cache. */
+    int64_t read_depth = min_i64(step->fresh_depth, step->taps_at_once * step->depth_at_once);
+    int64_t row_bytes = read_depth * (int64_t)sizeof(float) + step->scratch_bytes_per_row +
+                        step->taps * (int64_t)sizeof(float *);
+    int64_t most_rows = clamp_i64(cpu->l2_bytes / row_bytes, TILE_ROWS, MOST_BLOCK_ROWS);
+    step->row_parts = divide_up(step->rows, most_rows);
+
+    int64_t panels = divide_up(step->columns, step->kernels->panel_width);
+    int64_t block_bytes = min_i64(step->rows, most_rows) * step->columns * (int64_t)sizeof(float);
+    step->column_parts = step->epilogue.rest != NULL ? divide_up(block_bytes, cpu->l2_bytes / 4) : 1;
+
+    /* More tasks come from cutting the rows if the weights are small, else from the columns. */
+    int64_t wanted = lc_task_count(cpu, flops / step->kernels->lanes);
+    wanted = divide_up(wanted, step->matrices * step->groups);
+    int64_t weight_bytes = step->taps * step->depth * step->columns * (int64_t)sizeof(float);
+    int64_t most_row_parts = max_i64(step->rows / FEWEST_BLOCK_ROWS, step->row_parts);
+    if (weight_bytes <= cpu->l2_bytes / 2) {
+        step->row_parts = clamp_i64(wanted, step->row_parts, most_row_parts);
+    }
+    if (step->row_parts > 1 && wanted > 1) {
+        step->row_parts = min_i64(round_up(step->row_parts, cpu->device.threads), most_row_parts);
+    }
+    step->column_parts = max_i64(step->column_parts, divide_up(wanted, step->row_parts));
+    step->column_parts = min_i64(step->column_parts, panels);
+    step->row_unit = step->rows / step->row_parts >= MOST_BLOCK_ROWS / 2 ? TILE_ROWS : 1;
+}
+
+void lc_product_plan(const Choice *choice, ProductStep *step, const char *name) {
+    step->kernels = choice->cpu->kernels;
+    step->epilogue = lc_epilogue_plan(choice, true);
+    cut_sum(step);
+    cut_output(choice->cpu, step, choice->node->flops);
+    step->tasks = (Tasks){run_product_task,
+                          step->matrices * step->row_parts * step->groups * step->column_parts};
+    int64_t rows = share_in_units(step->rows, step->row_unit, step->row_parts, 0).count;
+    int64_t scratch_bytes =
+        table_bytes(step, rows) + step->scratch_bytes + rows * step->scratch_bytes_per_row;
+    scratch_bytes = max_i64(scratch_bytes, (int64_t)epilogue_scratch_bytes(&step->epilogue));
+    choice->node->kernel = lc_tasks_kernel(name, &step->tasks, (size_t)scratch_bytes);
+}

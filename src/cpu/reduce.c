@@ -1,0 +1,135 @@
+/* Steps for reductions, softmax and normalisation. */
+#include "cpu/epilogue.h"
+
+typedef struct RowStep {
+    Tasks tasks;
+    const CpuKernels *kernels;
+    RowAttributes attributes;
+    Matrix input;
+    Epilogue epilogue;
+} RowStep;
+
+static void run_row_task(const void *parameters, const Call *call, int64_t index, char *scratch) {
+    const RowStep *step = parameters;
+    Span rows = share_of(step->input.rows, step->tasks.count, index);
+    /* The epilogue should find its rows in the first cache. */
+    int64_t rows_at_once = divide_up((int64_t)2 * STRIP_FLOATS, step->input.columns);
+    for (int64_t row = rows.first, end = rows.first + rows.count; row < end; row += rows_at_once) {
+        Matrix input = step->input;
+        input.data = (const float *)call->data[0] + row * input.pitch;
+        input.rows = min_i64(rows_at_once, end - row);
+        OutputBlock block;
+        lc_epilogue_locate(&step->epilogue, call, 0, row, 0, &block);
+        step->kernels->rescale_rows(&step->attributes, &input, block.finish.output,
+                                    block.finish.output_pitch);
+        lc_epilogue_complete(&step->epilogue, &block, input.rows, input.columns, scratch);
+    }
+}
+
+void lc_choose_rows(const Choice *choice) {
+    static const char *const names[] = {"softmax", "log_softmax", "layer_norm", "rms_norm"};
+    Node *node = choice->node;
+    const Tensor *input = node->operands[0];
+    RowStep *step = ALLOCATE_IN_PLAN(choice, RowStep, 1);
+    step->kernels = choice->cpu->kernels;
+    step->attributes = *(const RowAttributes *)node->attributes;
+    step->input = (Matrix){NULL, input->strides[0], tensor_dim(input, 0), tensor_dim(input, 1)};
+    step->epilogue = lc_epilogue_plan(choice, false);
+    int64_t tasks = lc_task_count(choice->cpu, 4 * node->flops / step->kernels->lanes);
+    step->tasks = (Tasks){run_row_task, min_i64(tasks, step->input.rows)};
+    node->kernel = lc_tasks_kernel(names[step->attributes.op], &step->tasks,
+                                   epilogue_scratch_bytes(&step->epilogue));
+}
+
+/* Matrices whose rows, or else whose columns, each become one element. */
+typedef struct ReduceStep {
+    Tasks tasks;
+    const CpuKernels *kernels;
+    ReduceOp op;
+    bool reduces_rows;
+    Shape loops;
+    int64_t input_strides[MAX_RANK];
+    int64_t output_strides[MAX_RANK];
+    int64_t parts; /* Of each matrix. */
+} ReduceStep;
+
+static void run_reduce_task(const void *parameters, const Call *call, int64_t index, char *scratch) {
+    (void)scratch;
+    const ReduceStep *step = parameters;
+    const int64_t *dims = step->loops.dims;
+    int row_axis = step->loops.rank - 2;
+    int64_t matrix = index / step->parts;
+    Matrix input = {call->data[0], step->input_strides[row_axis], dims[row_axis], dims[row_axis + 1]};
+    float *output = call->data[1];
+    input.data += locate_flat(matrix, row_axis, dims, step->input_strides);
+    output += locate_flat(matrix, row_axis, dims, step->output_strides);
+    if (step->reduces_rows) {
+        Span rows = share_of(input.rows, step->parts, index % step->parts);
+        int64_t output_stride = step->output_strides[row_axis];
+        input.data += rows.first * input.pitch;
+        input.rows = rows.count;
+        step->kernels->reduce_rows(step->op, &input, output + rows.first * output_stride,
+                                   output_stride);
+    } else {
+        Span columns = share_in_units(input.columns, MOST_LANES, step->parts, index % step->parts);
+        input.data += columns.first;
+        input.columns = columns.count;
+        step->kernels->reduce_columns(step->op, &input, output + columns.first);
+    }
+}
+
+/* The one loop that is reduced, or -1 if there are several. */
+static int find_reduced_loop(const Loops *loops) {
+    int reduced = -1;
+    for (int axis = 0; axis < loops->shape.rank; axis++) {
+        if (loops->strides[1][axis] == 0 && loops->shape.dims[axis] > 1) {
+            if (reduced >= 0) {
+                return -1;
+            }
+            reduced = axis;
+        }
+    }
+    return reduced;
+}
+
+void lc_choose_reduce(const Choice *choice) {
+    Node *node = choice->node;
+    const ReduceAttributes *attributes = node->attributes;
+    const Tensor *input = node->operands[0];
+    Tensor spread = *node_output(node, 0);
+    spread.shape = input->shape;
+    for (int axis = 0; axis < spread.shape.rank; axis++) {
+        spread.strides[axis] *= (attributes->axes >> axis & 1) == 0;
+    }
+    Loops loops;
+    lc_loops_over(&loops, (const Tensor *[]){input, &spread}, 2, 2);
+    int last = loops.shape.rank - 1;
+    int reduced = find_reduced_loop(&loops);
+    if (attributes->op == REDUCE_PRODUCT || reduced < 0 || loops.strides[0][last] != 1 ||
+        (reduced != last && loops.strides[1][last] != 1)) {
+        return;
+    }
+
+    ReduceStep *step = ALLOCATE_IN_PLAN(choice, ReduceStep, 1);
+    step->kernels = choice->cpu->kernels;
+    step->op = attributes->op;
+    step->reduces_rows = reduced == last;
+    step->loops.rank = loops.shape.rank;
+    for (int axis = 0; axis <= last; axis++) {
+        /* A reduced loop that is further out changes places with the matrices' rows. */
+        int source = axis;
+        if (!step->reduces_rows && (axis == reduced || axis == last - 1)) {
+            source = reduced + last - 1 - axis;
+        }
+        step->loops.dims[axis] = loops.shape.dims[source];
+        step->input_strides[axis] = loops.strides[0][source];
+        step->output_strides[axis] = loops.strides[1][source];
+    }
+    int64_t matrices = shape_span(&step->loops, 0, last - 1);
+    int64_t wanted = lc_task_count(choice->cpu, 3 * node->flops / step->kernels->lanes);
+    step->parts = min_i64(divide_up(wanted, matrices),
+                          step->reduces_rows ? step->loops.dims[last - 1]
+                                             : divide_up(step->loops.dims[last], 2 * MOST_LANES));
+    step->tasks = (Tasks){run_reduce_task, matrices * step->parts};
+    node->kernel = lc_tasks_kernel("reduce", &step->tasks, 0);
+}

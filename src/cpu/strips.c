@@ -1,0 +1,156 @@
+#include "cpu/strips.h"
+
+#include <string.h>
+
+enum { CONVERTED_AT_ONCE = 64 };
+
+/* The part of a block that is being worked on. */
+typedef struct Piece {
+    int64_t row;
+    int64_t column;
+    int64_t rows;
+    int64_t columns;
+    int64_t pitch; /* Of a temporary. */
+} Piece;
+
+static char *row_start(const Plane *plane, const Piece *piece, int64_t row, int64_t size) {
+    int64_t position = (piece->row + row) * plane->row_stride + piece->column * plane->column_stride;
+    return plane->data + position * size;
+}
+
+static void fill_vector(float *target, float value) {
+    for (int i = 0; i < MOST_LANES; i++) {
+        target[i] = value;
+    }
+}
+
+static void read_floats(lichen_type type, const char *source, int64_t stride, int64_t count,
+                        float *target) {
+    if (type == LICHEN_F32) {
+        for (int64_t i = 0; i < count; i++) {
+            target[i] = ((const float *)source)[i * stride];
+        }
+        return;
+    }
+    if (type == LICHEN_BOOL || type == LICHEN_U8) {
+        for (int64_t i = 0; i < count; i++) {
+            uint8_t byte = ((const uint8_t *)source)[i * stride];
+            target[i] = (float)(type == LICHEN_BOOL ? byte != 0 : byte);
+        }
+        return;
+    }
+    for (int64_t first = 0; first < count; first += CONVERTED_AT_ONCE) {
+        Number numbers[CONVERTED_AT_ONCE];
+        int64_t length = min_i64(CONVERTED_AT_ONCE, count - first);
+        lc_load_numbers(type, source + first * stride * type_size(type), stride, length, numbers);
+        lc_convert_numbers(type, LICHEN_F32, length, numbers);
+        for (int64_t i = 0; i < length; i++) {
+            target[first + i] = (float)numbers[i].real;
+        }
+    }
+}
+
+static void write_floats(lichen_type type, char *target, int64_t stride, int64_t count,
+                         const float *source) {
+    if (type == LICHEN_F32) {
+        for (int64_t i = 0; i < count; i++) {
+            ((float *)target)[i * stride] = source[i];
+        }
+        return;
+    }
+    for (int64_t first = 0; first < count; first += CONVERTED_AT_ONCE) {
+        Number numbers[CONVERTED_AT_ONCE];
+        int64_t length = min_i64(CONVERTED_AT_ONCE, count - first);
+        for (int64_t i = 0; i < length; i++) {
+            numbers[i].real = source[first + i];
+        }
+        if (!type_is_float(type)) {
+            lc_convert_numbers(LICHEN_F32, type, length, numbers);
+        }
+        lc_store_numbers(type, target + first * stride * type_size(type), stride, length, numbers);
+    }
+}
+
+/* Adjacent floats are used where they lie. Anything else is gathered into the temporary. */
+static Lanes load(const Plane *plane, lichen_type type, const Piece *piece, float *temporary) {
+    if (type == LICHEN_F32 && plane->column_stride == 1) {
+        return (Lanes){(const float *)row_start(plane, piece, 0, sizeof(float)), plane->row_stride, 1};
+    }
+    bool repeats = plane->column_stride == 0;
+    int64_t rows = plane->row_stride == 0 ? 1 : piece->rows;
+    int64_t size = type_size(type);
+    for (int64_t row = 0; row < rows; row++) {
+        float *target = temporary + row * piece->pitch;
+        read_floats(type, row_start(plane, piece, row, size), plane->column_stride,
+                    repeats ? 1 : piece->columns, target);
+        if (repeats) {
+            fill_vector(target, target[0]);
+        }
+    }
+    return (Lanes){temporary, plane->row_stride == 0 ? 0 : piece->pitch, !repeats};
+}
+
+static void apply_by_element(MapOp op, const Strip *strip) {
+    const Lanes *a = &strip->arguments[0];
+    const Lanes *b = &strip->arguments[1];
+    for (int64_t row = 0; row < strip->rows; row++) {
+        for (int64_t column = 0; column < strip->columns; column++) {
+            strip->output[row * strip->output_pitch + column] =
+                (float)lc_map_apply_real(op, a->data[row * a->pitch + column * a->step],
+                                         b->data[row * b->pitch + column * b->step]);
+        }
+    }
+}
+
+static void run_piece(const StripProgram *program, const Plane *planes, const Piece *piece,
+                      float *temporaries) {
+    Lanes results[MAP_MAX_LENGTH];
+    Strip strip = {.rows = piece->rows, .columns = piece->columns};
+    bool writes_directly = program->result_type == LICHEN_F32 && planes->column_stride == 1;
+    for (int position = 0; position < program->length; position++) {
+        const StripInstruction *instruction = &program->code[position];
+        float *temporary = temporaries + (int64_t)instruction->temporary * TEMPORARY_PITCH;
+        if (instruction->op == MAP_LOAD) {
+            results[position] =
+                load(&planes[1 + instruction->arguments[0]], instruction->type, piece, temporary);
+            continue;
+        }
+        if (instruction->op == MAP_CONSTANT) {
+            fill_vector(temporary, instruction->constant);
+            results[position] = (Lanes){temporary, 0, 0};
+            continue;
+        }
+        for (int i = 0; i < 3; i++) {
+            strip.arguments[i] = results[instruction->arguments[i < instruction->arity ? i : 0]];
+        }
+        bool is_output = writes_directly && position == program->length - 1;
+        strip.output = is_output ? (float *)row_start(planes, piece, 0, sizeof(float)) : temporary;
+        strip.output_pitch = is_output ? planes->row_stride : piece->pitch;
+        StripKernel *kernel = program->kernels->strip[instruction->op];
+        if (kernel != NULL) {
+            kernel(&strip);
+        } else {
+            apply_by_element(instruction->op, &strip);
+        }
+        results[position] = (Lanes){strip.output, strip.output_pitch, 1};
+    }
+    for (int64_t row = 0; row < piece->rows && !writes_directly; row++) {
+        write_floats(program->result_type,
+                     row_start(planes, piece, row, type_size(program->result_type)),
+                     planes->column_stride, piece->columns, strip.output + row * piece->pitch);
+    }
+}
+
+void lc_strips_run(const StripProgram *program, const Plane *planes, int64_t rows, int64_t columns,
+                   char *scratch) {
+    Piece piece;
+    piece.pitch = round_up(min_i64(columns, STRIP_FLOATS), MOST_LANES);
+    int64_t rows_at_once = STRIP_FLOATS / piece.pitch;
+    for (piece.row = 0; piece.row < rows; piece.row += rows_at_once) {
+        piece.rows = min_i64(rows_at_once, rows - piece.row);
+        for (piece.column = 0; piece.column < columns; piece.column += STRIP_FLOATS) {
+            piece.columns = min_i64(STRIP_FLOATS, columns - piece.column);
+            run_piece(program, planes, &piece, (float *)scratch);
+        }
+    }
+}

@@ -1,0 +1,129 @@
+/* From a map's program to the fewest passes over a strip. */
+#include "cpu/strips.h"
+
+#include <math.h>
+
+typedef struct Draft {
+    StripInstruction code[MAP_MAX_LENGTH];
+    int uses[MAP_MAX_LENGTH];
+    int length;
+} Draft;
+
+static void translate(Draft *draft, const MapProgram *program) {
+    int places[MAP_MAX_LENGTH] = {0};
+    for (int position = 0; position < program->length; position++) {
+        const MapInstruction *source = &program->code[position];
+        StripInstruction made = {.op = source->op,
+                                 .arity = (uint8_t)map_op_arity(source->op),
+                                 .arguments = {source->arguments[0]},
+                                 .type = source->type};
+        for (int i = 0; i < made.arity; i++) {
+            made.arguments[i] = (uint8_t)places[source->arguments[i]];
+        }
+        if (made.op == MAP_CONSTANT) {
+            made.constant = made.type == LICHEN_BOOL ? (float)source->constant.integer
+                                                     : (float)source->constant.real;
+        }
+        /* Loads and stores convert by themselves. */
+        if (made.op == MAP_CAST && made.type == LICHEN_BOOL) {
+            made.op = STRIP_IS_NONZERO;
+        } else if (made.op == MAP_CAST && position + 1 < program->length) {
+            places[position] = made.arguments[0];
+            continue;
+        }
+        places[position] = draft->length;
+        draft->code[draft->length++] = made;
+    }
+}
+
+static void count_uses(Draft *draft) {
+    for (int position = 0; position < draft->length; position++) {
+        draft->uses[position] = position == draft->length - 1;
+    }
+    for (int position = draft->length - 1; position >= 0; position--) {
+        for (int i = 0; i < draft->code[position].arity && draft->uses[position] > 0; i++) {
+            draft->uses[draft->code[position].arguments[i]]++;
+        }
+    }
+}
+
+static bool is_bound(const Draft *draft, int position) {
+    return draft->code[position].op == MAP_CONSTANT && !isnan(draft->code[position].constant);
+}
+
+/* Tries to swallow the instruction that gives the argument on `side` of a binary one. */
+static bool combine_with(const Draft *draft, StripInstruction *outer, int side) {
+    const StripInstruction *inner = &draft->code[outer->arguments[side]];
+    uint8_t first = inner->arguments[0];
+    uint8_t second = inner->arguments[1];
+    uint8_t other = outer->arguments[1 - side];
+    if (draft->uses[outer->arguments[side]] != 1) {
+        return false;
+    }
+    if (outer->op == MAP_ADD && inner->op == MAP_MULTIPLY) {
+        *outer = (StripInstruction){STRIP_MULTIPLY_ADD, 3, {first, second, other}, LICHEN_F32, 0, 0};
+    } else if (outer->op == MAP_MULTIPLY && inner->op == MAP_SIGMOID && first == other) {
+        *outer = (StripInstruction){STRIP_SILU, 1, {first}, LICHEN_F32, 0, 0};
+    } else if (outer->op == MAP_MIN && inner->op == MAP_MAX && is_bound(draft, second) &&
+               is_bound(draft, other)) {
+        *outer = (StripInstruction){STRIP_CLAMP, 3, {first, second, other}, LICHEN_F32, 0, 0};
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static void combine(Draft *draft) {
+    for (int position = 0; position < draft->length; position++) {
+        StripInstruction *instruction = &draft->code[position];
+        if (instruction->arity == 2 && !combine_with(draft, instruction, 0)) {
+            combine_with(draft, instruction, 1);
+        }
+    }
+}
+
+/* Drops what is unused, and gives each result the lowest temporary that is free. */
+static int emit(Draft *draft, StripInstruction *code, int *temporary_count) {
+    int places[MAP_MAX_LENGTH] = {0};
+    uint64_t busy = 0;
+    int length = 0;
+    for (int position = 0; position < draft->length; position++) {
+        if (draft->uses[position] == 0) {
+            continue;
+        }
+        StripInstruction instruction = draft->code[position];
+        while ((busy >> instruction.temporary & 1) != 0) {
+            instruction.temporary++;
+        }
+        busy |= (uint64_t)1 << instruction.temporary;
+        *temporary_count = (int)max_i64(*temporary_count, instruction.temporary + 1);
+        for (int i = 0; i < instruction.arity; i++) {
+            int argument = instruction.arguments[i];
+            instruction.arguments[i] = (uint8_t)places[argument];
+            if (--draft->uses[argument] == 0) {
+                busy &= ~((uint64_t)1 << code[places[argument]].temporary);
+            }
+        }
+        places[position] = length;
+        code[length++] = instruction;
+    }
+    return length;
+}
+
+const StripProgram *lc_strips_compile(const Choice *choice, const MapProgram *program) {
+    Draft draft = {0};
+    translate(&draft, program);
+    count_uses(&draft);
+    combine(&draft);
+    count_uses(&draft);
+
+    StripInstruction *code = ALLOCATE_IN_PLAN(choice, StripInstruction, draft.length);
+    StripProgram *compiled = ALLOCATE_IN_PLAN(choice, StripProgram, 1);
+    int temporary_count = 0;
+    compiled->kernels = choice->cpu->kernels;
+    compiled->code = code;
+    compiled->length = emit(&draft, code, &temporary_count);
+    compiled->result_type = program->code[program->length - 1].type;
+    compiled->scratch_bytes = (size_t)temporary_count * TEMPORARY_PITCH * sizeof(float);
+    return compiled;
+}

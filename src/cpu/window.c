@@ -1,0 +1,103 @@
+/* Steps for depthwise convolution and pooling. */
+#include "cpu/epilogue.h"
+#include "cpu/sweep.h"
+#include "graph/views.h"
+
+/* The epilogue should find a block in cache. */
+enum { BLOCK_ELEMENTS = 8192 };
+
+typedef struct WindowStep {
+    Tasks tasks;
+    void (*combine)(const WindowRun *run);
+    bool has_weights;
+    Sweep sweep;
+    Epilogue epilogue;
+    int64_t positions;
+    int64_t channels;
+    int64_t parts; /* Of each image. */
+    int64_t unit;  /* Positions are shared out in these. */
+} WindowStep;
+
+static float pool_scale(const Sweep *sweep, const Run *run) {
+    switch (sweep->window.pool_op) {
+    case POOL_AVERAGE:
+        return 1 / (float)max_i64(run->tap_count, 1);
+    case POOL_AVERAGE_WITH_PADDING:
+        return 1 / (float)run->taps_with_padding;
+    default:
+        return 1;
+    }
+}
+
+static void run_window_task(const void *parameters, const Call *call, int64_t index, char *scratch) {
+    const WindowStep *step = parameters;
+    const Sweep *sweep = &step->sweep;
+    int64_t image = index / step->parts;
+    Span positions = share_in_units(step->positions, step->unit, step->parts, index % step->parts);
+    OutputBlock block;
+    lc_epilogue_locate(&step->epilogue, call, image, positions.first, 0, &block);
+    Run run = {.taps = (int64_t *)scratch};
+    WindowRun line = {.input = (const float *)call->data[0] + image * sweep->batch_stride,
+                      .pixel_step = sweep->pixel_step,
+                      .channels = step->channels,
+                      .taps = run.taps,
+                      .tap_offsets = sweep->tap_offsets,
+                      .weights = step->has_weights ? call->data[1] : NULL,
+                      .finish = block.finish};
+    for (int64_t done = 0; done < positions.count; done += run.length) {
+        lc_sweep_find_run(sweep, positions.first + done, positions.count - done, &run);
+        line.origin = run.origin;
+        line.pixels = run.length;
+        line.tap_count = run.tap_count;
+        line.scale = pool_scale(sweep, &run);
+        line.finish.output = block.finish.output + done * block.finish.output_pitch;
+        if (block.finish.addend != NULL) {
+            line.finish.addend = block.finish.addend + done * block.finish.addend_pitch;
+        }
+        step->combine(&line);
+    }
+    lc_epilogue_complete(&step->epilogue, &block, positions.count, step->channels, scratch);
+}
+
+static bool choose(const Choice *choice, const char *name, void (*combine)(const WindowRun *)) {
+    Node *node = choice->node;
+    const WindowAttributes *window = node->attributes;
+    const Tensor *output = node_output(node, 0);
+    WindowStep *step = ALLOCATE_IN_PLAN(choice, WindowStep, 1);
+    if (!lc_sweep_plan(choice, window->rank, &step->sweep)) {
+        return false;
+    }
+    step->combine = combine;
+    step->has_weights = node->primitive == &lc_convolve_primitive;
+    step->epilogue = lc_epilogue_plan(choice, step->has_weights);
+    step->positions = tensor_dim(output, 1);
+    step->channels = tensor_dim(output, 2);
+
+    int64_t images = tensor_dim(output, 0);
+    int64_t wanted = lc_task_count(choice->cpu, 2 * node->flops / choice->cpu->kernels->lanes);
+    int64_t line = window->positions[window->rank - 1];
+    step->unit = step->positions / line >= 2 * wanted ? line : 1;
+    step->parts = max_i64(divide_up(wanted, images),
+                          divide_up(step->positions * step->channels, BLOCK_ELEMENTS));
+    step->parts = min_i64(step->parts, step->positions / step->unit);
+    step->tasks = (Tasks){run_window_task, images * step->parts};
+    int64_t scratch_bytes = max_i64(step->sweep.tap_count * (int64_t)sizeof(int64_t),
+                                    (int64_t)epilogue_scratch_bytes(&step->epilogue));
+    node->kernel = lc_tasks_kernel(name, &step->tasks, (size_t)scratch_bytes);
+    return true;
+}
+
+void lc_choose_depthwise(const Choice *choice) {
+    if (choose(choice, "conv_depthwise", choice->cpu->kernels->depthwise)) {
+        choice->node->operands[1] = lc_row_major(choice->graph, choice->node->operands[1]);
+    }
+}
+
+void lc_choose_pool(const Choice *choice) {
+    const WindowAttributes *window = choice->node->attributes;
+    if (window->pool_op == POOL_MAX) {
+        choose(choice, "max_pool", choice->cpu->kernels->max_pool);
+    } else {
+        choose(choice, "average_pool", choice->cpu->kernels->sum_pool);
+    }
+}

@@ -1,0 +1,217 @@
+/* Setting a session's inputs, and checking them against what the model declares. */
+#include "runtime/session.h"
+
+#include <string.h>
+
+static void append_input_names(const Program *program, lichen_error *error) {
+    lc_error_append(error, program->inputs.count > 0 ? "; expected" : "; it takes none");
+    for (size_t i = 0; i < program->inputs.count; i++) {
+        lc_error_append(error, "%s '%s'", i > 0 ? "," : "", program->inputs.items[i].info.name);
+    }
+}
+
+static const Port *find_among(const Port *ports, size_t count, const char *name) {
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(ports[i].info.name, name) == 0) {
+            return &ports[i];
+        }
+    }
+    return NULL;
+}
+
+static const Port *find_input(const Program *program, const char *name, lichen_error *error) {
+    if (name == NULL && program->inputs.count == 1) {
+        return &program->inputs.items[0];
+    }
+    if (name == NULL) {
+        lc_fail(error, LICHEN_ERROR_INPUT, "an input needs a name unless the model has just one");
+        append_input_names(program, error);
+        return NULL;
+    }
+    const Port *port = find_among(program->inputs.items, program->inputs.count, name);
+    if (port == NULL) {
+        port = find_among(program->optional_inputs.items, program->optional_inputs.count, name);
+    }
+    if (port == NULL) {
+        lc_fail(error, LICHEN_ERROR_INPUT, "the model has no input named '%.200s'", name);
+        append_input_names(program, error);
+    }
+    return port;
+}
+
+static bool shape_fits(const lichen_value_info *info, const Shape *shape) {
+    if (info->rank == LICHEN_UNKNOWN) {
+        return true;
+    }
+    bool fits = info->rank == shape->rank;
+    for (int axis = 0; axis < shape->rank && fits; axis++) {
+        int64_t size = info->dimensions[axis].size;
+        fits = size == LICHEN_UNKNOWN || size == shape->dims[axis];
+    }
+    return fits;
+}
+
+static void append_declared_shape(const lichen_value_info *info, lichen_error *error) {
+    lc_error_append(error, "[");
+    for (int axis = 0; axis < info->rank; axis++) {
+        const lichen_dimension *dimension = &info->dimensions[axis];
+        lc_error_append(error, "%s", axis > 0 ? ", " : "");
+        if (dimension->size != LICHEN_UNKNOWN) {
+            lc_error_append(error, "%" PRId64, dimension->size);
+        } else {
+            lc_error_append(error, "%s", dimension->name != NULL ? dimension->name : "?");
+        }
+    }
+    lc_error_append(error, "]");
+}
+
+static bool check_kind(const char *name, const lichen_value_info *info, lichen_kind kind,
+                       lichen_error *error) {
+    static const char *const kinds[] = {"", "a tensor", "a sequence", "a map", "an optional"};
+    return info->kind == LICHEN_KIND_UNKNOWN || info->kind == kind ||
+           lc_fail(error, LICHEN_ERROR_INPUT, "input '%s' is %s; expected %s", name, kinds[kind],
+                   kinds[info->kind]);
+}
+
+static bool check_type(const char *name, lichen_type expected, lichen_type type,
+                       lichen_error *error) {
+    return expected == LICHEN_TYPE_UNKNOWN || expected == type ||
+           lc_fail(error, LICHEN_ERROR_INPUT, "input '%s' has type %s; expected %s", name,
+                   type_name(type), type_name(expected));
+}
+
+static bool check_tensor(const char *name, const lichen_value_info *info, lichen_type type,
+                         const Shape *shape, lichen_error *error) {
+    if (!check_kind(name, info, LICHEN_TENSOR, error) || !check_type(name, info->type, type, error)) {
+        return false;
+    }
+    if (!shape_fits(info, shape)) {
+        lc_fail(error, LICHEN_ERROR_INPUT, "input '%s' has shape %s; expected ", name,
+                lc_shape_text(shape).text);
+        append_declared_shape(info, error);
+        return false;
+    }
+    return true;
+}
+
+static bool check_value(const char *name, const lichen_value_info *info, const lichen_value *value,
+                        lichen_error *error) {
+    if (value->kind == LICHEN_TENSOR) {
+        return check_tensor(name, info, value->type, &value->shape, error);
+    }
+    if (!check_kind(name, info, value->kind, error)) {
+        return false;
+    }
+    if (value->kind == LICHEN_MAP) {
+        lichen_type item_type = info->item != NULL ? info->item->type : LICHEN_TYPE_UNKNOWN;
+        return check_type(name, info->type, value_item(value, 0)->type, error) &&
+               check_type(name, item_type, value_item(value, 1)->type, error);
+    }
+    for (size_t i = 0; i < value->count && info->item != NULL; i++) {
+        /* Files often declare one shape for items that differ. */
+        lichen_value_info item = *info->item;
+        item.rank = LICHEN_UNKNOWN;
+        if (!check_value(name, &item, value_item(value, i), error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void replace_value(lichen_value **place, lichen_value *value) {
+    lc_value_release(*place);
+    *place = value;
+}
+
+/* The output, if any, that the caller passes by the address of its elements. */
+static const lichen_value *output_holding(const lichen_session *session, const void *data) {
+    for (size_t i = 0; i < session->goal.selection.output_count; i++) {
+        const lichen_value *value = session->goal.outputs[i].state.value;
+        if (value != NULL && (uintptr_t)data - (uintptr_t)value->data < value->capacity) {
+            return value;
+        }
+    }
+    return NULL;
+}
+
+bool lc_session_set_tensor(lichen_session *session, const char *name, lichen_type type,
+                           const Shape *shape, const void *data, lichen_error *error) {
+    const Port *port = find_input(&session->model->program, name, error);
+    if (port == NULL || !check_tensor(port->info.name, &port->info, type, shape, error)) {
+        return false;
+    }
+    SlotState *state = &session->slots[port->slot];
+    if (!lc_value_rewrap(&state->value, type, shape, data, error)) {
+        return false;
+    }
+    /* Holding that output keeps the next run from writing over its own input. */
+    replace_value(&state->spare, lc_value_retain(output_holding(session, data)));
+    return true;
+}
+
+bool lc_session_set_value(lichen_session *session, const char *name, const lichen_value *value,
+                          lichen_error *error) {
+    const Port *port = find_input(&session->model->program, name, error);
+    if (port == NULL || !check_value(port->info.name, &port->info, value, error)) {
+        return false;
+    }
+    SlotState *state = &session->slots[port->slot];
+    replace_value(&state->value, lc_value_retain(value));
+    replace_value(&state->spare, lc_value_retain(output_holding(session, value->data)));
+    return true;
+}
+
+static void clear_ports(lichen_session *session, const Port *ports, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        replace_value(&session->slots[ports[i].slot].value, NULL);
+        replace_value(&session->slots[ports[i].slot].spare, NULL);
+    }
+}
+
+void lc_session_clear_inputs(lichen_session *session) {
+    const Program *program = &session->model->program;
+    clear_ports(session, program->inputs.items, program->inputs.count);
+    clear_ports(session, program->optional_inputs.items, program->optional_inputs.count);
+}
+
+static bool check_have_data(const lichen_session *session, const Port *ports, size_t count,
+                            lichen_error *error) {
+    for (size_t i = 0; i < count && !session->is_preparing; i++) {
+        const lichen_value *value = session->slots[ports[i].slot].value;
+        if (value != NULL && value->data == NULL && value->count > 0) {
+            return lc_fail(error, LICHEN_ERROR_INPUT, "input '%s' has a shape but no data",
+                           ports[i].info.name);
+        }
+    }
+    return true;
+}
+
+bool lc_session_check_inputs(const lichen_session *session, lichen_error *error) {
+    const Program *program = &session->model->program;
+    for (size_t i = 0; i < program->inputs.count; i++) {
+        const Port *port = &program->inputs.items[i];
+        if (session->slots[port->slot].value == NULL &&
+            selection_needs_slot(&session->goal.selection, port->slot)) {
+            lc_fail(error, LICHEN_ERROR_INPUT, "input '%s' is missing", port->info.name);
+            append_input_names(program, error);
+            return false;
+        }
+    }
+    return check_have_data(session, program->inputs.items, program->inputs.count, error) &&
+           check_have_data(session, program->optional_inputs.items, program->optional_inputs.count,
+                           error);
+}
+
+void lc_session_mention_inputs(const lichen_session *session, lichen_error *error) {
+    enum { MOST_MENTIONED = 6 };
+    const Program *program = &session->model->program;
+    int mentioned = 0;
+    for (size_t i = 0; i < program->inputs.count && mentioned < MOST_MENTIONED; i++) {
+        const lichen_value *value = session->slots[program->inputs.items[i].slot].value;
+        if (value != NULL && value->kind == LICHEN_TENSOR) {
+            lc_error_append(error, "%s '%s' %s", mentioned++ > 0 ? "," : " (given",
+                            program->inputs.items[i].info.name, lc_shape_text(&value->shape).text);
+        }
+    }
+    lc_error_append(error, "%s", mentioned > 0 ? ")" : "");
+}

@@ -1,0 +1,30 @@
+#include "runtime/model.h"
+
+lichen_model *lc_model_create(lichen_error *error) {
+    lichen_model *model = lc_heap_allocate_zeroed(NULL, sizeof *model);
+    if (model == NULL) {
+        lc_fail_memory(error, sizeof *model);
+        return NULL;
+    }
+    atomic_set(&model->references, 1);
+    model->arena.heap = &model->heap;
+    model->files.heap = &model->heap;
+    lc_weights_init(&model->weights, &model->heap);
+    lc_pool_retain();
+    return model;
+}
+
+void lc_model_retain(lichen_model *model) {
+    atomic_add(&model->references, 1);
+}
+
+void lc_model_release(lichen_model *model) {
+    if (model == NULL || atomic_add(&model->references, -1) > 1) {
+        return;
+    }
+    lc_pool_release();
+    lc_weights_release(&model->weights);
+    lc_files_release(&model->files);
+    lc_arena_release(&model->arena);
+    lc_heap_free(model);
+}

@@ -1,0 +1,26 @@
+#ifndef LICHEN_RUNTIME_MODEL_H
+#define LICHEN_RUNTIME_MODEL_H
+
+#include "device/device.h"
+#include "runtime/files.h"
+#include "runtime/import.h"
+#include "runtime/weights.h"
+
+struct lichen_model {
+    os_atomic references; /* The caller's, and one for each session. */
+    Heap heap;
+    Arena arena;
+    ModelFiles files;
+    Program program;
+    Description description;
+    const Device *device;
+    bool rewrites;
+    WeightCache weights;
+};
+
+/* A model with no files, program or device yet. */
+lichen_model *lc_model_create(lichen_error *error);
+void lc_model_retain(lichen_model *model);
+void lc_model_release(lichen_model *model);
+
+#endif

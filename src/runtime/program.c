@@ -1,0 +1,66 @@
+#include "runtime/program.h"
+
+#include <string.h>
+
+/* Recipes are lowered by recursion. A longer chain goes on as ordinary instructions. */
+enum { DEEPEST_RECIPE = 24 };
+
+SlotId lc_program_add_slot(Attempt *attempt, Program *program, const char *name,
+                           const StoredTensor *stored) {
+    if (program->slots.count >= INT32_MAX / 2) {
+        lc_abandon(attempt, LICHEN_ERROR_LIMIT, "the model is past the limit of 2^30 values");
+    }
+    LIST_APPEND(attempt, program->slots, ((Slot){.name = name, .stored = stored}));
+    return (SlotId)(program->slots.count - 1);
+}
+
+void lc_program_publish_slot(Attempt *attempt, Program *program, SlotId slot) {
+    const char *name = program->slots.items[slot].name;
+    lc_table_put(attempt, &program->slots_by_name, name, strlen(name),
+                 lc_duplicate_in(attempt, attempt->arena, &slot, sizeof slot));
+}
+
+SlotId lc_program_find_slot(const Program *program, const char *name) {
+    const SlotId *slot = lc_table_find(&program->slots_by_name, name, strlen(name));
+    return slot == NULL ? NO_SLOT : *slot;
+}
+
+void lc_program_add_input(Attempt *attempt, Program *program, const Port *port) {
+    Slot *slot = &program->slots.items[port->slot];
+    slot->is_input = true;
+    if (slot->stored == NULL) {
+        LIST_APPEND(attempt, program->inputs, *port);
+    } else {
+        LIST_APPEND(attempt, program->optional_inputs, *port);
+    }
+}
+
+/* How many instructions deep it is in a chain that reads only weights; 0 if it reads more. */
+static int recipe_depth(const Program *program, const Instruction *instruction) {
+    int depth = 1;
+    for (int i = 0; i < instruction->input_count; i++) {
+        if (instruction->inputs[i] == NO_SLOT) {
+            continue;
+        }
+        const Slot *slot = &program->slots.items[instruction->inputs[i]];
+        if (slot->is_input || (slot->stored == NULL && slot->recipe == NULL)) {
+            return 0;
+        }
+        depth = slot->recipe_depth >= depth ? slot->recipe_depth + 1 : depth;
+    }
+    return instruction->kind == INSTRUCTION_LOWER && depth <= DEEPEST_RECIPE ? depth : 0;
+}
+
+Instruction *lc_program_add_instruction(Attempt *attempt, Program *program,
+                                        const Instruction *instruction) {
+    Instruction *added = lc_duplicate_in(attempt, attempt->arena, instruction, sizeof *instruction);
+    LIST_APPEND(attempt, program->instructions, added);
+    int depth = recipe_depth(program, added);
+    for (int i = 0; i < added->output_count && depth > 0; i++) {
+        if (added->outputs[i] != NO_SLOT) {
+            program->slots.items[added->outputs[i]].recipe = added;
+            program->slots.items[added->outputs[i]].recipe_depth = depth;
+        }
+    }
+    return added;
+}

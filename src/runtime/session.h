@@ -1,0 +1,95 @@
+#ifndef LICHEN_RUNTIME_SESSION_H
+#define LICHEN_RUNTIME_SESSION_H
+
+#include "base/value.h"
+#include "runtime/model.h"
+#include "runtime/profile.h"
+#include "runtime/segment.h"
+#include "runtime/selection.h"
+
+/* What a slot holds between segments. */
+typedef struct SlotState {
+    lichen_value *value;
+    /* The value before it. When each output is fed back as an input, two take turns. */
+    lichen_value *spare;
+    uint64_t run;   /* The last that wrote it. */
+    bool is_static; /* Planning computed it, so the next segment may plan with its elements too. */
+
+    Tensor *tensor; /* While plan number `plan` is lowered. */
+    uint64_t plan;
+} SlotState;
+
+typedef struct Output {
+    SlotState state; /* First, so that its address is the output's. */
+    void *bound_buffer;
+    size_t bound_capacity;
+    lichen_value_info info;
+    lichen_dimension dimensions[MAX_RANK];
+} Output;
+
+/* All that depends on which outputs are selected. */
+typedef struct Goal {
+    Arena arena;
+    Selection selection;
+    Output *outputs;
+    Segment **plans; /* For each place where a segment can begin, the most recently used first. */
+} Goal;
+
+typedef struct Block {
+    char *bytes;
+    size_t size;
+} Block;
+
+struct lichen_session {
+    lichen_model *model;
+    Heap heap;
+    SlotState *slots;
+    Goal goal;
+    Block arena;
+    Block scratch;
+    Arena planning;
+    pool_team team;
+    os_atomic cancelled;
+    uint64_t run_count;
+    uint64_t plan_count;
+    bool is_preparing; /* No step runs, so only static values have their elements. */
+    bool has_outputs;
+    Profile profile;
+};
+
+/* The outputs' slots are numbered after the program's. */
+static inline SlotState *session_slot(lichen_session *session, SlotId slot) {
+    size_t count = session->model->program.slots.count;
+    return (size_t)slot < count ? &session->slots[slot]
+                                : &session->goal.outputs[(size_t)slot - count].state;
+}
+
+static inline bool session_knows_elements(const lichen_session *session, const SlotState *state) {
+    return !session->is_preparing || state->is_static;
+}
+
+/* Here `error` is never NULL. */
+
+lichen_session *lc_session_create(lichen_model *model, lichen_error *error);
+void lc_session_release(lichen_session *session);
+bool lc_session_select(lichen_session *session, const char *const *names, size_t count,
+                       lichen_error *error);
+void lc_session_drop_plans(lichen_session *session);
+uint64_t lc_session_held_bytes(const lichen_session *session);
+
+/* Sets an output's description from a value, or to what the model declares if that is NULL. */
+void lc_session_describe_output(lichen_session *session, size_t index, const lichen_value *value);
+
+bool lc_session_set_tensor(lichen_session *session, const char *name, lichen_type type,
+                           const Shape *shape, const void *data, lichen_error *error);
+bool lc_session_set_value(lichen_session *session, const char *name, const lichen_value *value,
+                          lichen_error *error);
+void lc_session_clear_inputs(lichen_session *session);
+bool lc_session_check_inputs(const lichen_session *session, lichen_error *error);
+
+/* Adds the inputs' shapes to an error, since they are the usual cause of one in planning. */
+void lc_session_mention_inputs(const lichen_session *session, lichen_error *error);
+
+bool lc_session_run(lichen_session *session, bool only_prepare, lichen_error *error);
+
+#endif
