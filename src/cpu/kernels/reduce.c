@@ -150,11 +150,16 @@ static void softmax(const float *input, float *output, int64_t length, bool take
         Vec shifted = vec_subtract(vec_load_up_to(input + i, length - i), vec_splat(greatest));
         vec_store_up_to(output + i, vec_exp_normal(shifted), length - i);
     }
-    float sum = sum_of(output, length);
     if (takes_log) {
-        rescale(input, output, length, greatest, 1, logf(sum));
+        /* Summing without the peak's 1 keeps the digits of a probability near 1. */
+        int64_t peak = 0;
+        while (peak < length - 1 && input[peak] != greatest) {
+            peak++;
+        }
+        output[peak] -= 1;
+        rescale(input, output, length, greatest, 1, log1pf(sum_of(output, length)));
     } else {
-        rescale(output, output, length, 0, 1 / sum, 0);
+        rescale(output, output, length, 0, 1 / sum_of(output, length), 0);
     }
 }
 
