@@ -11,7 +11,7 @@ import onnx
 import pytest
 from onnx import numpy_helper
 
-from .graphs import assert_close, floats, open_oracle
+from .graphs import assert_close, floats, open_model, open_oracle
 
 TOLERANCE = 1e-4
 
@@ -39,9 +39,7 @@ def test_stored_reference_outputs(models, name):
         ("dtln_1", None),
         ("mnist_external/mnist", None),
         ("ppocr_cls", (2, 3, 48, 192)),
-        ("ppocr_v3_det", (1, 3, 96, 160)),
         ("unet2d_nuclei", None),
-        ("yunet_n_dynamic", (1, 3, 96, 128)),
     ],
 )
 def test_agrees_with_onnx_runtime(models, name, shape):
@@ -52,6 +50,20 @@ def test_agrees_with_onnx_runtime(models, name, shape):
         fixed = [size if isinstance(size, int) else 1 for size in declared.shape]
         feed[declared.name] = np.abs(floats(*(shape or fixed)))
     assert_close(session.run(None, feed), oracle.run(None, feed), TOLERANCE)
+
+
+@pytest.mark.parametrize("name", ["ppocr_v3_det", "yunet_n_dynamic"])
+def test_detectors_logits_agree(models, name):
+    """Noise holds nothing to detect, and ONNX Runtime's Sigmoid has few digits that near zero."""
+    proto = onnx.load(models / f"{name}.onnx")
+    outputs = {declared.name for declared in proto.graph.output}
+    for node in proto.graph.node:
+        if node.op_type == "Sigmoid" and node.output[0] in outputs:
+            node.op_type = "Identity"
+    session, oracle = open_model(proto), open_oracle(proto.SerializeToString())
+    for shape in [(1, 3, 96, 160), (1, 3, 128, 64)]:
+        feed = {session.get_inputs()[0].name: floats(*shape)}
+        assert_close(session.run(None, feed), oracle.run(None, feed), TOLERANCE)
 
 
 def convolve(image, weights, bias):

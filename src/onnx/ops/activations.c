@@ -89,15 +89,15 @@ static Tensor *lower_swish(const Op *op) {
 static Tensor *lower_gelu(const Op *op) {
     Graph *graph = op->graph;
     Tensor *x = op_input(op, 0);
-    Tensor *curve;
     if (lc_op_choice(op, "approximate", "none tanh") == 0) {
-        curve = lc_unary(graph, MAP_ERF, times(graph, x, SQRT_OF_HALF));
-    } else {
-        Tensor *square = lc_binary(graph, MAP_MULTIPLY, x, x);
-        Tensor *rate = affine(graph, square, 0.044715 * SQRT_OF_TWO_OVER_PI, SQRT_OF_TWO_OVER_PI);
-        curve = lc_unary(graph, MAP_TANH, lc_binary(graph, MAP_MULTIPLY, x, rate));
+        Tensor *curve = lc_unary(graph, MAP_ERF, times(graph, x, SQRT_OF_HALF));
+        return lc_binary(graph, MAP_MULTIPLY, x, affine(graph, curve, 0.5, 0.5));
     }
-    return lc_binary(graph, MAP_MULTIPLY, x, affine(graph, curve, 0.5, 0.5));
+    /* (1 + tanh(u)) / 2 is sigmoid(2u), which keeps its digits where u is far below zero. */
+    double slope = 2 * SQRT_OF_TWO_OVER_PI;
+    Tensor *rate = affine(graph, lc_binary(graph, MAP_MULTIPLY, x, x), 0.044715 * slope, slope);
+    Tensor *gate = lc_unary(graph, MAP_SIGMOID, lc_binary(graph, MAP_MULTIPLY, x, rate));
+    return lc_binary(graph, MAP_MULTIPLY, x, gate);
 }
 
 static Tensor *apply_gate(const Op *op, Tensor *gate) {
