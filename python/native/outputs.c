@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-/* From this size, taking over a tensor's memory is faster than copying it. */
+/* Below this size a copy takes no longer than taking over the memory, which the session can then
+ * reuse. Far above it, a copy takes about as long as a whole elementwise step. */
 enum { ADOPT_BYTES = 16 * 1024 };
 
 /* The base of an array whose elements stay where the library wrote them. */

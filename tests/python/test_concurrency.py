@@ -8,7 +8,8 @@ from threading import Event
 import lichen
 import numpy as np
 import pytest
-from tiny_models import arithmetic, arithmetic_feed, assert_arithmetic, assert_same, matmul_chain
+
+from .tiny_models import arithmetic, arithmetic_feed, assert_arithmetic, assert_same, matmul_chain
 
 PATIENCE_SECONDS = 60
 SMALL = {"x": np.eye(4, dtype=np.float32)}

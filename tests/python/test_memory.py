@@ -11,7 +11,8 @@ import lichen
 import numpy as np
 import pytest
 from onnx import TensorProto, helper
-from tiny_models import arithmetic, arithmetic_feed, build, matmul_chain, node, tensor_type
+
+from .tiny_models import arithmetic, arithmetic_feed, build, matmul_chain, node, tensor_type
 
 MEGABYTE = 2**20
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
@@ -68,7 +69,7 @@ def test_a_session_ends_without_the_cycle_collector():
 
 
 def every_path():
-    """Returns a function that goes once through each conversion and each kind of failure."""
+    """Returns a function that goes once through each kind of input and of failure."""
     declared = {
         "numbers": tensor_type(shape=["n"]),
         "strings": tensor_type(object),
@@ -76,7 +77,7 @@ def every_path():
         "map": helper.make_map_type_proto(TensorProto.STRING, tensor_type(shape=[])),
         "optional": helper.make_optional_type_proto(tensor_type()),
     }
-    outputs = declared | {"negated": tensor_type()}
+    outputs = {"negated": tensor_type(), "strings": declared["strings"]}
     model = build([node("Neg", ["numbers"], ["negated"])], declared, outputs)
     session = lichen.InferenceSession(model)
     numbers = np.ones(20_000, np.float32)
@@ -105,11 +106,13 @@ def test_no_object_or_reference_leaks():
         for _ in range(rounds):
             go()
         gc.collect()
+        # That cache slowly fills with copies of the attribute names that C code looks up.
+        sys._clear_type_cache()
         return np.array([sys.getallocatedblocks(), *map(sys.getrefcount, watched)])
 
     rounds = 500
     before = count_after(rounds)
-    assert np.abs(count_after(rounds) - before).max() < rounds / 4
+    assert np.abs(count_after(rounds) - before).max() < rounds / 10
 
 
 @linux_only

@@ -8,7 +8,8 @@ import onnx
 import onnxruntime
 import pytest
 from onnx import TensorProto, helper
-from tiny_models import (
+
+from .tiny_models import (
     arithmetic,
     arithmetic_feed,
     assert_arithmetic,

@@ -4,7 +4,8 @@ import lichen
 import numpy as np
 import pytest
 from PIL import Image
-from tiny_models import assert_same, identity, tensor_type
+
+from .tiny_models import assert_same, identity, tensor_type
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (40, 60, 3), np.uint8)
 
@@ -73,7 +74,7 @@ def test_the_imagenet_preset():
     [
         (PIXELS / 255, {}, "float64"),
         (PIXELS.transpose(2, 0, 1), {}, r"\(3, 40, 60\)"),
-        (PIXELS[:0], {}, "60|empty"),
+        (PIXELS[:0], {}, "height is 0"),
         (Image.fromarray(PIXELS).convert("P"), {}, "mode P"),
         (PIXELS, {"picture_channels": "rgba"}, "rgb or bgr"),
         (PIXELS, {"preset": "sepia"}, "sepia"),

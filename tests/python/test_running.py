@@ -5,7 +5,8 @@ from types import MappingProxyType
 import lichen
 import numpy as np
 import pytest
-from tiny_models import (
+
+from .tiny_models import (
     arithmetic,
     arithmetic_feed,
     assert_arithmetic,
