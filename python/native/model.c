@@ -92,7 +92,7 @@ static void model_dealloc(PyObject *object) {
 
 static PyObject *describe_shape(const lichen_value_info *info) {
     if (info->rank == LICHEN_UNKNOWN) {
-        Py_RETURN_NONE;
+        return Py_NewRef(Py_None);
     }
     PyObject *shape = PyList_New(0);
     for (int32_t axis = 0; shape != NULL && axis < info->rank; axis++) {
@@ -108,7 +108,7 @@ static PyObject *describe_shape(const lichen_value_info *info) {
 
 static PyObject *describe_value(const lichen_value_info *info) {
     if (info == NULL) {
-        Py_RETURN_NONE;
+        return Py_NewRef(Py_None);
     }
     return Py_BuildValue("NssNN", text(info->name), kind_name(info->kind),
                          lichen_type_name(info->type), describe_shape(info),

@@ -9,6 +9,9 @@
 #define Py_LIMITED_API 0x030B0000
 #include <Python.h>
 
+/* The headers of 3.12 take None for immortal here, which in 3.11 it is not. */
+#undef Py_RETURN_NONE
+
 #include <lichen.h>
 #include <stdbool.h>
 

@@ -186,7 +186,7 @@ static PyObject *session_profile(PyObject *self, PyObject *feed) {
 
 static PyObject *session_cancel(PyObject *self, PyObject *Py_UNUSED(none)) {
     lichen_session_cancel(((Session *)self)->handle);
-    Py_RETURN_NONE;
+    return Py_NewRef(Py_None);
 }
 
 static PyObject *session_held_bytes(PyObject *self, PyObject *Py_UNUSED(none)) {

@@ -96,7 +96,9 @@ def every_path():
         with pytest.raises(lichen.FormatError):
             lichen.InferenceSession(b"")
 
-    return go, [numbers, numbers.dtype, model, None, np.ndarray, lichen.InputError]
+    # From 3.12 None is immortal, and its count means nothing.
+    singletons = [None] if sys.version_info < (3, 12) else []
+    return go, [numbers, numbers.dtype, model, np.ndarray, lichen.InputError, *singletons]
 
 
 def test_no_object_or_reference_leaks():
