@@ -1,0 +1,420 @@
+/* Each fast kernel against its reference, on seeded random shapes. */
+#include "base/integers.h"
+#include "cpu/cpu.h"
+#include "graph/matmul.h"
+#include "graph/movement.h"
+#include "graph/views.h"
+#include "graph/window.h"
+#include "harness.h"
+#include "kernel_trial.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+
+enum { LONG_SUM = 100 };
+
+/* ---- Drawing numbers and shapes ------------------------------------------------------------- */
+
+static double draw_unit(void) {
+    return random_float(-1, 1);
+}
+
+/* Sums and products of a few of these are exact, so comparisons of them cannot flip. */
+static double draw_half(void) {
+    return (double)random_between(-4, 4) / 2;
+}
+
+static double draw_small_integer(void) {
+    return (double)random_below(4);
+}
+
+static double draw_wide(void) {
+    return random_float(-20, 20);
+}
+
+static double draw_with_specials(void) {
+    static const double specials[] = {NAN, INFINITY, -INFINITY};
+    return random_below(200) == 0 ? specials[random_below(COUNT_OF(specials))] : draw_wide();
+}
+
+static double draw_any_float(void) {
+    static const double edges[] = {0,   -0.0, NAN,  INFINITY,  -INFINITY, FLT_MAX, -FLT_MAX, 1e-40,
+                                   0.5, -0.5, 2.5,  8388607.5, 3.92,      9,       88.7,     88.8,
+                                   -87, -88,  -100, -104,      1,         -1};
+    switch (random_below(4)) {
+    case 0:
+        return edges[random_below(COUNT_OF(edges))];
+    case 1:
+        return ldexp(draw_unit(), (int)random_between(-40, 40));
+    case 2:
+        return random_float(-100, 100);
+    default:
+        return random_float(-5, 5);
+    }
+}
+
+/* Now and then empty. */
+static int64_t draw_size(int64_t most) {
+    return random_below(40) == 0 ? 0 : random_between(1, most);
+}
+
+static Shape draw_shape(int least_rank, int most_rank, int64_t longest) {
+    Shape shape = {(int)random_between(least_rank, most_rank), {0}};
+    int64_t long_axis = random_below(2) == 0 ? shape.rank - 1 : random_below(MAX_RANK / 3);
+    for (int axis = 0; axis < shape.rank; axis++) {
+        shape.dims[axis] = draw_size(axis == long_axis ? longest : 5);
+    }
+    return shape;
+}
+
+static Shape with_some_broadcast(Shape shape) {
+    for (int axis = 0; axis < shape.rank; axis++) {
+        shape.dims[axis] = random_below(3) == 0 ? 1 : shape.dims[axis];
+    }
+    return shape;
+}
+
+static Tensor *floats(Trial *trial, Shape shape) {
+    return strided_input(trial, LICHEN_F32, shape, draw_unit);
+}
+
+/* A long sum's rounding error would outlast a clamp that makes its result small. Exact terms leave
+ * none. */
+static Tensor *factors(Trial *trial, Shape shape, int64_t depth) {
+    return strided_input(trial, LICHEN_F32, shape, depth > LONG_SUM ? draw_half : draw_unit);
+}
+
+/* What follows a layer in real models, in any combination. */
+static Tensor *with_epilogue(Trial *trial, Graph *graph, Tensor *x, int channel_axis) {
+    Shape per_channel = x->shape;
+    for (int axis = 0; axis < x->shape.rank; axis++) {
+        per_channel.dims[axis] = axis == channel_axis ? x->shape.dims[axis] : 1;
+    }
+    if (random_below(6) == 0) {
+        x = lc_binary(graph, MAP_MULTIPLY, x, floats(trial, with_some_broadcast(x->shape)));
+    }
+    if (random_below(3) > 0) {
+        x = lc_binary(graph, MAP_ADD, x, floats(trial, per_channel));
+    }
+    if (random_below(3) == 0) {
+        AxisOrder order = lc_tensor_order(x);
+        Tensor *residual = floats(trial, lc_permute(graph, x, &order)->shape);
+        x = lc_binary(graph, MAP_ADD, lc_unpermute(graph, residual, &order), x);
+    }
+    switch (random_below(6)) {
+    case 0:
+        return lc_with_number(graph, MAP_MAX, x, 0);
+    case 1:
+        return lc_with_number(graph, MAP_MIN, lc_with_number(graph, MAP_MAX, x, -0.5), 0.75);
+    case 2:
+        return lc_binary(graph, MAP_MULTIPLY, x, lc_unary(graph, MAP_SIGMOID, x));
+    case 3:
+        return lc_row_major(graph, lc_move_axis(graph, x, 0, x->shape.rank > 1 ? -2 : 0));
+    default:
+        return x;
+    }
+}
+
+/* ---- Products ------------------------------------------------------------------------------- */
+
+static Tensor *multiply(Trial *trial, Graph *graph, Shape batch, int64_t rows, int64_t depth,
+                        int64_t columns) {
+    Shape left = with_some_broadcast(batch);
+    Shape right = with_some_broadcast(batch);
+    left.dims[left.rank++] = rows;
+    left.dims[left.rank++] = depth;
+    right.dims[right.rank++] = depth;
+    right.dims[right.rank++] = columns;
+    Tensor *a = factors(trial, left, depth);
+    Tensor *product = lc_matmul(graph, a, factors(trial, right, depth));
+    return with_epilogue(trial, graph, product, product->shape.rank - 1);
+}
+
+static Tensor *build_matmul(Trial *trial, Graph *graph) {
+    Shape batch = draw_shape(0, 2, 3);
+    int64_t rows = draw_size(20);
+    int64_t depth = draw_size(20);
+    return multiply(trial, graph, batch, rows, depth, draw_size(random_below(4) == 0 ? 140 : 35));
+}
+
+static Tensor *build_deep_matmul(Trial *trial, Graph *graph) {
+    int64_t rows = random_between(1, 7);
+    int64_t depth = random_between(1000, 6000);
+    return multiply(trial, graph, SCALAR_SHAPE, rows, depth, random_between(1, 20));
+}
+
+static Tensor *build_tall_matmul(Trial *trial, Graph *graph) {
+    int64_t rows = random_between(100, 400);
+    int64_t depth = random_between(1, 16);
+    return multiply(trial, graph, SCALAR_SHAPE, rows, depth, random_between(1, 80));
+}
+
+static void matmul(void) {
+    try_case(&(TrialCase){build_matmul, "matmul", .repeats = 150, .of_largest = 1e-5});
+    try_case(&(TrialCase){build_deep_matmul, "matmul", .repeats = 8, .of_largest = 1e-5});
+    try_case(&(TrialCase){build_tall_matmul, "matmul", .repeats = 8, .of_largest = 1e-5});
+}
+
+/* ---- Windows -------------------------------------------------------------------------------- */
+
+/* Fills in the spatial sizes of an input that the window fits. */
+static Window draw_window(Shape *input, int64_t channels) {
+    static const int ranks[] = {1, 2, 2, 2, 3};
+    Window window = {.rank = ranks[random_below(COUNT_OF(ranks))]};
+    *input = (Shape){2 + window.rank, {draw_size(2), channels}};
+    for (int i = 0; i < window.rank; i++) {
+        WindowAxis *axis = &window.axes[i];
+        bool is_last = i == window.rank - 1;
+        axis->size = random_between(1, is_last ? 4 : 3);
+        axis->stride = random_below(2) == 0 ? 1 : random_between(1, 3);
+        axis->dilation = random_below(5) == 0 ? 2 : 1;
+        axis->pad_before = random_below(2) == 0 ? 0 : random_between(0, 3);
+        axis->pad_after = random_below(2) == 0 ? 0 : random_between(0, 3);
+        int64_t least = (axis->size - 1) * axis->dilation + 1 - axis->pad_before - axis->pad_after;
+        input->dims[2 + i] = max_i64(least, 1) + random_below(is_last ? 13 : 3);
+    }
+    return window;
+}
+
+static Tensor *image(Trial *trial, Graph *graph, Shape shape, double (*draw)(void)) {
+    if (random_below(4) == 0) {
+        return strided_input(trial, LICHEN_F32, shape, draw);
+    }
+    Shape channels_last = shape;
+    for (int axis = 1; axis < shape.rank; axis++) {
+        channels_last.dims[axis] = shape.dims[axis + 1 < shape.rank ? axis + 1 : 1];
+    }
+    return lc_move_axis(graph, strided_input(trial, LICHEN_F32, channels_last, draw), -1, 1);
+}
+
+static Tensor *convolve(Trial *trial, Graph *graph, int64_t groups, int64_t inputs,
+                        int64_t outputs) {
+    Shape shape;
+    Window window = draw_window(&shape, groups * inputs);
+    Shape weights = {shape.rank, {groups * outputs, inputs}};
+    for (int i = 0; i < window.rank; i++) {
+        weights.dims[2 + i] = window.axes[i].size;
+    }
+    int64_t depth = shape_span(&weights, 1, weights.rank);
+    Tensor *input = image(trial, graph, shape, depth > LONG_SUM ? draw_half : draw_unit);
+    Tensor *result = lc_convolve(graph, input, factors(trial, weights, depth), &window, groups);
+    return with_epilogue(trial, graph, result, 1);
+}
+
+static Tensor *build_convolution(Trial *trial, Graph *graph) {
+    int64_t groups = random_below(4) == 0 ? random_between(2, 3) : 1;
+    int64_t inputs = draw_size(random_below(4) == 0 ? 40 : 5);
+    return convolve(trial, graph, groups, inputs, draw_size(random_below(6) == 0 ? 70 : 18));
+}
+
+static Tensor *build_deep_convolution(Trial *trial, Graph *graph) {
+    int64_t inputs = random_between(300, 700);
+    return convolve(trial, graph, 1, inputs, random_between(1, 3));
+}
+
+static Tensor *build_depthwise(Trial *trial, Graph *graph) {
+    return convolve(trial, graph, random_between(2, random_below(4) == 0 ? 150 : 20), 1, 1);
+}
+
+static Tensor *build_max_pool(Trial *trial, Graph *graph) {
+    Shape shape;
+    Window window = draw_window(&shape, draw_size(random_below(4) == 0 ? 150 : 20));
+    window.rounds_up = random_below(2) == 0;
+    return lc_pool(graph, POOL_MAX, image(trial, graph, shape, draw_with_specials), &window);
+}
+
+static Tensor *build_average_pool(Trial *trial, Graph *graph) {
+    Shape shape;
+    Window window = draw_window(&shape, draw_size(random_below(4) == 0 ? 150 : 20));
+    window.rounds_up = random_below(2) == 0;
+    PoolOp op = (PoolOp)random_between(POOL_SUM, POOL_AVERAGE_WITH_PADDING);
+    Tensor *pooled = lc_pool(graph, op, image(trial, graph, shape, draw_unit), &window);
+    return with_epilogue(trial, graph, pooled, 1);
+}
+
+static void convolution(void) {
+    try_case(&(TrialCase){build_convolution, "conv_gemm", .repeats = 150, .of_largest = 1e-5});
+    try_case(&(TrialCase){build_deep_convolution, "conv_gemm", .repeats = 6, .of_largest = 1e-5});
+}
+
+static void depthwise(void) {
+    try_case(&(TrialCase){build_depthwise, "conv_depthwise", .repeats = 80, .of_largest = 1e-5});
+}
+
+static void pooling(void) {
+    try_case(&(TrialCase){build_max_pool, "max_pool", .repeats = 50});
+    try_case(&(TrialCase){build_average_pool, "average_pool", .repeats = 50, .of_largest = 1e-5});
+}
+
+/* ---- Rows and reductions -------------------------------------------------------------------- */
+
+static Tensor *build_softmax(Trial *trial, Graph *graph) {
+    Tensor *input = strided_input(trial, LICHEN_F32, draw_shape(1, 4, 300), draw_with_specials);
+    return lc_softmax(graph, input,
+                      random_below(2) == 0 ? -1 : (int)random_below(input->shape.rank));
+}
+
+static Tensor *build_log_softmax(Trial *trial, Graph *graph) {
+    Tensor *input = strided_input(trial, LICHEN_F32, draw_shape(1, 3, 300), draw_wide);
+    return with_epilogue(trial, graph, lc_log_softmax(graph, input, -1), input->shape.rank - 1);
+}
+
+static Tensor *build_layer_norm(Trial *trial, Graph *graph) {
+    Tensor *input = floats(trial, draw_shape(1, 3, 900));
+    Tensor *result = lc_normalize(graph, input, (int)random_below(input->shape.rank), 1e-3);
+    return with_epilogue(trial, graph, result, input->shape.rank - 1);
+}
+
+static Tensor *build_rms_norm(Trial *trial, Graph *graph) {
+    return lc_normalize_rms(graph, floats(trial, draw_shape(1, 3, 300)), -1, 1e-3);
+}
+
+static Tensor *build_reduction(Trial *trial, Graph *graph) {
+    static const ReduceOp ops[] = {REDUCE_SUM, REDUCE_MEAN, REDUCE_MIN, REDUCE_MAX};
+    Shape shape = draw_shape(1, 4, random_below(8) == 0 ? 3000 : 200);
+    ReduceOp op = ops[random_below(COUNT_OF(ops))];
+    Tensor *input = (random_below(3) == 0 ? strided_input : dense_input)(
+        trial, LICHEN_F32, shape, op >= REDUCE_MIN ? draw_with_specials : draw_unit);
+    int64_t first = random_below(shape.rank);
+    int64_t end = random_between(first + 1, shape.rank);
+    return lc_reduce(graph, op, input, (1U << end) - (1U << first));
+}
+
+static void softmax(void) {
+    try_case(&(TrialCase){build_softmax, "softmax", .repeats = 50, .of_itself = 1e-5,
+                          .absolute = FLT_MIN});
+    try_case(&(TrialCase){build_log_softmax, "log_softmax", .repeats = 20, .of_largest = 1e-5});
+}
+
+static void normalisation(void) {
+    try_case(&(TrialCase){build_layer_norm, "layer_norm", .repeats = 40, .of_largest = 1e-5});
+    try_case(&(TrialCase){build_rms_norm, "rms_norm", .repeats = 20, .of_largest = 1e-5});
+}
+
+static void reduction(void) {
+    try_case(&(TrialCase){build_reduction, "reduce", .repeats = 120, .of_largest = 1e-5});
+}
+
+/* ---- Maps and copies ------------------------------------------------------------------------ */
+
+static MapOp tried_op;
+
+static Tensor *build_single_op(Trial *trial, Graph *graph) {
+    bool takes_bools = tried_op == MAP_NOT || (tried_op >= MAP_AND && tried_op <= MAP_XOR);
+    lichen_type type = takes_bools ? LICHEN_BOOL : LICHEN_F32;
+    double (*draw)(void) = takes_bools ? draw_small_integer : draw_any_float;
+    Shape shape = SHAPE(random_between(1, 1500));
+    Tensor *a = dense_input(trial, type, shape, draw);
+    return map_op_arity(tried_op) == 1
+               ? lc_unary(graph, tried_op, a)
+               : lc_binary(graph, tried_op, a, dense_input(trial, type, shape, draw));
+}
+
+static void each_elementwise_operation(void) {
+    for (tried_op = MAP_NEGATE; tried_op < MAP_SELECT; tried_op++) {
+        bool is_approximate =
+            tried_op == MAP_EXP || (tried_op >= MAP_ERF && tried_op <= MAP_SIGMOID);
+        if (tried_op == MAP_EXP) {
+            try_case(&(TrialCase){build_single_op, "map", .repeats = 8, .of_itself = 1e-6,
+                                  .absolute = 3e-45});
+        } else if (is_approximate) {
+            try_case(&(TrialCase){build_single_op, "map", .repeats = 8, .of_itself = 5e-7,
+                                  .absolute = FLT_MIN});
+        } else if (tried_op != MAP_SHIFT_LEFT && tried_op != MAP_SHIFT_RIGHT) {
+            try_case(&(TrialCase){build_single_op, "map", .repeats = 2});
+        }
+    }
+}
+
+static Tensor *draw_operand(Trial *trial, Graph *graph, Shape shape) {
+    static const lichen_type types[] = {LICHEN_BOOL, LICHEN_U8, LICHEN_I64, LICHEN_F16, LICHEN_F64};
+    switch (random_below(5)) {
+    case 0:
+        return lc_scalar(graph, LICHEN_F32, draw_half());
+    case 1: {
+        Shape broadcast = with_some_broadcast(shape);
+        lichen_type type = types[random_below(COUNT_OF(types))];
+        return lc_cast(graph, strided_input(trial, type, broadcast, draw_small_integer),
+                       LICHEN_F32);
+    }
+    default:
+        return strided_input(trial, LICHEN_F32, with_some_broadcast(shape), draw_half);
+    }
+}
+
+static Tensor *extend_chain(Trial *trial, Graph *graph, Tensor *x) {
+    static const MapOp ops[] = {MAP_ADD, MAP_SUBTRACT, MAP_MULTIPLY, MAP_MIN, MAP_MAX};
+    Tensor *other = draw_operand(trial, graph, x->shape);
+    switch (random_below(7)) {
+    case 0:
+        return lc_select(graph, lc_binary(graph, MAP_LESS, x, other), lc_unary(graph, MAP_ABS, x),
+                         other);
+    case 1:
+        return x->shape.rank > 0 ? lc_move_axis(graph, x, 0, -1) : x;
+    case 2:
+        return lc_reshape(graph, x, random_below(2) == 0 ? SHAPE(tensor_count(x)) : x->shape);
+    case 3:
+        return lc_binary(graph, MAP_ADD, lc_with_number(graph, MAP_MULTIPLY, x, -1), other);
+    default:
+        return lc_binary(graph, ops[random_below(COUNT_OF(ops))], x, other);
+    }
+}
+
+static Tensor *build_chain(Trial *trial, Graph *graph) {
+    static const lichen_type results[] = {LICHEN_F32, LICHEN_F32, LICHEN_BOOL, LICHEN_I32,
+                                          LICHEN_F16};
+    Shape shape = draw_shape(0, 4, random_below(8) == 0 ? 1500 : 40);
+    Tensor *x = strided_input(trial, LICHEN_F32, shape, draw_half);
+    for (int64_t left = random_between(1, 14); left > 0; left--) {
+        x = extend_chain(trial, graph, x);
+    }
+    return lc_cast(graph, x, results[random_below(COUNT_OF(results))]);
+}
+
+static void fused_chains(void) {
+    try_case(&(TrialCase){build_chain, "map", .repeats = 150});
+}
+
+static lichen_type draw_width(void) {
+    static const lichen_type types[] = {LICHEN_U8, LICHEN_I16, LICHEN_F32, LICHEN_I64};
+    return types[random_below(COUNT_OF(types))];
+}
+
+static Tensor *build_copy(Trial *trial, Graph *graph) {
+    lichen_type type = draw_width();
+    return lc_copy(graph, strided_input(trial, type, draw_shape(0, 4, 2000), draw_wide), NULL);
+}
+
+static Tensor *build_concat(Trial *trial, Graph *graph) {
+    lichen_type type = draw_width();
+    Shape shape = draw_shape(1, 4, 1000);
+    int axis = (int)random_below(shape.rank);
+    Tensor *parts[4];
+    int count = (int)random_between(2, COUNT_OF(parts));
+    for (int i = 0; i < count; i++) {
+        shape.dims[axis] = draw_size(9);
+        parts[i] = strided_input(trial, type, shape, draw_wide);
+    }
+    return lc_concat(graph, parts, count, axis);
+}
+
+static void copies(void) {
+    try_case(&(TrialCase){build_copy, "copy", .repeats = 30});
+    try_case(&(TrialCase){build_concat, "concat", .repeats = 30});
+}
+
+int main(int argc, char **argv) {
+    static const test_case tests[] = {
+        TEST(matmul),       TEST(convolution), TEST(depthwise),
+        TEST(pooling),      TEST(softmax),     TEST(normalisation),
+        TEST(reduction),    TEST(copies),      TEST(each_elementwise_operation),
+        TEST(fused_chains),
+    };
+    printf("instruction sets:");
+    for (size_t i = 0; lc_cpu_usable_kernels(i) != NULL; i++) {
+        printf(" %s", lc_cpu_usable_kernels(i)->name);
+    }
+    printf("\n");
+    return run_tests(argc, argv, tests, COUNT_OF(tests));
+}
