@@ -80,7 +80,8 @@ static void read_shape(Generator *generator, const char *text) {
     const lichen_value_info *input = find_input(model, given.name);
     if (input != NULL && find_fed(generator->feed, given.name) != NULL) {
         fail("input '%s' has both a file and a --shape", given.name);
-    } else if (input != NULL) {
+    }
+    if (input != NULL) {
         add_sizes(&generator->shapes, given);
         learn_dimensions(generator, input, given.sizes, given.count);
     } else if (given.count == 1 && has_dimension(model, given.name)) {

@@ -1,6 +1,6 @@
 #include "image/picture.h"
 
-#include "base/types.h"
+#include "api/arguments.h"
 #include "image/pixels.h"
 #include "os/os.h"
 
@@ -128,17 +128,15 @@ lichen_status lichen_picture_recipe_init(lichen_picture_recipe *recipe, size_t s
 lichen_status lichen_picture_recipe_resolve(lichen_picture_recipe *recipe,
                                             const lichen_picture *picture,
                                             const lichen_value_info *input, lichen_error *error) {
-    lichen_error unseen;
-    error = error == NULL ? &unseen : error;
+    lichen_error found;
     Request request;
     uint64_t float_mode = lc_os_float_mode_enter();
-    bool resolved = take_request(&request, picture, recipe, input, error);
+    bool resolved = take_request(&request, picture, recipe, input, &found);
     lc_os_float_mode_restore(float_mode);
-    if (!resolved) {
-        return error->code;
+    if (resolved) {
+        *recipe = request.recipe;
     }
-    *recipe = request.recipe;
-    return LICHEN_OK;
+    return report(resolved, &found, error);
 }
 
 lichen_value *lichen_picture_to_tensor(const lichen_picture *picture,
@@ -147,13 +145,9 @@ lichen_value *lichen_picture_to_tensor(const lichen_picture *picture,
     Request request;
     lichen_value *tensor = NULL;
     uint64_t float_mode = lc_os_float_mode_enter();
-    if (take_request(&request, picture, recipe, input, error)) {
-        if (picture->pixels == NULL) {
-            lc_fail(error, LICHEN_ERROR_ARGUMENT, "the picture's pixels are NULL");
-        } else {
-            tensor =
-                lc_picture_to_tensor(&request.picture, &request.recipe, &request.tensor, error);
-        }
+    if (take_request(&request, picture, recipe, input, error) &&
+        check_given(picture->pixels, "the pointer to the pixels", error)) {
+        tensor = lc_picture_to_tensor(&request.picture, &request.recipe, &request.tensor, error);
     }
     lc_os_float_mode_restore(float_mode);
     return tensor;

@@ -1,12 +1,11 @@
 #include "tensor_file/tensor_file.h"
 
+#include "api/arguments.h"
+
 lichen_tensor_file *lichen_tensor_file_open(const char *path, lichen_error *error) {
-    if (path == NULL) {
-        lc_fail(error, LICHEN_ERROR_ARGUMENT, "the path is NULL");
-        return NULL;
-    }
     FileContent content;
-    if (!lc_content_load(&content, path, false, NULL, error)) {
+    if (!check_given(path, "the path", error) ||
+        !lc_content_load(&content, path, false, NULL, error)) {
         return NULL;
     }
     lichen_tensor_file *file = lc_tensor_file_read(&content, error);
@@ -19,8 +18,7 @@ lichen_tensor_file *lichen_tensor_file_open(const char *path, lichen_error *erro
 
 lichen_tensor_file *lichen_tensor_file_open_memory(const void *bytes, size_t size,
                                                    lichen_error *error) {
-    if (bytes == NULL && size > 0) {
-        lc_fail(error, LICHEN_ERROR_ARGUMENT, "the bytes are NULL");
+    if (size > 0 && !check_given(bytes, "the pointer to the bytes", error)) {
         return NULL;
     }
     return lc_tensor_file_read(&(FileContent){size > 0 ? bytes : "", size, CONTENT_BORROWED},

@@ -62,7 +62,7 @@ static NORETURN void reject(Attempt *attempt, const char *fault) {
 }
 
 static bool has_sign(const FileContent *content, size_t offset, const char *sign) {
-    return content->size - offset >= SIGN_SIZE &&
+    return offset <= content->size && content->size - offset >= SIGN_SIZE &&
            memcmp(content->bytes + offset, sign, SIGN_SIZE) == 0;
 }
 
@@ -179,6 +179,9 @@ Zip lc_zip_open(Attempt *attempt, const FileContent *content) {
     for (uint64_t i = 0; i < directory.count; i++) {
         ZipMember member = read_member(attempt, content, &directory.offset);
         LIST_APPEND(attempt, zip.members, member);
+    }
+    if (has_sign(content, (size_t)directory.offset, CENTRAL_SIGN)) {
+        reject(attempt, "it has more members than it counts");
     }
     check_sizes(attempt, &zip);
     return zip;

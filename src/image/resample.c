@@ -18,17 +18,19 @@ struct Resampler {
     const lichen_picture *picture;
     lichen_channels channels;
     bool weighs_by_alpha;
+    bool goes_down_first;
     int64_t width;
     const Taps *column_taps;
     const Taps *row_taps; /* Those of the next row. */
 
     int64_t first_column; /* The part of each source row that is needed. */
     int64_t column_count;
-    uint16_t *source_row;
+    uint16_t *source_row; /* What the horizontal pass reads. */
 
-    /* The latest source rows after the horizontal pass, each at its index modulo `ring_rows`. */
+    /* What the vertical pass reads: the latest rows, each at its index modulo `ring_rows`. */
     uint16_t *ring;
     int64_t ring_rows;
+    int64_t ring_row_size;
     int64_t next_source_row;
 
     int64_t *sums;
@@ -98,20 +100,13 @@ static uint16_t round_sum(int64_t sum, uint32_t largest) {
     return (uint16_t)min_i64(max_i64(sum + WEIGHT_ONE / 2, 0) >> WEIGHT_BITS, largest);
 }
 
-static uint16_t *ring_row(const Resampler *resampler, int64_t source_row) {
-    int64_t row_size = resampler->width * channel_count(resampler->channels);
-    return resampler->ring + source_row % resampler->ring_rows * row_size;
+static uint16_t *ring_row(const Resampler *resampler, int64_t y) {
+    return resampler->ring + y % resampler->ring_rows * resampler->ring_row_size;
 }
 
-static void resample_across(Resampler *resampler, int64_t source_row) {
+static void resample_across(const Resampler *resampler, uint16_t *result) {
     int64_t channels = channel_count(resampler->channels);
     uint32_t largest = largest_sample(resampler->picture);
-    lc_pixels_load(resampler->picture, source_row, resampler->first_column, resampler->column_count,
-                   resampler->channels, resampler->source_row);
-    if (resampler->weighs_by_alpha) {
-        lc_pixels_premultiply(resampler->source_row, resampler->column_count, largest);
-    }
-    uint16_t *result = ring_row(resampler, source_row);
     for (int64_t x = 0; x < resampler->width; x++) {
         const Taps *taps = &resampler->column_taps[x];
         const uint16_t *samples =
@@ -126,8 +121,8 @@ static void resample_across(Resampler *resampler, int64_t source_row) {
     }
 }
 
-static void resample_down(Resampler *resampler, const Taps *taps) {
-    int64_t row_size = resampler->width * channel_count(resampler->channels);
+static void resample_down(const Resampler *resampler, const Taps *taps, uint16_t *result) {
+    int64_t row_size = resampler->ring_row_size;
     uint32_t largest = largest_sample(resampler->picture);
     int64_t *sums = resampler->sums;
     for (int64_t i = 0; i < taps->count; i++) {
@@ -138,11 +133,20 @@ static void resample_down(Resampler *resampler, const Taps *taps) {
         }
     }
     for (int64_t x = 0; x < row_size; x++) {
-        resampler->row[x] = round_sum(sums[x], largest);
+        result[x] = round_sum(sums[x], largest);
         sums[x] = 0;
     }
+}
+
+static void add_to_ring(const Resampler *resampler, int64_t y) {
+    uint16_t *samples = resampler->goes_down_first ? ring_row(resampler, y) : resampler->source_row;
+    lc_pixels_load(resampler->picture, y, resampler->first_column, resampler->column_count,
+                   resampler->channels, samples);
     if (resampler->weighs_by_alpha) {
-        lc_pixels_unpremultiply(resampler->row, resampler->width, largest);
+        lc_pixels_premultiply(samples, resampler->column_count, largest_sample(resampler->picture));
+    }
+    if (!resampler->goes_down_first) {
+        resample_across(resampler, ring_row(resampler, y));
     }
 }
 
@@ -150,10 +154,19 @@ const uint16_t *lc_resampler_next_row(Resampler *resampler) {
     const Taps *taps = resampler->row_taps++;
     int64_t end = taps->first + taps->count;
     for (int64_t y = max_i64(resampler->next_source_row, taps->first); y < end; y++) {
-        resample_across(resampler, y);
+        add_to_ring(resampler, y);
     }
     resampler->next_source_row = end;
-    resample_down(resampler, taps);
+    if (resampler->goes_down_first) {
+        resample_down(resampler, taps, resampler->source_row);
+        resample_across(resampler, resampler->row);
+    } else {
+        resample_down(resampler, taps, resampler->row);
+    }
+    if (resampler->weighs_by_alpha) {
+        lc_pixels_unpremultiply(resampler->row, resampler->width,
+                                largest_sample(resampler->picture));
+    }
     return resampler->row;
 }
 
@@ -161,12 +174,16 @@ Resampler *lc_resampler_create(Attempt *attempt, const lichen_picture *picture,
                                lichen_channels channels, lichen_filter filter, Resizing across,
                                Resizing down) {
     bool is_resized = across.resized != picture->width || down.resized != picture->height;
+    int64_t lost_columns = picture->width - across.resized;
+    int64_t lost_rows = picture->height - down.resized;
     Resampler *resampler = ALLOCATE(attempt, Resampler, 1);
     *resampler = (Resampler){
         .picture = picture,
         .channels = channels,
         /* So that the colour of invisible pixels does not bleed into their neighbours. */
         .weighs_by_alpha = channel_count(channels) == 4 && is_resized && filter != LICHEN_NEAREST,
+        /* The order shows in the rounding, so this is Pillow 13's rule. */
+        .goes_down_first = lost_rows > 0 && lost_rows > 2 * lost_columns,
         .width = across.count,
         .column_taps = make_taps(attempt, filter, picture->width, across),
         .row_taps = make_taps(attempt, filter, picture->height, down)};
@@ -177,13 +194,14 @@ Resampler *lc_resampler_create(Attempt *attempt, const lichen_picture *picture,
     for (int64_t y = 0; y < down.count; y++) {
         resampler->ring_rows = max_i64(resampler->ring_rows, resampler->row_taps[y].count);
     }
-    size_t pixel_size = (size_t)channel_count(channels);
-    size_t row_size = (size_t)across.count * pixel_size;
-    resampler->source_row =
-        ALLOCATE(attempt, uint16_t, (size_t)resampler->column_count *pixel_size);
+    size_t source_size = (size_t)(resampler->column_count * channel_count(channels));
+    size_t result_size = (size_t)(across.count * channel_count(channels));
+    size_t ring_row_size = resampler->goes_down_first ? source_size : result_size;
+    resampler->source_row = ALLOCATE(attempt, uint16_t, source_size);
+    resampler->ring_row_size = (int64_t)ring_row_size;
     resampler->ring = lc_allocate_in(attempt, attempt->arena, (size_t)resampler->ring_rows,
-                                     row_size * sizeof(uint16_t));
-    resampler->sums = ALLOCATE(attempt, int64_t, row_size);
-    resampler->row = ALLOCATE(attempt, uint16_t, row_size);
+                                     ring_row_size * sizeof(uint16_t));
+    resampler->sums = ALLOCATE(attempt, int64_t, ring_row_size);
+    resampler->row = ALLOCATE(attempt, uint16_t, result_size);
     return resampler;
 }

@@ -2,7 +2,7 @@
  *
  * Most models were trained on Pillow's output, and their scores can move by percents with the last
  * bit of the samples. So this rounds where Pillow does: the weights to 22 bits, and the samples
- * after the horizontal pass and again after the vertical one. */
+ * after each of the two passes. */
 #ifndef LICHEN_IMAGE_RESAMPLE_H
 #define LICHEN_IMAGE_RESAMPLE_H
 
