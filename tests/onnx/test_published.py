@@ -88,7 +88,9 @@ def test_an_ir_1_model_agrees_with_its_layers_in_numpy(models):
 
 def speech(folder, rate):
     path = folder / "speech.wav"
-    subprocess.run(["espeak-ng", "-w", path, "Lichen grows slowly on bare rock."], check=True)
+    command = ["espeak-ng", "-w", path, "Lichen grows slowly on bare rock."]
+    # It hangs with a sanitizer's runtime preloaded.
+    subprocess.run(command, check=True, env={**os.environ, "LD_PRELOAD": ""})
     with wave.open(str(path)) as file:
         samples = np.frombuffer(file.readframes(file.getnframes()), np.int16) / 2**15
         times = np.arange(0, len(samples), file.getframerate() / rate)
