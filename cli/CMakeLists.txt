@@ -20,12 +20,19 @@ else()
     if(NOT LICHEN_LIBC_HAS_CLOCKS)
         target_link_libraries(lichen_command PRIVATE rt)
     endif()
-    file(RELATIVE_PATH to_library ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+    # -fPIE would copy stdout by a relocation that glibc 2.12's loader, run by hand, gets wrong.
+    target_compile_options(lichen_command PRIVATE -fPIC)
+
+    # The same in both trees, or CMake pads the build's with entries for the working folder.
+    set(origin $ORIGIN)
     if(APPLE)
-        set_target_properties(lichen_command PROPERTIES INSTALL_RPATH @loader_path/${to_library})
-    else()
-        set_target_properties(lichen_command PROPERTIES INSTALL_RPATH $ORIGIN/${to_library})
+        set(origin @loader_path)
     endif()
+    file(RELATIVE_PATH to_library ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+    set_target_properties(lichen_command PROPERTIES
+        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+        BUILD_WITH_INSTALL_RPATH ON
+        INSTALL_RPATH "${origin};${origin}/${to_library}")
 endif()
 
 find_package(PNG 1.6.32 QUIET)

@@ -137,7 +137,9 @@ def test_resizing_equals_pillow(pixels, name, channels):
         np.testing.assert_array_equal(pixels("p.png", *options, channels=channels), expected)
 
 
-@pytest.mark.parametrize("size", [(500, 375), (301, 451), (300, 900), (257, 256), (259, 256), (40, 30)])
+@pytest.mark.parametrize(
+    "size", [(500, 375), (301, 451), (300, 900), (257, 256), (259, 256), (40, 30)]
+)
 def test_imagenet_preset(lichen, identity, size):
     picture = noise(*size)
     picture.save("p.png")
