@@ -254,6 +254,11 @@ LICHEN_API const lichen_value_info *lichen_model_input(const lichen_model *model
 LICHEN_API size_t lichen_model_output_count(const lichen_model *model);
 LICHEN_API const lichen_value_info *lichen_model_output(const lichen_model *model, size_t index);
 
+/* The inputs that have a stored default, which a run may set but need not. */
+LICHEN_API size_t lichen_model_default_input_count(const lichen_model *model);
+LICHEN_API const lichen_value_info *lichen_model_default_input(const lichen_model *model,
+                                                               size_t index);
+
 typedef struct lichen_metadata {
     const char *key;
     const char *value;
@@ -306,8 +311,7 @@ LICHEN_API void lichen_session_release(lichen_session *session);
 
 /* Sets an input without copying it, until it is set again. `data` is row-major, aligned for its
  * type, and must be valid during each run; it may change between runs. `data` may be NULL for
- * lichen_session_prepare, and `name` for a model with one input. A stored tensor that the model
- * declares as an input with a default can be set too. */
+ * lichen_session_prepare, and `name` for a model with one input. */
 LICHEN_API lichen_status lichen_session_set_input(lichen_session *session, const char *name,
                                                   lichen_type type, const int64_t *shape,
                                                   int32_t rank, const void *data,
@@ -342,9 +346,13 @@ LICHEN_API lichen_status lichen_session_prepare(lichen_session *session, lichen_
 
 LICHEN_API lichen_status lichen_session_run(lichen_session *session, lichen_error *error);
 
-/* Makes the run in progress, if there is one, return LICHEN_ERROR_CANCELLED soon. This alone may be
- * called while another thread uses the session, and from a signal handler. */
+/* Makes the run in progress, if there is one, return LICHEN_ERROR_CANCELLED soon. Only this and the
+ * next may be called while another thread uses the session, and from a signal handler. */
 LICHEN_API void lichen_session_cancel(lichen_session *session);
+
+/* 1 cancels the run in progress and every later one, until 0 is set. Unlike lichen_session_cancel,
+ * it cannot miss a run that is only about to begin. */
+LICHEN_API void lichen_session_set_stopped(lichen_session *session, int32_t stopped);
 
 LICHEN_API size_t lichen_session_output_count(const lichen_session *session);
 
@@ -356,6 +364,10 @@ LICHEN_API const lichen_value_info *lichen_session_output_info(const lichen_sess
 /* An output of the last run, or NULL if that failed. Valid until the next prepare, run or
  * selection, unless retained: later runs then leave it untouched. */
 LICHEN_API const lichen_value *lichen_session_output(const lichen_session *session, size_t index);
+
+/* Hands an output over to the caller, who can then write to it. The session no longer has it, and
+ * its next run allocates another. */
+LICHEN_API lichen_value *lichen_session_take_output(lichen_session *session, size_t index);
 
 /* The bytes allocated for plans, working memory and outputs, apart from the model's. */
 LICHEN_API uint64_t lichen_session_held_bytes(const lichen_session *session);
@@ -372,6 +384,7 @@ typedef struct lichen_step {
     double flops;       /* Over all calls; a multiply-add counts as two. */
 } lichen_step;
 
+/* Turning it on drops the plans, so the next run plans again. */
 LICHEN_API void lichen_session_set_profiling(lichen_session *session, int32_t enabled);
 
 /* The steps of the last run, if it was profiled, in order. Valid until the next run. */

@@ -8,7 +8,7 @@
 #   ci      test, and the cross compilers, emulators and old glibc (x86-64 only; needs micromamba)
 source "$(dirname "$0")/common.sh"
 
-demo_packages=(gcc libc6-dev make cmake libpng-dev libjpeg-dev)
+demo_packages=(gcc libc6-dev make cmake libpng-dev libjpeg-dev libexif-dev)
 test_packages=(ninja-build binutils espeak-ng python3-dev python3-venv)
 ci_packages=(gcc-mingw-w64-x86-64-win32 wine wine64 gcc-aarch64-linux-gnu libc6-dev-arm64-cross
     qemu-user)

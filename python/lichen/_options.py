@@ -1,15 +1,11 @@
 """Options for opening a model and for one run."""
 
-import time
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
 
 from lichen import _native
 from lichen._errors import CancelledError
-
-_CANCEL_INTERVAL_SECONDS = 0.001
-_CANCEL_ATTEMPTS = 1000
 
 
 class GraphOptimizationLevel(IntEnum):
@@ -56,10 +52,17 @@ class SessionOptions:
 class RunOptions:
     """Lets another thread stop the runs that were given these options."""
 
-    __slots__ = ("_running", "_terminate", "log_severity_level", "log_verbosity_level")
+    __slots__ = (
+        "_running",
+        "_terminate",
+        "_terminations",
+        "log_severity_level",
+        "log_verbosity_level",
+    )
 
     def __init__(self) -> None:
         self._terminate = False
+        self._terminations = 0
         self._running: set[_native.Session] = set()
         self.log_severity_level = -1
         self.log_verbosity_level = 0
@@ -72,14 +75,10 @@ class RunOptions:
     @terminate.setter
     def terminate(self, value: bool) -> None:
         self._terminate = bool(value)
-        # A run that is only just starting misses the request, so it is repeated. The repeats are
-        # bounded because a run may never end: in a forked child, its thread is gone.
-        for _ in range(_CANCEL_ATTEMPTS):
-            if not (self._terminate and self._running):
-                break
+        if self._terminate:
+            self._terminations += 1
             for session in self._running.copy():
-                session.cancel()
-            time.sleep(_CANCEL_INTERVAL_SECONDS)
+                session.stop()
 
     def _run(self, session: _native.Session, feed: dict[str, Any]) -> list[Any]:
         self._running.add(session)

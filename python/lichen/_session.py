@@ -58,11 +58,12 @@ class InferenceSession:
         """Computes the named values, intermediate ones included, or else all of the outputs."""
         feed = self._complete(input_feed)
         loan = self._pool.borrow(self._select(output_names))
+        terminations = None if run_options is None else run_options._terminations
         try:
             return loan[1].run(feed) if run_options is None else run_options._run(loan[1], feed)
         finally:
-            # A request to cancel may still be on its way, and must not reach someone else's run.
-            if run_options is None or not run_options.terminate:
+            # A session that was stopped, or is about to be, must not serve someone else's run.
+            if run_options is None or run_options._terminations == terminations:
                 self._pool.give_back(loan)
 
     def profile(
@@ -82,6 +83,9 @@ class InferenceSession:
 
     def get_inputs(self) -> list[NodeArg]:
         return [NodeArg(declaration) for declaration in self._inputs]
+
+    def get_overridable_initializers(self) -> list[NodeArg]:
+        return [NodeArg(Declaration.from_native(fields)) for fields in self._model.default_inputs()]
 
     def get_outputs(self) -> list[NodeArg]:
         return [NodeArg(declaration) for declaration in self._outputs]

@@ -119,6 +119,10 @@ static PyObject *describe_input(const lichen_model *model, size_t index) {
     return describe_value(lichen_model_input(model, index));
 }
 
+static PyObject *describe_default_input(const lichen_model *model, size_t index) {
+    return describe_value(lichen_model_default_input(model, index));
+}
+
 static PyObject *describe_output(const lichen_model *model, size_t index) {
     return describe_value(lichen_model_output(model, index));
 }
@@ -149,6 +153,10 @@ static PyObject *model_inputs(PyObject *self, PyObject *Py_UNUSED(none)) {
     return describe_all(self, lichen_model_input_count, describe_input);
 }
 
+static PyObject *model_default_inputs(PyObject *self, PyObject *Py_UNUSED(none)) {
+    return describe_all(self, lichen_model_default_input_count, describe_default_input);
+}
+
 static PyObject *model_outputs(PyObject *self, PyObject *Py_UNUSED(none)) {
     return describe_all(self, lichen_model_output_count, describe_output);
 }
@@ -168,6 +176,7 @@ static PyObject *model_held_bytes(PyObject *self, PyObject *Py_UNUSED(none)) {
 
 static PyMethodDef model_methods[] = {
     {"inputs", model_inputs, METH_NOARGS, NULL},
+    {"default_inputs", model_default_inputs, METH_NOARGS, NULL},
     {"outputs", model_outputs, METH_NOARGS, NULL},
     {"metadata", model_metadata, METH_NOARGS, NULL},
     {"warnings", model_warnings, METH_NOARGS, NULL},

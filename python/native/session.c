@@ -184,8 +184,8 @@ static PyObject *session_profile(PyObject *self, PyObject *feed) {
     return steps;
 }
 
-static PyObject *session_cancel(PyObject *self, PyObject *Py_UNUSED(none)) {
-    lichen_session_cancel(((Session *)self)->handle);
+static PyObject *session_stop(PyObject *self, PyObject *Py_UNUSED(none)) {
+    lichen_session_set_stopped(((Session *)self)->handle, 1);
     return Py_NewRef(Py_None);
 }
 
@@ -196,7 +196,7 @@ static PyObject *session_held_bytes(PyObject *self, PyObject *Py_UNUSED(none)) {
 static PyMethodDef session_methods[] = {
     {"run", session_run, METH_O, NULL},
     {"profile", session_profile, METH_O, NULL},
-    {"cancel", session_cancel, METH_NOARGS, NULL},
+    {"stop", session_stop, METH_NOARGS, NULL},
     {"held_bytes", session_held_bytes, METH_NOARGS, NULL},
     {NULL, NULL, 0, NULL},
 };

@@ -21,6 +21,15 @@ const lichen_value_info *lichen_model_input(const lichen_model *model, size_t in
     return port != NULL ? &port->info : NULL;
 }
 
+size_t lichen_model_default_input_count(const lichen_model *model) {
+    return model != NULL ? model->program.default_inputs.count : 0;
+}
+
+const lichen_value_info *lichen_model_default_input(const lichen_model *model, size_t index) {
+    const Port *port = ITEM(model, program.default_inputs, index);
+    return port != NULL ? &port->info : NULL;
+}
+
 size_t lichen_model_output_count(const lichen_model *model) {
     return model != NULL ? model->program.outputs.count : 0;
 }

@@ -56,15 +56,16 @@ static bool set_option(lichen_options *options, lichen_option option, int64_t va
 
 lichen_status lichen_options_set(lichen_options *options, lichen_option option, int64_t value,
                                  lichen_error *error) {
-    bool is_set =
-        check_given(options, "the options handle", error) && set_option(options, option, value, error);
+    bool is_set = check_given(options, "the options handle", error) &&
+                  set_option(options, option, value, error);
     return is_set ? LICHEN_OK : LICHEN_ERROR_ARGUMENT;
 }
 
 lichen_status lichen_options_add_external_data(lichen_options *options, const char *name,
                                                const void *bytes, size_t size,
                                                lichen_ownership ownership, lichen_error *error) {
-    if (!check_given(options, "the options handle", error) || !check_given(name, "the name", error) ||
+    if (!check_given(options, "the options handle", error) ||
+        !check_given(name, "the name", error) ||
         (size > 0 && !check_given(bytes, "the data", error))) {
         return LICHEN_ERROR_ARGUMENT;
     }

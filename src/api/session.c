@@ -71,7 +71,8 @@ lichen_status lichen_session_bind_output(lichen_session *session, size_t index, 
 
 static lichen_status run(lichen_session *session, bool only_prepare, lichen_error *error) {
     lichen_error found;
-    bool succeeded = check_session(session, &found) && lc_session_run(session, only_prepare, &found);
+    bool succeeded =
+        check_session(session, &found) && lc_session_run(session, only_prepare, &found);
     return report(succeeded, &found, error);
 }
 
@@ -85,7 +86,16 @@ lichen_status lichen_session_run(lichen_session *session, lichen_error *error) {
 
 void lichen_session_cancel(lichen_session *session) {
     if (session != NULL) {
-        atomic_set(&session->cancelled, 1);
+        atomic_replace(&session->cancelled, NOT_CANCELLED, THIS_RUN_CANCELLED);
+    }
+}
+
+void lichen_session_set_stopped(lichen_session *session, int32_t stopped) {
+    if (session != NULL && stopped) {
+        atomic_set(&session->cancelled, EVERY_RUN_CANCELLED);
+    } else if (session != NULL) {
+        /* A kernel may already have left its work undone. */
+        atomic_replace(&session->cancelled, EVERY_RUN_CANCELLED, THIS_RUN_CANCELLED);
     }
 }
 
@@ -100,6 +110,14 @@ const lichen_value_info *lichen_session_output_info(const lichen_session *sessio
 const lichen_value *lichen_session_output(const lichen_session *session, size_t index) {
     bool exists = index < lichen_session_output_count(session) && session->has_outputs;
     return exists ? session->goal.outputs[index].state.value : NULL;
+}
+
+lichen_value *lichen_session_take_output(lichen_session *session, size_t index) {
+    lichen_value *value = (lichen_value *)lichen_session_output(session, index);
+    if (value != NULL) {
+        session->goal.outputs[index].state.value = NULL;
+    }
+    return value;
 }
 
 uint64_t lichen_session_held_bytes(const lichen_session *session) {
@@ -122,5 +140,6 @@ size_t lichen_session_step_count(const lichen_session *session) {
 }
 
 const lichen_step *lichen_session_step(const lichen_session *session, size_t index) {
-    return index < lichen_session_step_count(session) ? &session->profile.entries[index].step : NULL;
+    return index < lichen_session_step_count(session) ? &session->profile.entries[index].step
+                                                      : NULL;
 }

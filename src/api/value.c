@@ -38,7 +38,8 @@ static bool check_items(lichen_kind kind, const lichen_value *const *items, size
     case LICHEN_SEQUENCE:
         return true;
     case LICHEN_OPTIONAL:
-        return count <= 1 || lc_fail(error, LICHEN_ERROR_ARGUMENT, "an optional has at most one item");
+        return count <= 1 ||
+               lc_fail(error, LICHEN_ERROR_ARGUMENT, "an optional has at most one item");
     case LICHEN_MAP:
         return (count == 2 && is_list(items[0]) && is_list(items[1]) &&
                 items[0]->count == items[1]->count) ||

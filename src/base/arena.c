@@ -9,7 +9,8 @@ typedef struct ArenaBlock {
 } ArenaBlock;
 
 static char *add_block(Arena *arena, size_t size) {
-    ArenaBlock *block = size < SIZE_MAX / 2 ? lc_heap_allocate(arena->heap, CACHE_LINE + size) : NULL;
+    ArenaBlock *block =
+        size < SIZE_MAX / 2 ? lc_heap_allocate(arena->heap, CACHE_LINE + size) : NULL;
     if (block == NULL) {
         return NULL;
     }

@@ -66,8 +66,8 @@ bool lc_fail(lichen_error *error, lichen_status code, const char *format, ...) {
 }
 
 bool lc_fail_memory(lichen_error *error, size_t bytes) {
-    return lc_fail(error, LICHEN_ERROR_MEMORY, "out of memory: could not allocate %" PRIu64 " bytes",
-                   (uint64_t)bytes);
+    return lc_fail(error, LICHEN_ERROR_MEMORY,
+                   "out of memory: could not allocate %" PRIu64 " bytes", (uint64_t)bytes);
 }
 
 void lc_error_append(lichen_error *error, const char *format, ...) {

@@ -6,12 +6,12 @@
 
 enum { FIRST_STREAM_CAPACITY = 64 << 10 };
 
-static bool fail_to_read(lichen_error *error, const char *path, const os_reason *reason) {
+static bool fail_to_read(lichen_error *error, const char *path, const Reason *reason) {
     return lc_fail(error, LICHEN_ERROR_FILE, "cannot read '%s': %s", path, reason->text);
 }
 
 /* Reads to the end, which for a stream is known only once it is reached. */
-static bool read_all(FileContent *content, os_file *file, const char *path, Heap *heap,
+static bool read_all(FileContent *content, File *file, const char *path, Heap *heap,
                      lichen_error *error) {
     *content = (FileContent){.source = CONTENT_ALLOCATED};
     size_t capacity = file->is_stream ? FIRST_STREAM_CAPACITY : (size_t)file->size + 1;
@@ -26,7 +26,7 @@ static bool read_all(FileContent *content, os_file *file, const char *path, Heap
         lc_heap_free((void *)content->bytes);
         content->bytes = bytes;
 
-        os_reason reason;
+        Reason reason;
         size_t added;
         if (!lc_os_file_read(file, bytes + content->size, capacity - content->size, &added,
                              &reason)) {
@@ -41,8 +41,8 @@ static bool read_all(FileContent *content, os_file *file, const char *path, Heap
 
 bool lc_content_load(FileContent *content, const char *path, bool map, Heap *heap,
                      lichen_error *error) {
-    os_file file;
-    os_reason reason;
+    File file;
+    Reason reason;
     *content = (FileContent){0};
     if (!lc_os_file_open(&file, path, &reason)) {
         return fail_to_read(error, path, &reason);

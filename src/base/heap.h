@@ -7,7 +7,7 @@
 
 /* Counts the bytes of one model or session. */
 typedef struct Heap {
-    os_atomic bytes;
+    Atomic bytes;
 } Heap;
 
 /* Uninitialised memory aligned to a cache line, or NULL. `heap` must outlive the block; it is NULL

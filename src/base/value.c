@@ -46,7 +46,8 @@ static lichen_value *copy_strings(const Shape *shape, const lichen_string *strin
     int64_t count = shape_count(shape);
     uint64_t capacity = (uint64_t)count * sizeof *strings;
     for (int64_t i = 0; i < count; i++) {
-        capacity = strings[i].size > UINT64_MAX - capacity ? UINT64_MAX : capacity + strings[i].size;
+        capacity =
+            strings[i].size > UINT64_MAX - capacity ? UINT64_MAX : capacity + strings[i].size;
     }
     lichen_value *value = allocate_tensor(LICHEN_STRING, shape, capacity, error);
     if (value == NULL) {

@@ -8,7 +8,7 @@
 enum { MAX_CONTAINER_DEPTH = 32 };
 
 struct lichen_value {
-    os_atomic references;
+    Atomic references;
     lichen_kind kind;
     lichen_type type;
     Shape shape;

@@ -13,7 +13,8 @@ typedef struct Choice {
 } Choice;
 
 #define ALLOCATE_IN_PLAN(choice, Type, count)                                                      \
-    ((Type *)lc_allocate_in((choice)->graph->attempt, (choice)->plan, (size_t)(count), sizeof(Type)))
+    ((Type *)lc_allocate_in((choice)->graph->attempt, (choice)->plan, (size_t)(count),             \
+                            sizeof(Type)))
 
 /* Each sets the node's kernel, or leaves a node that it does not suit to the reference. None is
  * called for a node with an empty operand. */

@@ -105,7 +105,8 @@ void lc_choose_convolution(const Choice *choice) {
     ConvolutionStep *step = ALLOCATE_IN_PLAN(choice, ConvolutionStep, 1);
     step->channels = tensor_dim(node->operands[1], -2);
     step->joins_lines = window->groups == 1 && step->channels < FEW_CHANNELS && line->size > 1 &&
-                        line->dilation == 1 && tensor_stride(node->operands[0], -2) == step->channels;
+                        line->dilation == 1 &&
+                        tensor_stride(node->operands[0], -2) == step->channels;
     if (!lc_sweep_plan(choice, window->rank - step->joins_lines, &step->sweep)) {
         return;
     }

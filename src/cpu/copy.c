@@ -39,7 +39,8 @@ static void run_copy_task(const void *parameters, const Call *call, int64_t inde
         loops.shape.dims[axis] = span.count;
         int64_t target = part->offset + span.first * loops.strides[0][axis];
         int64_t source = span.first * loops.strides[1][axis];
-        lc_loops_copy(&loops, step->size, (char *)call->data[step->part_count] + target * step->size,
+        lc_loops_copy(&loops, step->size,
+                      (char *)call->data[step->part_count] + target * step->size,
                       (const char *)call->data[i] + source * step->size);
     }
 }
@@ -69,7 +70,8 @@ void lc_choose_copy(const Choice *choice) {
     bool is_concat = node->primitive == &lc_concat_primitive;
     CopyStep *step = ALLOCATE_IN_PLAN(choice, CopyStep, 1);
     step->size = type_size(output->type);
-    step->tasks = (Tasks){run_copy_task, lc_task_count(choice->cpu, (double)output->buffer->bytes / 8)};
+    step->tasks =
+        (Tasks){run_copy_task, lc_task_count(choice->cpu, (double)output->buffer->bytes / 8)};
     step->part_count = node->input_count;
     step->parts = ALLOCATE_IN_PLAN(choice, Part, node->input_count);
     int64_t offset = 0;

@@ -56,7 +56,8 @@ const CpuKernels *lc_cpu_chosen_kernels(void) {
 
 static int default_threads(void) {
     char text[16];
-    int64_t asked = lc_os_environment("LICHEN_THREADS", text, sizeof text) ? strtol(text, NULL, 10) : 0;
+    int64_t asked =
+        lc_os_environment("LICHEN_THREADS", text, sizeof text) ? strtol(text, NULL, 10) : 0;
     return (int)min_i64(asked > 0 ? asked : lc_os_cpu_count(), POOL_MAX_THREADS);
 }
 

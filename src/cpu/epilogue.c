@@ -18,7 +18,7 @@ static int sole_reader(const MapProgram *program, int position) {
     return reads == 1 ? reader : 0;
 }
 
-static bool take_addition(Epilogue *epilogue, const MapInstruction *term) {
+static bool take_addition(Epilogue *epilogue, Ability ability, const MapInstruction *term) {
     if (term->op != MAP_LOAD || epilogue->clamps) {
         return false;
     }
@@ -30,7 +30,7 @@ static bool take_addition(Epilogue *epilogue, const MapInstruction *term) {
     }
     bool repeats_down_rows = strides[last - 1] == 0 || epilogue->dims[last - 1] == 1;
     int *role = repeats_down_rows && epilogue->bias == 0 ? &epilogue->bias : &epilogue->addend;
-    if (*role != 0) {
+    if (*role != 0 || (role == &epilogue->addend && ability != FINISHES_ALL)) {
         return false;
     }
     *role = operand;
@@ -52,14 +52,14 @@ static bool take_bound(Epilogue *epilogue, MapOp op, const MapInstruction *term)
 
 /* Moves the leading operations into the epilogue's Finish. Returns the last of them, or 0, which is
  * the load of the node's own result. */
-static int take_finish(Epilogue *epilogue, const MapProgram *program) {
+static int take_finish(Epilogue *epilogue, Ability ability, const MapProgram *program) {
     for (int position = 0;;) {
         int reader = sole_reader(program, position);
         const MapInstruction *instruction = &program->code[reader];
         bool is_left = instruction->arguments[0] == position;
         const MapInstruction *term = &program->code[instruction->arguments[is_left]];
         bool is_bound = instruction->op == MAP_MIN || instruction->op == MAP_MAX;
-        if (!(instruction->op == MAP_ADD && take_addition(epilogue, term)) &&
+        if (!(instruction->op == MAP_ADD && take_addition(epilogue, ability, term)) &&
             !(is_bound && take_bound(epilogue, instruction->op, term))) {
             return position;
         }
@@ -67,7 +67,7 @@ static int take_finish(Epilogue *epilogue, const MapProgram *program) {
     }
 }
 
-Epilogue lc_epilogue_plan(const Choice *choice, bool uses_finish) {
+Epilogue lc_epilogue_plan(const Choice *choice, Ability ability) {
     const Node *node = choice->node;
     const Tensor *output = node_output(node, 0);
     int rank = output->shape.rank;
@@ -89,7 +89,8 @@ Epilogue lc_epilogue_plan(const Choice *choice, bool uses_finish) {
     if (node->epilogue == NULL) {
         return epilogue;
     }
-    int finished = uses_finish ? take_finish(&epilogue, node->epilogue) : 0;
+    int finished =
+        ability != FINISHES_NOTHING ? take_finish(&epilogue, ability, node->epilogue) : 0;
     if (finished < node->epilogue->length - 1) {
         MapProgram rest;
         memcpy(&rest, node->epilogue, map_program_size(node->epilogue));
@@ -116,15 +117,15 @@ void lc_epilogue_locate(const Epilogue *epilogue, const Call *call, int64_t matr
     }
     block->planes[0] = operands[0];
     const Plane *addend = &operands[epilogue->addend];
-    block->finish = (Finish){
-        .bias = epilogue->bias != 0 ? (const float *)operands[epilogue->bias].data : NULL,
-        .addend = epilogue->addend != 0 ? (const float *)addend->data : NULL,
-        .addend_pitch = addend->row_stride,
-        .clamps = epilogue->clamps,
-        .low = epilogue->low,
-        .high = epilogue->high,
-        .output = (float *)operands[0].data,
-        .output_pitch = operands[0].row_stride};
+    block->finish =
+        (Finish){.bias = epilogue->bias != 0 ? (const float *)operands[epilogue->bias].data : NULL,
+                 .addend = epilogue->addend != 0 ? (const float *)addend->data : NULL,
+                 .addend_pitch = addend->row_stride,
+                 .clamps = epilogue->clamps,
+                 .low = epilogue->low,
+                 .high = epilogue->high,
+                 .output = (float *)operands[0].data,
+                 .output_pitch = operands[0].row_stride};
 }
 
 void lc_epilogue_complete(const Epilogue *epilogue, const OutputBlock *block, int64_t rows,

@@ -10,7 +10,7 @@
 typedef struct Epilogue {
     int rank;
     const int64_t *dims;
-    const int64_t *strides; /* [operand][rank]; operand 0 is the output. */
+    const int64_t *strides;          /* [operand][rank]; operand 0 is the output. */
     uint8_t sizes[MAP_MAX_OPERANDS]; /* Of the elements of each operand but the output. */
     int operand_count;
     int first_extra; /* Where operand 1 is among the node's. The output comes after the last. */
@@ -22,8 +22,10 @@ typedef struct Epilogue {
     const StripProgram *rest; /* Or NULL. */
 } Epilogue;
 
-/* `uses_finish` says whether the kernel applies a Finish's bias, addend and clamp. */
-Epilogue lc_epilogue_plan(const Choice *choice, bool uses_finish);
+/* How much of a Finish a kernel applies. */
+typedef enum Ability { FINISHES_NOTHING, FINISHES_WITHOUT_ADDEND, FINISHES_ALL } Ability;
+
+Epilogue lc_epilogue_plan(const Choice *choice, Ability ability);
 
 static inline size_t epilogue_scratch_bytes(const Epilogue *epilogue) {
     return epilogue->rest != NULL ? epilogue->rest->scratch_bytes : 0;

@@ -15,7 +15,7 @@ typedef struct Finish {
     const float *bias;   /* One for each column, or NULL. */
     const float *addend; /* A matrix, or NULL. */
     int64_t addend_pitch;
-    bool clamps;
+    bool clamps; /* If not, the bounds are infinite. */
     float low;
     float high;
     float *output;
@@ -40,22 +40,24 @@ typedef struct Product {
     Finish finish;
 } Product;
 
+typedef struct Tap {
+    const float *input;   /* For the first pixel of a run. */
+    const float *weights; /* One for each channel, in a depthwise convolution. */
+} Tap;
+
 /* Output pixels in a line, whose windows have the same taps on the input. */
 typedef struct WindowRun {
-    const float *input;
-    int64_t origin;     /* From `input` to the first pixel's tap 0, which may be in the padding. */
+    const Tap *taps;
+    int64_t tap_count;
     int64_t pixel_step; /* From one window to the next. */
     int64_t pixels;
     int64_t channels;
-    const int64_t *taps; /* Those that are on the input. */
-    int64_t tap_count;
-    const int64_t *tap_offsets; /* For every tap, from tap 0. */
-    const float *weights;       /* [taps][channels], for a depthwise convolution. */
-    float scale;                /* For a pooled sum. */
-    Finish finish;
+    float scale;   /* For a pooled sum. */
+    Finish finish; /* It has no addend, and only a convolution's has more than the output. */
 } WindowRun;
 
-/* An argument of an elementwise operation. With `step` 0, each row is one whole vector, repeated. */
+/* An argument of an elementwise operation. With `step` 0, each row is one whole vector, repeated.
+ */
 typedef struct Lanes {
     const float *data;
     int64_t pitch;
@@ -78,6 +80,7 @@ enum {
     STRIP_MULTIPLY_ADD, /* a * b + c */
     STRIP_CLAMP,        /* a, from b to c, which are not NaN */
     STRIP_SILU,         /* a * sigmoid(a) */
+    STRIP_HARD_SWISH,   /* a * (a * b + c, from 0 to 1) */
     STRIP_OP_COUNT
 };
 

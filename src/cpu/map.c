@@ -24,8 +24,8 @@ static void run_map_task(const void *parameters, const Call *call, int64_t index
     int last = step->rank - 1;
     Span rows = share_of(step->all_rows, step->tasks.count / step->column_parts,
                          index / step->column_parts);
-    Span columns =
-        share_in_units(step->dims[last], MOST_LANES, step->column_parts, index % step->column_parts);
+    Span columns = share_in_units(step->dims[last], MOST_LANES, step->column_parts,
+                                  index % step->column_parts);
     for (int64_t row = rows.first, end = rows.first + rows.count; row < end;) {
         Plane planes[MAX_WALKED];
         for (int i = 0; i < step->tensor_count; i++) {

@@ -37,7 +37,8 @@ void lc_choose_matmul(const Choice *choice) {
                                   .taps = 1,
                                   .depth = tensor_dim(left, -1),
                                   .fresh_depth = tensor_dim(left, -1)};
-    Tensor *packed = lc_pack_panels(choice, lc_unsqueeze(choice->graph, node->operands[1], batch_rank));
+    Tensor *packed =
+        lc_pack_panels(choice, lc_unsqueeze(choice->graph, node->operands[1], batch_rank));
     node->operands[1] = packed;
     memcpy(step->product.packed_strides, packed->strides, sizeof packed->strides);
     memcpy(step->left_strides, left->strides, sizeof left->strides);

@@ -41,7 +41,8 @@ static void pack_panel(const PackStep *step, const char *source, int64_t columns
     for (int64_t first = 0; first < dims[1]; first += BAND) {
         int64_t rows = min_i64(BAND, dims[1] - first);
         for (int64_t tap = 0; tap < dims[0]; tap++) {
-            const char *from = source + (tap * strides[0] + first * strides[1]) * (int64_t)sizeof(float);
+            const char *from =
+                source + (tap * strides[0] + first * strides[1]) * (int64_t)sizeof(float);
             float *to = panel + (tap * dims[1] + first) * width;
             for (int64_t row = 0; row < rows && reads_rows; row++) {
                 copy_floats(to + row * width, 1, from + row * strides[1] * (int64_t)sizeof(float),

@@ -40,7 +40,8 @@ static void multiply_in_parts(const ProductStep *step, Product *product) {
     }
 }
 
-static void run_product_task(const void *parameters, const Call *call, int64_t index, char *scratch) {
+static void run_product_task(const void *parameters, const Call *call, int64_t index,
+                             char *scratch) {
     const ProductStep *step = parameters;
     const Epilogue *epilogue = &step->epilogue;
     Span columns = share_in_units(step->columns, step->kernels->panel_width, step->column_parts,
@@ -48,7 +49,8 @@ static void run_product_task(const void *parameters, const Call *call, int64_t i
     index /= step->column_parts;
     int64_t group = index % step->groups;
     index /= step->groups;
-    Span rows = share_in_units(step->rows, step->row_unit, step->row_parts, index % step->row_parts);
+    Span rows =
+        share_in_units(step->rows, step->row_unit, step->row_parts, index % step->row_parts);
     int64_t matrix = index / step->row_parts;
 
     const float **table = (const float **)scratch;
@@ -76,7 +78,8 @@ static void run_product_task(const void *parameters, const Call *call, int64_t i
 /* This decides the order of additions, so it must depend on the shapes alone. */
 static void cut_sum(ProductStep *step) {
     int64_t most = MOST_PANEL_BYTES / (int64_t)sizeof(float) / step->kernels->panel_width;
-    step->depth_at_once = round_up(divide_up(step->depth, divide_up(step->depth, most)), MOST_LANES);
+    step->depth_at_once =
+        round_up(divide_up(step->depth, divide_up(step->depth, most)), MOST_LANES);
     int64_t most_taps = max_i64(most / step->depth, 1);
     step->taps_at_once = divide_up(step->taps, divide_up(step->taps, most_taps));
 }
@@ -91,7 +94,8 @@ static void cut_output(const CpuDevice *cpu, ProductStep *step, double flops) {
 
     int64_t panels = divide_up(step->columns, step->kernels->panel_width);
     int64_t block_bytes = min_i64(step->rows, most_rows) * step->columns * (int64_t)sizeof(float);
-    step->column_parts = step->epilogue.rest != NULL ? divide_up(block_bytes, cpu->l2_bytes / 4) : 1;
+    step->column_parts =
+        step->epilogue.rest != NULL ? divide_up(block_bytes, cpu->l2_bytes / 4) : 1;
 
     /* More tasks come from cutting the rows if the weights are small, else from the columns. */
     int64_t wanted = lc_task_count(cpu, flops / step->kernels->lanes);
@@ -111,7 +115,7 @@ static void cut_output(const CpuDevice *cpu, ProductStep *step, double flops) {
 
 void lc_product_plan(const Choice *choice, ProductStep *step, const char *name) {
     step->kernels = choice->cpu->kernels;
-    step->epilogue = lc_epilogue_plan(choice, true);
+    step->epilogue = lc_epilogue_plan(choice, FINISHES_ALL);
     cut_sum(step);
     cut_output(choice->cpu, step, choice->node->flops);
     step->tasks = (Tasks){run_product_task,

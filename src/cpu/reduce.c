@@ -34,7 +34,7 @@ void lc_choose_rows(const Choice *choice) {
     step->kernels = choice->cpu->kernels;
     step->attributes = *(const RowAttributes *)node->attributes;
     step->input = (Matrix){NULL, input->strides[0], tensor_dim(input, 0), tensor_dim(input, 1)};
-    step->epilogue = lc_epilogue_plan(choice, false);
+    step->epilogue = lc_epilogue_plan(choice, FINISHES_NOTHING);
     int64_t tasks = lc_task_count(choice->cpu, 4 * node->flops / step->kernels->lanes);
     step->tasks = (Tasks){run_row_task, min_i64(tasks, step->input.rows)};
     node->kernel = lc_tasks_kernel(names[step->attributes.op], &step->tasks,
@@ -53,13 +53,15 @@ typedef struct ReduceStep {
     int64_t parts; /* Of each matrix. */
 } ReduceStep;
 
-static void run_reduce_task(const void *parameters, const Call *call, int64_t index, char *scratch) {
+static void run_reduce_task(const void *parameters, const Call *call, int64_t index,
+                            char *scratch) {
     (void)scratch;
     const ReduceStep *step = parameters;
     const int64_t *dims = step->loops.dims;
     int row_axis = step->loops.rank - 2;
     int64_t matrix = index / step->parts;
-    Matrix input = {call->data[0], step->input_strides[row_axis], dims[row_axis], dims[row_axis + 1]};
+    Matrix input = {call->data[0], step->input_strides[row_axis], dims[row_axis],
+                    dims[row_axis + 1]};
     float *output = call->data[1];
     input.data += locate_flat(matrix, row_axis, dims, step->input_strides);
     output += locate_flat(matrix, row_axis, dims, step->output_strides);

@@ -14,7 +14,8 @@ typedef struct Piece {
 } Piece;
 
 static char *row_start(const Plane *plane, const Piece *piece, int64_t row, int64_t size) {
-    int64_t position = (piece->row + row) * plane->row_stride + piece->column * plane->column_stride;
+    int64_t position =
+        (piece->row + row) * plane->row_stride + piece->column * plane->column_stride;
     return plane->data + position * size;
 }
 
@@ -74,7 +75,8 @@ static void write_floats(lichen_type type, char *target, int64_t stride, int64_t
 /* Adjacent floats are used where they lie. Anything else is gathered into the temporary. */
 static Lanes load(const Plane *plane, lichen_type type, const Piece *piece, float *temporary) {
     if (type == LICHEN_F32 && plane->column_stride == 1) {
-        return (Lanes){(const float *)row_start(plane, piece, 0, sizeof(float)), plane->row_stride, 1};
+        return (Lanes){(const float *)row_start(plane, piece, 0, sizeof(float)), plane->row_stride,
+                       1};
     }
     bool repeats = plane->column_stride == 0;
     int64_t rows = plane->row_stride == 0 ? 1 : piece->rows;
@@ -141,8 +143,27 @@ static void run_piece(const StripProgram *program, const Plane *planes, const Pi
     }
 }
 
+static bool runs_on(const Plane *plane, int64_t columns) {
+    return plane->row_stride == columns * plane->column_stride;
+}
+
+static bool rows_join_up(const StripProgram *program, const Plane *planes, int64_t columns) {
+    for (int position = 0; position < program->length; position++) {
+        const StripInstruction *instruction = &program->code[position];
+        if (instruction->op == MAP_LOAD &&
+            !runs_on(&planes[1 + instruction->arguments[0]], columns)) {
+            return false;
+        }
+    }
+    return runs_on(planes, columns);
+}
+
 void lc_strips_run(const StripProgram *program, const Plane *planes, int64_t rows, int64_t columns,
                    char *scratch) {
+    if (rows > 1 && rows_join_up(program, planes, columns)) {
+        columns *= rows;
+        rows = 1;
+    }
     Piece piece;
     piece.pitch = round_up(min_i64(columns, STRIP_FLOATS), MOST_LANES);
     int64_t rows_at_once = STRIP_FLOATS / piece.pitch;

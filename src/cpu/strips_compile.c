@@ -51,6 +51,18 @@ static bool is_bound(const Draft *draft, int position) {
     return draft->code[position].op == MAP_CONSTANT && !isnan(draft->code[position].constant);
 }
 
+static bool is_constant(const Draft *draft, int position, float value) {
+    return draft->code[position].op == MAP_CONSTANT && draft->code[position].constant == value;
+}
+
+/* Whether an instruction holds a linear function of `x` within 0 and 1. */
+static bool is_hard_sigmoid(const Draft *draft, const StripInstruction *clamp, int x) {
+    const StripInstruction *line = &draft->code[clamp->arguments[0]];
+    return clamp->op == STRIP_CLAMP && is_constant(draft, clamp->arguments[1], 0) &&
+           is_constant(draft, clamp->arguments[2], 1) && line->op == STRIP_MULTIPLY_ADD &&
+           line->arguments[0] == x;
+}
+
 /* Tries to swallow the instruction that gives the argument on `side` of a binary one. */
 static bool combine_with(const Draft *draft, StripInstruction *outer, int side) {
     const StripInstruction *inner = &draft->code[outer->arguments[side]];
@@ -61,9 +73,13 @@ static bool combine_with(const Draft *draft, StripInstruction *outer, int side) 
         return false;
     }
     if (outer->op == MAP_ADD && inner->op == MAP_MULTIPLY) {
-        *outer = (StripInstruction){STRIP_MULTIPLY_ADD, 3, {first, second, other}, LICHEN_F32, 0, 0};
+        *outer =
+            (StripInstruction){STRIP_MULTIPLY_ADD, 3, {first, second, other}, LICHEN_F32, 0, 0};
     } else if (outer->op == MAP_MULTIPLY && inner->op == MAP_SIGMOID && first == other) {
         *outer = (StripInstruction){STRIP_SILU, 1, {first}, LICHEN_F32, 0, 0};
+    } else if (outer->op == MAP_MULTIPLY && is_hard_sigmoid(draft, inner, other)) {
+        *outer = draft->code[first];
+        outer->op = STRIP_HARD_SWISH;
     } else if (outer->op == MAP_MIN && inner->op == MAP_MAX && is_bound(draft, second) &&
                is_bound(draft, other)) {
         *outer = (StripInstruction){STRIP_CLAMP, 3, {first, second, other}, LICHEN_F32, 0, 0};

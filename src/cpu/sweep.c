@@ -19,7 +19,8 @@ static int64_t expand(int64_t *list, int64_t length, int64_t scale, int64_t firs
 bool lc_sweep_plan(const Choice *choice, int listed_rank, Sweep *sweep) {
     const WindowAttributes *window = choice->node->attributes;
     const Tensor *input = choice->node->operands[0];
-    *sweep = (Sweep){.window = *window, .batch_stride = input->strides[0], .listed_rank = listed_rank};
+    *sweep =
+        (Sweep){.window = *window, .batch_stride = input->strides[0], .listed_rank = listed_rank};
     int64_t all_taps = 1;
     for (int i = 0; i < window->rank; i++) {
         const WindowAxis *axis = &window->axes[i];
@@ -27,8 +28,10 @@ bool lc_sweep_plan(const Choice *choice, int listed_rank, Sweep *sweep) {
         sweep->strides[i] = input->strides[1 + i];
         all_taps = multiply_saturating(all_taps, axis->size);
         /* Offsets into the padding are computed too, and must not overflow. */
-        int64_t reach = axis->size * axis->dilation + axis->pad_before + axis->pad_after + axis->stride;
-        if (all_taps > MOST_TAPS || multiply_saturating(reach, llabs(sweep->strides[i])) > MAX_ELEMENTS) {
+        int64_t reach =
+            axis->size * axis->dilation + axis->pad_before + axis->pad_after + axis->stride;
+        if (all_taps > MOST_TAPS ||
+            multiply_saturating(reach, llabs(sweep->strides[i])) > MAX_ELEMENTS) {
             return false;
         }
         sweep->tap_count = i < listed_rank ? all_taps : max_i64(sweep->tap_count, 1);

@@ -13,7 +13,8 @@ static void run_task(const void *context, int64_t index, int thread) {
     const Job *job = context;
     const Call *call = job->call;
     if (!call_is_cancelled(call)) {
-        char *scratch = call->scratch_pitch > 0 ? call->scratch + thread * call->scratch_pitch : NULL;
+        char *scratch =
+            call->scratch_pitch > 0 ? call->scratch + thread * call->scratch_pitch : NULL;
         job->tasks->run(job->tasks, call, index, scratch);
     }
 }

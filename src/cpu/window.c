@@ -29,31 +29,32 @@ static float pool_scale(const Sweep *sweep, const Run *run) {
     }
 }
 
-static void run_window_task(const void *parameters, const Call *call, int64_t index, char *scratch) {
+static void run_window_task(const void *parameters, const Call *call, int64_t index,
+                            char *scratch) {
     const WindowStep *step = parameters;
     const Sweep *sweep = &step->sweep;
     int64_t image = index / step->parts;
     Span positions = share_in_units(step->positions, step->unit, step->parts, index % step->parts);
     OutputBlock block;
     lc_epilogue_locate(&step->epilogue, call, image, positions.first, 0, &block);
-    Run run = {.taps = (int64_t *)scratch};
-    WindowRun line = {.input = (const float *)call->data[0] + image * sweep->batch_stride,
+    const float *input = (const float *)call->data[0] + image * sweep->batch_stride;
+    const float *weights = call->data[1];
+    Tap *taps = (Tap *)scratch;
+    Run run = {.taps = (int64_t *)(taps + sweep->tap_count)};
+    WindowRun line = {.taps = taps,
                       .pixel_step = sweep->pixel_step,
                       .channels = step->channels,
-                      .taps = run.taps,
-                      .tap_offsets = sweep->tap_offsets,
-                      .weights = step->has_weights ? call->data[1] : NULL,
                       .finish = block.finish};
     for (int64_t done = 0; done < positions.count; done += run.length) {
         lc_sweep_find_run(sweep, positions.first + done, positions.count - done, &run);
-        line.origin = run.origin;
+        for (int64_t i = 0; i < run.tap_count; i++) {
+            taps[i].input = input + (run.origin + sweep->tap_offsets[run.taps[i]]);
+            taps[i].weights = step->has_weights ? weights + run.taps[i] * step->channels : NULL;
+        }
         line.pixels = run.length;
         line.tap_count = run.tap_count;
         line.scale = pool_scale(sweep, &run);
         line.finish.output = block.finish.output + done * block.finish.output_pitch;
-        if (block.finish.addend != NULL) {
-            line.finish.addend = block.finish.addend + done * block.finish.addend_pitch;
-        }
         step->combine(&line);
     }
     lc_epilogue_complete(&step->epilogue, &block, positions.count, step->channels, scratch);
@@ -69,7 +70,8 @@ static bool choose(const Choice *choice, const char *name, void (*combine)(const
     }
     step->combine = combine;
     step->has_weights = node->primitive == &lc_convolve_primitive;
-    step->epilogue = lc_epilogue_plan(choice, step->has_weights);
+    step->epilogue =
+        lc_epilogue_plan(choice, step->has_weights ? FINISHES_WITHOUT_ADDEND : FINISHES_NOTHING);
     step->positions = tensor_dim(output, 1);
     step->channels = tensor_dim(output, 2);
 
@@ -81,8 +83,9 @@ static bool choose(const Choice *choice, const char *name, void (*combine)(const
                           divide_up(step->positions * step->channels, BLOCK_ELEMENTS));
     step->parts = min_i64(step->parts, step->positions / step->unit);
     step->tasks = (Tasks){run_window_task, images * step->parts};
-    int64_t scratch_bytes = max_i64(step->sweep.tap_count * (int64_t)sizeof(int64_t),
-                                    (int64_t)epilogue_scratch_bytes(&step->epilogue));
+    int64_t scratch_bytes =
+        max_i64(step->sweep.tap_count * (int64_t)(sizeof(Tap) + sizeof(int64_t)),
+                (int64_t)epilogue_scratch_bytes(&step->epilogue));
     node->kernel = lc_tasks_kernel(name, &step->tasks, (size_t)scratch_bytes);
     return true;
 }

@@ -36,8 +36,8 @@ static void *known_data(const Tensor *tensor) {
     return (char *)tensor->buffer->data + tensor->offset * type_size(tensor->type);
 }
 
-void lc_graph_run_now(Graph *graph, const Node *node, pool_team *team) {
-    static const os_atomic never_cancelled = {0};
+void lc_graph_run_now(Graph *graph, const Node *node, Team *team) {
+    static const Atomic never_cancelled = {0};
     Attempt *attempt = graph->attempt;
     int operand_count = node->input_count + node->output_count;
     void **data = ALLOCATE(attempt, void *, (size_t)operand_count);
@@ -45,11 +45,12 @@ void lc_graph_run_now(Graph *graph, const Node *node, pool_team *team) {
         data[i] = known_data(node->operands[i]);
     }
     Kernel kernel = node->kernel.takes_any_alignment ? node->kernel : lc_reference_kernel(node);
-    Call call = {.data = data, .team = team, .cancelled = &never_cancelled, .error = attempt->error};
+    Call call = {
+        .data = data, .team = team, .cancelled = &never_cancelled, .error = attempt->error};
     if (kernel.scratch_bytes > 0) {
         call.scratch_pitch = (size_t)round_up((int64_t)kernel.scratch_bytes, CACHE_LINE);
-        call.scratch = lc_allocate_in(attempt, attempt->arena, (size_t)team->threads + 1,
-                                      call.scratch_pitch);
+        call.scratch =
+            lc_allocate_in(attempt, attempt->arena, (size_t)team->threads + 1, call.scratch_pitch);
         call.scratch += (0 - (uintptr_t)call.scratch) % CACHE_LINE;
     }
     if (!kernel.run(kernel.parameters, &call)) {
@@ -97,7 +98,7 @@ static void evaluate(Graph *graph, Buffer *buffer) {
             Buffer *filled = node_output(node, output)->buffer;
             filled->data = ALLOCATE(graph->attempt, char, (size_t)filled->bytes);
         }
-        lc_graph_run_now(graph, node, &(pool_team){.threads = 1});
+        lc_graph_run_now(graph, node, &(Team){.threads = 1});
     }
 }
 
@@ -105,9 +106,10 @@ static Number *read_numbers(Graph *graph, const Tensor *tensor, lichen_type type
     lc_require_number(graph, tensor);
     int64_t count = tensor_count(tensor);
     if (count > MOST_READ_ELEMENTS) {
-        lc_abandon(graph->attempt, LICHEN_ERROR_LIMIT,
-                   "an operand that planning must read has shape %s, past the limit of 2^26 elements",
-                   lc_shape_text(&tensor->shape).text);
+        lc_abandon(
+            graph->attempt, LICHEN_ERROR_LIMIT,
+            "an operand that planning must read has shape %s, past the limit of 2^26 elements",
+            lc_shape_text(&tensor->shape).text);
     }
     Number *numbers = ALLOCATE(graph->attempt, Number, (size_t)count);
     if (tensor->dependence != DEPENDS_ON_WEIGHTS) {

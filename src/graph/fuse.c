@@ -56,7 +56,8 @@ static int emit_program(Draft *draft, const MapProgram *program, Tensor *const *
         MapInstruction instruction = program->code[position];
         if (instruction.op == MAP_LOAD) {
             Tensor *operand = operands[instruction.arguments[0]];
-            places[position] = operand->buffer == replaced ? replacement : emit_load(draft, operand);
+            places[position] =
+                operand->buffer == replaced ? replacement : emit_load(draft, operand);
             continue;
         }
         for (int i = 0; i < map_op_arity(instruction.op); i++) {
@@ -68,8 +69,8 @@ static int emit_program(Draft *draft, const MapProgram *program, Tensor *const *
 }
 
 /* Views the first `count` operands of a node, whose shape is that of `from`, in that of `to`. */
-static bool follow_all(Graph *graph, const Node *node, int count, const Tensor *from, const Tensor *to,
-                       Tensor **views) {
+static bool follow_all(Graph *graph, const Node *node, int count, const Tensor *from,
+                       const Tensor *to, Tensor **views) {
     bool is_same = lc_tensor_same(from, to);
     for (int i = 0; i < count; i++) {
         views[i] = is_same ? node->operands[i] : lc_new_view(graph, node->operands[i]);

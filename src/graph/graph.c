@@ -147,7 +147,7 @@ static void fold(Graph *graph, const Node *node, Dependence dependence) {
         buffer->data = ALLOCATE(graph->attempt, char, (size_t)buffer->bytes);
     }
     if (!has_only_empty_outputs(node)) {
-        lc_graph_run_now(graph, node, &(pool_team){.threads = 1});
+        lc_graph_run_now(graph, node, &(Team){.threads = 1});
     }
     for (int i = 0; i < node->output_count; i++) {
         Tensor *output = node_output(node, i);

@@ -97,6 +97,6 @@ void lc_graph_fuse(Graph *graph);
 NodeList lc_graph_pending(Graph *graph, Buffer *buffer);
 
 /* Runs a node while planning. The buffers of its inputs and outputs have their `data`. */
-void lc_graph_run_now(Graph *graph, const Node *node, pool_team *team);
+void lc_graph_run_now(Graph *graph, const Node *node, Team *team);
 
 #endif

@@ -199,7 +199,8 @@ static bool runs_in_float_lanes(const MapProgram *program, int position) {
     }
     /* Arithmetic on bools could leave a lane at something other than 0 or 1. */
     MapOp op = instruction->op;
-    return op == MAP_CONSTANT || op == MAP_NOT || (op >= MAP_AND && op <= MAP_XOR) || op >= MAP_EQUAL;
+    return op == MAP_CONSTANT || op == MAP_NOT || (op >= MAP_AND && op <= MAP_XOR) ||
+           op >= MAP_EQUAL;
 }
 
 bool lc_map_is_single_precision(const MapProgram *program) {

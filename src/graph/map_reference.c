@@ -25,7 +25,7 @@ static double modulo(double a, double b) {
 
 static double apply_unary(MapOp op, double a) {
     switch (op) {
-    /* clang-format off */
+        /* clang-format off */
     case MAP_NEGATE: return -a;
     case MAP_ABS: return fabs(a);
     case MAP_SIGN: return sign_of(a);
@@ -53,13 +53,13 @@ static double apply_unary(MapOp op, double a) {
     case MAP_ACOSH: return acosh(a);
     case MAP_ATANH: return atanh(a);
     default: return a;
-    /* clang-format on */
+        /* clang-format on */
     }
 }
 
 double lc_map_apply_real(MapOp op, double a, double b) {
     switch (op) {
-    /* clang-format off */
+        /* clang-format off */
     case MAP_ADD: return a + b;
     case MAP_SUBTRACT: return a - b;
     case MAP_MULTIPLY: return a * b;
@@ -76,7 +76,7 @@ double lc_map_apply_real(MapOp op, double a, double b) {
     case MAP_LESS: return a < b;
     case MAP_LESS_EQUAL: return a <= b;
     default: return apply_unary(op, a);
-    /* clang-format on */
+        /* clang-format on */
     }
 }
 
@@ -124,7 +124,7 @@ static uint64_t shift_right(uint64_t a, uint64_t b, bool is_signed) {
 static uint64_t apply_integer(MapOp op, uint64_t a, uint64_t b, TypeClass type_class) {
     bool is_signed = type_class == CLASS_SIGNED;
     switch (op) {
-    /* clang-format off */
+        /* clang-format off */
     case MAP_NEGATE: return 0 - a;
     case MAP_ABS: return is_less(a, 0, is_signed) ? 0 - a : a;
     case MAP_SIGN: return is_less(a, 0, is_signed) ? UINT64_MAX : a != 0;
@@ -147,7 +147,7 @@ static uint64_t apply_integer(MapOp op, uint64_t a, uint64_t b, TypeClass type_c
     case MAP_LESS: return is_less(a, b, is_signed);
     case MAP_LESS_EQUAL: return !is_less(b, a, is_signed);
     default: return a;
-    /* clang-format on */
+        /* clang-format on */
     }
 }
 

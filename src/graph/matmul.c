@@ -38,9 +38,9 @@ static bool run_reference(const Node *node, const Call *call) {
         int64_t column = tensor_locate(b, index) - index[row_axis] * b->strides[row_axis];
         Number sum = {0};
         if (tensor_dim(a, -1) > 0) {
-            lc_accumulate_products(a->type, (char *)call->data[0] + row * size, tensor_stride(a, -1),
-                                   (char *)call->data[1] + column * size, tensor_stride(b, -2),
-                                   tensor_dim(a, -1), &sum);
+            lc_accumulate_products(a->type, (char *)call->data[0] + row * size,
+                                   tensor_stride(a, -1), (char *)call->data[1] + column * size,
+                                   tensor_stride(b, -2), tensor_dim(a, -1), &sum);
         }
         lc_store_number(a->type, call_output(node, call, 0), tensor_locate(output, index), sum);
     } while (lc_shape_advance(&output->shape, index) && !call_is_cancelled(call));

@@ -181,7 +181,8 @@ static bool run_iota(const Node *node, const Call *call) {
 Tensor *lc_iota(Graph *graph, int64_t count) {
     static const Primitive iota = {.name = "iota", .reference = run_iota};
     Tensor *output = lc_new_tensor(graph, LICHEN_I64, &SHAPE(count), NULL);
-    Dependence dependence = graph->operator_has_only_weights ? DEPENDS_ON_WEIGHTS : DEPENDS_ON_SHAPES;
+    Dependence dependence =
+        graph->operator_has_only_weights ? DEPENDS_ON_WEIGHTS : DEPENDS_ON_SHAPES;
     lc_add_node(graph, &(Node){.primitive = &iota,
                                .operands = &output,
                                .output_count = 1,

@@ -11,8 +11,8 @@ typedef struct Call {
     void *const *data; /* The first element of each of the node's operands. */
     char *scratch;     /* Each thread has `scratch_pitch` bytes of it, aligned to a cache line. */
     size_t scratch_pitch;
-    pool_team *team;
-    const os_atomic *cancelled; /* Once it is not 0, a kernel may stop with its work undone. */
+    Team *team;
+    const Atomic *cancelled; /* Once it is not 0, a kernel may stop with its work undone. */
     lichen_error *error;
 } Call;
 
@@ -44,7 +44,7 @@ struct Node {
     const Primitive *primitive;
     const void *attributes;
     size_t attributes_size; /* 0 takes the primitive's. */
-    Tensor **operands; /* The inputs, then the outputs. */
+    Tensor **operands;      /* The inputs, then the outputs. */
     int input_count;
     int output_count;
     size_t scratch_bytes; /* For the reference kernel. */
@@ -54,7 +54,7 @@ struct Node {
     /* A map applied to the output in place. Its first operand is that output, and its others are
      * the node's last inputs. */
     const struct MapProgram *epilogue;
-    Kernel kernel; /* `run` is NULL where the reference serves. */
+    Kernel kernel;         /* `run` is NULL where the reference serves. */
     Dependence dependence; /* What its attributes depend on. */
     int visit;             /* The last walk through the graph that reached it. */
 };

@@ -25,7 +25,7 @@ typedef struct Buffer {
     int readers;           /* Kept up to date from lc_graph_prune on. */
 
     /* For the planner. */
-    int base; /* If not 0, the buffer is a value outside the arena. */
+    int base;        /* If not 0, the buffer is a value outside the arena. */
     size_t last_use; /* Counts nodes from 1; 0 if no step reads it. */
     int64_t arena_offset;
 } Buffer;

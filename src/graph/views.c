@@ -102,8 +102,8 @@ Tensor *lc_broadcast(Graph *graph, Tensor *tensor, Shape shape) {
         view->strides[axis] = size == 1 ? 0 : tensor->strides[axis - added];
     }
     if (!fits) {
-        lc_reject(graph, "the shape %s does not broadcast to %s", lc_shape_text(&tensor->shape).text,
-                  lc_shape_text(&shape).text);
+        lc_reject(graph, "the shape %s does not broadcast to %s",
+                  lc_shape_text(&tensor->shape).text, lc_shape_text(&shape).text);
     }
     return view;
 }

@@ -40,9 +40,8 @@ static int64_t count_positions(Graph *graph, const Tensor *input, const Window *
     int64_t size = input->shape.dims[2 + i];
     int64_t travel = size + axis->pad_before + axis->pad_after - extent_of(axis);
     if (travel + (window->rounds_up ? axis->stride - 1 : 0) < 0) {
-        lc_reject(graph,
-                  "axis %d of the input, of shape %s, is too small for a window of %" PRId64, 2 + i,
-                  lc_shape_text(&input->shape).text, extent_of(axis));
+        lc_reject(graph, "axis %d of the input, of shape %s, is too small for a window of %" PRId64,
+                  2 + i, lc_shape_text(&input->shape).text, extent_of(axis));
     }
     if (!window->rounds_up) {
         return travel / axis->stride + 1;

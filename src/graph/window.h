@@ -29,8 +29,8 @@ Tensor *lc_convolve(Graph *graph, Tensor *input, Tensor *weights, const Window *
                     int64_t groups);
 
 /* `weights` is [input channels, output channels / groups, window sizes...]. Each axis gets
- * (input - 1) * stride + (size - 1) * dilation + 1 - pad_before - pad_after elements; a negative pad
- * adds zeros. */
+ * (input - 1) * stride + (size - 1) * dilation + 1 - pad_before - pad_after elements; a negative
+ * pad adds zeros. */
 Tensor *lc_convolve_transposed(Graph *graph, Tensor *input, Tensor *weights, const Window *window,
                                int64_t groups);
 

@@ -79,7 +79,8 @@ static Number convolve_one(const Node *node, const Call *call, const Overlap *ov
     return sum;
 }
 
-static Number pool_one(const Node *node, const Call *call, const Overlap *overlap, int64_t channel) {
+static Number pool_one(const Node *node, const Call *call, const Overlap *overlap,
+                       int64_t channel) {
     const WindowAttributes *window = node->attributes;
     const Tensor *input = node->operands[0];
     int64_t count = shape_count(&overlap->taps);

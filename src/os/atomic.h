@@ -5,26 +5,26 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-typedef struct os_atomic {
+typedef struct Atomic {
     volatile int64_t value;
-} os_atomic;
+} Atomic;
 
 #if defined(__GNUC__) || defined(__clang__)
 
-static inline int64_t atomic_get(const os_atomic *atomic) {
+static inline int64_t atomic_get(const Atomic *atomic) {
     return __atomic_load_n(&atomic->value, __ATOMIC_SEQ_CST);
 }
 
-static inline void atomic_set(os_atomic *atomic, int64_t value) {
+static inline void atomic_set(Atomic *atomic, int64_t value) {
     __atomic_store_n(&atomic->value, value, __ATOMIC_SEQ_CST);
 }
 
 /* Returns the value from before the addition. */
-static inline int64_t atomic_add(os_atomic *atomic, int64_t amount) {
+static inline int64_t atomic_add(Atomic *atomic, int64_t amount) {
     return __atomic_fetch_add(&atomic->value, amount, __ATOMIC_SEQ_CST);
 }
 
-static inline bool atomic_replace(os_atomic *atomic, int64_t expected, int64_t value) {
+static inline bool atomic_replace(Atomic *atomic, int64_t expected, int64_t value) {
     return __atomic_compare_exchange_n(&atomic->value, &expected, value, false, __ATOMIC_SEQ_CST,
                                        __ATOMIC_SEQ_CST);
 }
@@ -33,19 +33,19 @@ static inline bool atomic_replace(os_atomic *atomic, int64_t expected, int64_t v
 
 #include <intrin.h>
 
-static inline int64_t atomic_get(const os_atomic *atomic) {
+static inline int64_t atomic_get(const Atomic *atomic) {
     return _InterlockedOr64((volatile int64_t *)&atomic->value, 0);
 }
 
-static inline void atomic_set(os_atomic *atomic, int64_t value) {
+static inline void atomic_set(Atomic *atomic, int64_t value) {
     _InterlockedExchange64(&atomic->value, value);
 }
 
-static inline int64_t atomic_add(os_atomic *atomic, int64_t amount) {
+static inline int64_t atomic_add(Atomic *atomic, int64_t amount) {
     return _InterlockedExchangeAdd64(&atomic->value, amount);
 }
 
-static inline bool atomic_replace(os_atomic *atomic, int64_t expected, int64_t value) {
+static inline bool atomic_replace(Atomic *atomic, int64_t expected, int64_t value) {
     return _InterlockedCompareExchange64(&atomic->value, value, expected) == expected;
 }
 

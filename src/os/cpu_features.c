@@ -23,29 +23,29 @@ enum { LEAF_7_EBX_AVX2 = 1 << 5 };
 /* The register files that the system saves when it switches threads. */
 enum { SAVES_YMM = 0x06, SAVES_ZMM = 0xE6 };
 
-typedef struct cpuid_result {
+typedef struct CpuidResult {
     uint32_t eax;
     uint32_t ebx;
     uint32_t ecx;
     uint32_t edx;
-} cpuid_result;
+} CpuidResult;
 
-static cpuid_result execute_cpuid(uint32_t leaf, uint32_t subleaf) {
+static CpuidResult execute_cpuid(uint32_t leaf, uint32_t subleaf) {
 #ifdef _MSC_VER
     int words[4];
     __cpuidex(words, (int)leaf, (int)subleaf);
-    return (cpuid_result){words[0], words[1], words[2], words[3]};
+    return (CpuidResult){words[0], words[1], words[2], words[3]};
 #else
-    cpuid_result result;
+    CpuidResult result;
     __cpuid_count(leaf, subleaf, result.eax, result.ebx, result.ecx, result.edx);
     return result;
 #endif
 }
 
 /* Zeros for a leaf that the processor lacks, which would answer with another leaf's content. */
-static cpuid_result read_leaf(uint32_t leaf, uint32_t subleaf) {
+static CpuidResult read_leaf(uint32_t leaf, uint32_t subleaf) {
     if (leaf > execute_cpuid(leaf & EXTENDED_LEAVES, 0).eax) {
-        return (cpuid_result){0};
+        return (CpuidResult){0};
     }
     return execute_cpuid(leaf, subleaf);
 }
@@ -65,7 +65,7 @@ static bool has_all(uint32_t bits, uint32_t wanted) {
 }
 
 static int64_t detect_features(void) {
-    cpuid_result basic = read_leaf(1, 0);
+    CpuidResult basic = read_leaf(1, 0);
     if (!has_all(basic.edx, LEAF_1_EDX_SSE2)) {
         return 0;
     }
@@ -86,7 +86,7 @@ static int64_t detect_features(void) {
 /* Intel lists its caches in leaf 4. AMD leaves that empty, and answers in an extended leaf. */
 static int64_t detect_l2_bytes(void) {
     for (uint32_t subleaf = 0; subleaf < 4; subleaf++) {
-        cpuid_result cache = read_leaf(4, subleaf);
+        CpuidResult cache = read_leaf(4, subleaf);
         uint32_t level = cache.eax >> 5 & 7;
         if (level == 2) {
             int64_t ways = (cache.ebx >> 22) + 1;
@@ -117,7 +117,7 @@ static int64_t detect_l2_bytes(void) {
 #endif
 
 /* In a virtual machine each cpuid is a call to the hypervisor. */
-static int64_t detect_once(os_atomic *answer, int64_t (*detect)(void)) {
+static int64_t detect_once(Atomic *answer, int64_t (*detect)(void)) {
     if (atomic_get(answer) == 0) {
         atomic_replace(answer, 0, detect());
     }
@@ -125,11 +125,11 @@ static int64_t detect_once(os_atomic *answer, int64_t (*detect)(void)) {
 }
 
 unsigned lc_os_cpu_features(void) {
-    static os_atomic features;
+    static Atomic features;
     return (unsigned)detect_once(&features, detect_features);
 }
 
 size_t lc_os_cpu_l2_bytes(void) {
-    static os_atomic bytes;
+    static Atomic bytes;
     return (size_t)detect_once(&bytes, detect_l2_bytes);
 }

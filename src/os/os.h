@@ -9,26 +9,26 @@
 
 /* ---- Files ---------------------------------------------------------------------------------- */
 
-typedef struct os_file {
+typedef struct File {
     intptr_t handle;
     uint64_t size;
     bool is_stream; /* A pipe or the like: it has no size and cannot be mapped. */
-} os_file;
+} File;
 
 /* The system's words for why a call failed, such as "No such file or directory". */
-typedef struct os_reason {
+typedef struct Reason {
     char text[160];
-} os_reason;
+} Reason;
 
 /* Opens a file for reading, by its UTF-8 path. A folder is refused. */
-bool lc_os_file_open(os_file *file, const char *path, os_reason *reason);
-void lc_os_file_close(os_file *file);
+bool lc_os_file_open(File *file, const char *path, Reason *reason);
+void lc_os_file_close(File *file);
 
 /* Reads until `capacity` bytes or the end of the file, and stores how many were read. */
-bool lc_os_file_read(os_file *file, void *bytes, size_t capacity, size_t *size, os_reason *reason);
+bool lc_os_file_read(File *file, void *bytes, size_t capacity, size_t *size, Reason *reason);
 
 /* Maps a whole file that is not empty, read-only. The mapping outlives the open file. */
-const void *lc_os_file_map(const os_file *file, os_reason *reason);
+const void *lc_os_file_map(const File *file, Reason *reason);
 void lc_os_file_unmap(const void *mapping, size_t size);
 
 /* Gives back the whole pages within part of a file mapping. They are read again if touched. */
@@ -74,13 +74,13 @@ void lc_os_float_mode_restore(uint64_t mode);
 /* ---- Locks ---------------------------------------------------------------------------------- */
 
 /* Room for the system's mutex, so that this header needs none of the system's. */
-typedef struct os_mutex {
+typedef struct Mutex {
     uint64_t storage[8];
-} os_mutex;
+} Mutex;
 
-void lc_os_mutex_init(os_mutex *mutex);
-void lc_os_mutex_destroy(os_mutex *mutex);
-void lc_os_mutex_lock(os_mutex *mutex);
-void lc_os_mutex_unlock(os_mutex *mutex);
+void lc_os_mutex_init(Mutex *mutex);
+void lc_os_mutex_destroy(Mutex *mutex);
+void lc_os_mutex_lock(Mutex *mutex);
+void lc_os_mutex_unlock(Mutex *mutex);
 
 #endif

@@ -28,38 +28,38 @@ enum { IDLE, ASLEEP, OFFERED, WORKING, TOLD_TO_QUIT };
 
 enum { NO_OWNER = 0, OWNED_FOR_STOPPING = 1 }; /* Any other owner is a team's address. */
 
-typedef struct pool_worker {
-    OWN_CACHE_LINE os_atomic state;
+typedef struct Worker {
+    OWN_CACHE_LINE Atomic state;
     int index; /* The owner is thread 0. */
-    os_thread thread;
-} pool_worker;
+    Thread thread;
+} Worker;
 
 /* The indices that a thread takes first. Consecutive layers of a model divide alike, so the thread
  * finds its input in its own cache. */
-typedef struct pool_share {
-    OWN_CACHE_LINE os_atomic next;
+typedef struct Share {
+    OWN_CACHE_LINE Atomic next;
     int64_t end;
-} pool_share;
+} Share;
 
-typedef struct pool_job {
-    OWN_CACHE_LINE pool_task *task;
+typedef struct PoolJob {
+    OWN_CACHE_LINE PoolTask *task;
     const void *context;
     int threads;
-} pool_job;
+} PoolJob;
 
 static struct {
-    os_atomic users;
-    os_atomic owner;
-    os_atomic is_fork_safe;
+    Atomic users;
+    Atomic owner;
+    Atomic is_fork_safe;
     int worker_count;
-    pool_job job;
-    pool_share shares[POOL_MAX_THREADS];
-    pool_worker workers[POOL_MAX_THREADS - 1];
+    PoolJob job;
+    Share shares[POOL_MAX_THREADS];
+    Worker workers[POOL_MAX_THREADS - 1];
 } pool;
 
 /* ---- Jobs ----------------------------------------------------------------------------------- */
 
-static void post_job(int threads, int64_t count, pool_task *task, const void *context) {
+static void post_job(int threads, int64_t count, PoolTask *task, const void *context) {
     pool.job.task = task;
     pool.job.context = context;
     pool.job.threads = threads;
@@ -72,7 +72,7 @@ static void post_job(int threads, int64_t count, pool_task *task, const void *co
     }
 }
 
-static void drain_share(pool_share *share, int thread) {
+static void drain_share(Share *share, int thread) {
     /* Looking first spares the line's holder a write once the share is empty. */
     while (atomic_get(&share->next) < share->end) {
         int64_t index = atomic_add(&share->next, 1);
@@ -91,8 +91,8 @@ static void work_on_job(int thread) {
 /* ---- The worker's side ---------------------------------------------------------------------- */
 
 /* Returns the state that ended the wait. */
-static int64_t wait_while_idle(pool_worker *worker) {
-    spin_wait wait = {0};
+static int64_t wait_while_idle(Worker *worker) {
+    SpinWait wait = {0};
     for (;;) {
         int64_t state = atomic_get(&worker->state);
         if (state != IDLE) {
@@ -103,13 +103,13 @@ static int64_t wait_while_idle(pool_worker *worker) {
                                                              atomic_get(&pool.owner) == NO_OWNER);
         if (is_tired && atomic_replace(&worker->state, IDLE, ASLEEP)) {
             lc_os_thread_sleep(&worker->thread);
-            wait = (spin_wait){0};
+            wait = (SpinWait){0};
         }
     }
 }
 
 static void serve(void *argument) {
-    pool_worker *worker = argument;
+    Worker *worker = argument;
     lc_os_float_mode_enter();
     while (wait_while_idle(worker) != TOLD_TO_QUIT) {
         if (atomic_replace(&worker->state, OFFERED, WORKING)) {
@@ -121,18 +121,18 @@ static void serve(void *argument) {
 
 /* ---- The owner's side ----------------------------------------------------------------------- */
 
-static void tell(pool_worker *worker, int64_t state) {
+static void tell(Worker *worker, int64_t state) {
     if (!atomic_replace(&worker->state, IDLE, state)) {
         atomic_set(&worker->state, state);
         lc_os_thread_wake(&worker->thread);
     }
 }
 
-static void withdraw_or_await(pool_worker *worker) {
+static void withdraw_or_await(Worker *worker) {
     if (atomic_get(&worker->state) == OFFERED && atomic_replace(&worker->state, OFFERED, IDLE)) {
         return;
     }
-    spin_wait wait = {0};
+    SpinWait wait = {0};
     while (atomic_get(&worker->state) == WORKING) {
         spin_once(&wait);
     }
@@ -140,7 +140,7 @@ static void withdraw_or_await(pool_worker *worker) {
 
 static void start_workers(int count) {
     while (pool.worker_count < count && pool.worker_count < POOL_MAX_THREADS - 1) {
-        pool_worker *worker = &pool.workers[pool.worker_count];
+        Worker *worker = &pool.workers[pool.worker_count];
         worker->index = pool.worker_count + 1;
         atomic_set(&worker->state, IDLE);
         if (!lc_os_thread_start(&worker->thread, serve, worker)) {
@@ -175,7 +175,7 @@ static bool make_fork_safe(void) {
     return atomic_get(&pool.is_fork_safe) == 1;
 }
 
-static bool claim_workers(pool_team *team) {
+static bool claim_workers(Team *team) {
     int64_t owner = atomic_get(&pool.owner);
     if (owner == (intptr_t)team) {
         return true;
@@ -189,7 +189,7 @@ static bool claim_workers(pool_team *team) {
     return true;
 }
 
-static int threads_for_job(pool_team *team, int64_t count) {
+static int threads_for_job(Team *team, int64_t count) {
     if (count <= 1 || team->threads <= 1 || !claim_workers(team)) {
         return 1;
     }
@@ -197,7 +197,7 @@ static int threads_for_job(pool_team *team, int64_t count) {
     return count < threads ? (int)count : threads;
 }
 
-void lc_pool_run(pool_team *team, int64_t count, pool_task *task, const void *context) {
+void lc_pool_run(Team *team, int64_t count, PoolTask *task, const void *context) {
     int threads = threads_for_job(team, count);
     if (threads == 1) {
         for (int64_t index = 0; index < count; index++) {
@@ -215,7 +215,7 @@ void lc_pool_run(pool_team *team, int64_t count, pool_task *task, const void *co
     }
 }
 
-void lc_pool_dismiss(pool_team *team) {
+void lc_pool_dismiss(Team *team) {
     if (team->has_workers) {
         team->has_workers = false;
         atomic_replace(&pool.owner, (intptr_t)team, NO_OWNER);

@@ -15,19 +15,19 @@ void lc_pool_retain(void);
 void lc_pool_release(void);
 
 /* The threads of one run: the caller, and workers once there is something to share out. */
-typedef struct pool_team {
+typedef struct Team {
     int threads;      /* At most this many, the caller included. */
     bool has_workers; /* Start it as false. */
-} pool_team;
+} Team;
 
 /* `thread` is below the team's `threads`, and no two tasks that run at once have the same. */
-typedef void pool_task(const void *context, int64_t index, int thread);
+typedef void PoolTask(const void *context, int64_t index, int thread);
 
 /* Runs the task for each index below `count`, and returns when all are done. It cannot fail: if
  * workers cannot be had, the caller does everything. Between calls the workers stay awake. */
-void lc_pool_run(pool_team *team, int64_t count, pool_task *task, const void *context);
+void lc_pool_run(Team *team, int64_t count, PoolTask *task, const void *context);
 
 /* Lets the workers go to sleep, or to another team. */
-void lc_pool_dismiss(pool_team *team);
+void lc_pool_dismiss(Team *team);
 
 #endif

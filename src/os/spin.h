@@ -14,12 +14,12 @@
 enum { SPINS_PER_CLOCK_READING = 64, YIELD_INTERVAL_NANOSECONDS = 50000 };
 
 /* Start it as zeros. */
-typedef struct spin_wait {
+typedef struct SpinWait {
     uint64_t spins;
     uint64_t start;
     uint64_t waited;
     uint64_t waited_at_yield;
-} spin_wait;
+} SpinWait;
 
 static inline void pause_processor(void) {
 #if defined(_M_X64) && defined(_MSC_VER)
@@ -34,7 +34,7 @@ static inline void pause_processor(void) {
 }
 
 /* Waits a moment, and returns roughly the nanoseconds waited so far. */
-static inline uint64_t spin_once(spin_wait *wait) {
+static inline uint64_t spin_once(SpinWait *wait) {
     pause_processor();
     wait->spins++;
     if (wait->spins % SPINS_PER_CLOCK_READING != 0) {

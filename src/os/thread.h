@@ -12,7 +12,7 @@
 enum { THREAD_STACK_BYTES = 2 << 20 };
 
 /* It must not move between start and join. */
-typedef struct os_thread {
+typedef struct Thread {
     void (*function)(void *argument);
     void *argument;
 #ifdef _WIN32
@@ -24,15 +24,15 @@ typedef struct os_thread {
     pthread_cond_t condition;
     bool is_woken;
 #endif
-} os_thread;
+} Thread;
 
 /* The new thread receives none of the signals that are sent to the process. */
-bool lc_os_thread_start(os_thread *thread, void (*function)(void *argument), void *argument);
-void lc_os_thread_join(os_thread *thread);
+bool lc_os_thread_start(Thread *thread, void (*function)(void *argument), void *argument);
+void lc_os_thread_join(Thread *thread);
 
 /* A thread calls this on itself. It returns once woken, even if the wake came first. */
-void lc_os_thread_sleep(os_thread *thread);
-void lc_os_thread_wake(os_thread *thread);
+void lc_os_thread_sleep(Thread *thread);
+void lc_os_thread_wake(Thread *thread);
 
 /* Offers the processor to another thread. */
 void lc_os_thread_yield(void);

@@ -84,8 +84,8 @@ const FileContent *lc_import_external_data(Import *import, const char *name) {
     if (!load_external(attempt, files, name, content)) {
         lc_abandon_as_is(attempt);
     }
-    lc_table_put(attempt, &files->external_by_name, lc_duplicate_text(attempt, name, length), length,
-                 content);
+    lc_table_put(attempt, &files->external_by_name, lc_duplicate_text(attempt, name, length),
+                 length, content);
     return content;
 }
 

@@ -25,8 +25,8 @@ typedef struct Import {
 } Import;
 
 /* The content of a file that the model refers to by a relative path: what the caller supplied under
- * that name, or else the file in the model's folder. A path that leads out of the folder is refused.
- * Each file is loaded once, and lasts as long as the model. */
+ * that name, or else the file in the model's folder. A path that leads out of the folder is
+ * refused. Each file is loaded once, and lasts as long as the model. */
 const FileContent *lc_import_external_data(Import *import, const char *name);
 
 #endif

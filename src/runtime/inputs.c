@@ -30,7 +30,7 @@ static const Port *find_input(const Program *program, const char *name, lichen_e
     }
     const Port *port = find_among(program->inputs.items, program->inputs.count, name);
     if (port == NULL) {
-        port = find_among(program->optional_inputs.items, program->optional_inputs.count, name);
+        port = find_among(program->default_inputs.items, program->default_inputs.count, name);
     }
     if (port == NULL) {
         lc_fail(error, LICHEN_ERROR_INPUT, "the model has no input named '%.200s'", name);
@@ -82,7 +82,8 @@ static bool check_type(const char *name, lichen_type expected, lichen_type type,
 
 static bool check_tensor(const char *name, const lichen_value_info *info, lichen_type type,
                          const Shape *shape, lichen_error *error) {
-    if (!check_kind(name, info, LICHEN_TENSOR, error) || !check_type(name, info->type, type, error)) {
+    if (!check_kind(name, info, LICHEN_TENSOR, error) ||
+        !check_type(name, info->type, type, error)) {
         return false;
     }
     if (!shape_fits(info, shape)) {
@@ -171,7 +172,7 @@ static void clear_ports(lichen_session *session, const Port *ports, size_t count
 void lc_session_clear_inputs(lichen_session *session) {
     const Program *program = &session->model->program;
     clear_ports(session, program->inputs.items, program->inputs.count);
-    clear_ports(session, program->optional_inputs.items, program->optional_inputs.count);
+    clear_ports(session, program->default_inputs.items, program->default_inputs.count);
 }
 
 static bool check_have_data(const lichen_session *session, const Port *ports, size_t count,
@@ -193,12 +194,14 @@ bool lc_session_check_inputs(const lichen_session *session, lichen_error *error)
         if (session->slots[port->slot].value == NULL &&
             selection_needs_slot(&session->goal.selection, port->slot)) {
             lc_fail(error, LICHEN_ERROR_INPUT, "input '%s' is missing", port->info.name);
-            append_input_names(program, error);
+            if (program->inputs.count > 1) {
+                append_input_names(program, error);
+            }
             return false;
         }
     }
     return check_have_data(session, program->inputs.items, program->inputs.count, error) &&
-           check_have_data(session, program->optional_inputs.items, program->optional_inputs.count,
+           check_have_data(session, program->default_inputs.items, program->default_inputs.count,
                            error);
 }
 

@@ -98,7 +98,8 @@ static void lower_operator(Planner *planner, const Instruction *instruction, boo
             continue;
         }
         if (outputs[i] == NULL) {
-            lc_abandon(&planner->attempt, LICHEN_ERROR_UNSUPPORTED, "output %d is not supported", i);
+            lc_abandon(&planner->attempt, LICHEN_ERROR_UNSUPPORTED, "output %d is not supported",
+                       i);
         }
         if (is_recipe) {
             set_slot_tensor(planner, slot, outputs[i]);

@@ -7,7 +7,7 @@
 #include "runtime/weights.h"
 
 struct lichen_model {
-    os_atomic references; /* The caller's, and one for each session. */
+    Atomic references; /* The caller's, and one for each session. */
     Heap heap;
     Arena arena;
     ModelFiles files;

@@ -183,7 +183,8 @@ static void plan(void *context) {
     job->segment = segment;
 }
 
-bool lc_plan_segment(lichen_session *session, size_t start, Segment **segment, lichen_error *error) {
+bool lc_plan_segment(lichen_session *session, size_t start, Segment **segment,
+                     lichen_error *error) {
     Job job = {.planner = {.session = session,
                            .attempt = {.arena = &session->planning, .error = error},
                            .plan = {.heap = &session->heap},

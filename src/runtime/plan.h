@@ -30,10 +30,12 @@ typedef struct Planner {
     bool lacks_data;   /* It needs elements that preparing does not give. */
 } Planner;
 
-/* Builds the graph from `position` as far as it can, and settles the segment's inputs and outputs. */
+/* Builds the graph from `position` as far as it can, and settles the segment's inputs and outputs.
+ */
 void lc_lower_segment(Planner *planner);
 
-/* Sets `arena_offset` of the buffers that steps pass to each other, and returns the arena's size. */
+/* Sets `arena_offset` of the buffers that steps pass to each other, and returns the arena's size.
+ */
 int64_t lc_place_buffers(Attempt *attempt, const NodeList *steps);
 
 #endif

@@ -68,8 +68,10 @@ bool lc_profile_record(Profile *profile, Step *step, uint64_t run, const char *d
         step->profiled_run = run;
         step->profile_index = profile->count++;
         ProfileEntry *added = &profile->entries[step->profile_index];
-        added->step = (lichen_step){
-            .name = step->name, .kernel = step->kernel.name, .device = device, .detail = added->detail};
+        added->step = (lichen_step){.name = step->name,
+                                    .kernel = step->kernel.name,
+                                    .device = device,
+                                    .detail = added->detail};
         memcpy(added->detail, step->detail, DETAIL_SIZE);
     }
     lichen_step *entry = &profile->entries[step->profile_index].step;

@@ -31,7 +31,7 @@ void lc_program_add_input(Attempt *attempt, Program *program, const Port *port) 
     if (slot->stored == NULL) {
         LIST_APPEND(attempt, program->inputs, *port);
     } else {
-        LIST_APPEND(attempt, program->optional_inputs, *port);
+        LIST_APPEND(attempt, program->default_inputs, *port);
     }
 }
 

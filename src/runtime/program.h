@@ -70,8 +70,8 @@ typedef struct Port {
 typedef struct Program {
     LIST(Slot) slots;
     LIST(Instruction *) instructions;
-    LIST(Port) inputs;          /* Those that a run needs. */
-    LIST(Port) optional_inputs; /* Those whose slots have a stored default. */
+    LIST(Port) inputs;         /* Those that a run needs. */
+    LIST(Port) default_inputs; /* Those whose slots have a stored default. */
     LIST(Port) outputs;
     Table slots_by_name; /* Those that a caller may select as outputs. */
 } Program;

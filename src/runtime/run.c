@@ -111,7 +111,8 @@ static bool claim_bound_buffer(Output *bound, const SegmentOutput *output, size_
                            error);
 }
 
-static bool claim_output(lichen_session *session, const SegmentOutput *output, lichen_error *error) {
+static bool claim_output(lichen_session *session, const SegmentOutput *output,
+                         lichen_error *error) {
     SlotState *state = session_slot(session, output->slot);
     size_t bytes = (size_t)(shape_count(&output->shape) * type_size(output->type));
     bool is_selected = (size_t)output->slot >= session->model->program.slots.count;
@@ -151,7 +152,8 @@ static bool settle_bases(lichen_session *session, const Segment *segment, lichen
     return true;
 }
 
-static bool run_step(lichen_session *session, const Segment *segment, Step *step, const Call *call) {
+static bool run_step(lichen_session *session, const Segment *segment, Step *step,
+                     const Call *call) {
     for (int i = 0; i < step->operand_count; i++) {
         const Operand *operand = &step->operands[i];
         segment->data[i] = operand->constant != NULL
@@ -165,7 +167,8 @@ static bool run_step(lichen_session *session, const Segment *segment, Step *step
     }
     return !session->profile.is_enabled ||
            lc_profile_record(&session->profile, step, session->run_count,
-                             session->model->device->name, lc_os_nanoseconds() - start, call->error);
+                             session->model->device->name, lc_os_nanoseconds() - start,
+                             call->error);
 }
 
 /* Steps move only the addresses of strings, whose bytes an output must own. */
@@ -186,7 +189,7 @@ static bool own_strings(lichen_session *session, const Segment *segment, lichen_
 }
 
 static bool check_not_cancelled(const lichen_session *session, lichen_error *error) {
-    return atomic_get(&session->cancelled) == 0 ||
+    return atomic_get(&session->cancelled) == NOT_CANCELLED ||
            lc_fail(error, LICHEN_ERROR_CANCELLED, "the run was cancelled");
 }
 
@@ -236,7 +239,7 @@ static const lichen_value *latest_value(const lichen_session *session, size_t in
 }
 
 bool lc_session_run(lichen_session *session, bool only_prepare, lichen_error *error) {
-    atomic_set(&session->cancelled, 0);
+    atomic_replace(&session->cancelled, THIS_RUN_CANCELLED, NOT_CANCELLED);
     session->run_count++;
     session->is_preparing = only_prepare;
     session->profile.count = 0;

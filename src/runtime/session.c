@@ -43,8 +43,8 @@ void lc_session_describe_output(lichen_session *session, size_t index, const lic
     Output *output = &session->goal.outputs[index];
     SlotId slot = session->goal.selection.outputs[index];
     const Port *port = find_output(program, slot, index);
-    output->info = port != NULL ? port->info
-                                : (lichen_value_info){.name = program->slots.items[slot].name};
+    output->info =
+        port != NULL ? port->info : (lichen_value_info){.name = program->slots.items[slot].name};
     output->info.rank = LICHEN_UNKNOWN;
     output->info.dimensions = output->dimensions;
     if (value == NULL) {

@@ -40,6 +40,8 @@ typedef struct Block {
     size_t size;
 } Block;
 
+enum { NOT_CANCELLED, THIS_RUN_CANCELLED, EVERY_RUN_CANCELLED };
+
 struct lichen_session {
     lichen_model *model;
     Heap heap;
@@ -48,8 +50,8 @@ struct lichen_session {
     Block arena;
     Block scratch;
     Arena planning;
-    pool_team team;
-    os_atomic cancelled;
+    Team team;
+    Atomic cancelled;
     uint64_t run_count;
     uint64_t plan_count;
     bool is_preparing; /* No step runs, so only static values have their elements. */

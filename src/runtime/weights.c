@@ -20,7 +20,7 @@ typedef struct Request {
     WeightCache *cache;
     Graph *graph;
     Buffer *buffer;
-    pool_team *team;
+    Team *team;
     Arena temporary;
 } Request;
 
@@ -106,7 +106,7 @@ static void serve(void *context) {
     buffer->is_mapped = false;
 }
 
-void lc_weights_keep(WeightCache *cache, Graph *graph, Buffer *buffer, pool_team *team) {
+void lc_weights_keep(WeightCache *cache, Graph *graph, Buffer *buffer, Team *team) {
     Request request = {cache, graph, buffer, team, {.heap = cache->arena.heap}};
     lc_os_mutex_lock(&cache->mutex);
     bool served = lc_attempt(graph->attempt, serve, &request);

@@ -1,5 +1,5 @@
-/* What has been computed from a model's weights, shared by all its plans and sessions. Only planning
- * takes the lock: a plan holds plain pointers, which stay valid for the model's life. */
+/* What has been computed from a model's weights, shared by all its plans and sessions. Only
+ * planning takes the lock: a plan holds plain pointers, which stay valid for the model's life. */
 #ifndef LICHEN_RUNTIME_WEIGHTS_H
 #define LICHEN_RUNTIME_WEIGHTS_H
 
@@ -8,7 +8,7 @@
 #include "os/os.h"
 
 typedef struct WeightCache {
-    os_mutex mutex;
+    Mutex mutex;
     Arena arena;
     Table by_recipe;
 } WeightCache;
@@ -19,6 +19,6 @@ void lc_weights_release(WeightCache *cache);
 /* Points a buffer that depends only on weights at its aligned content in the cache, which is first
  * computed, or copied from the buffer's own data, if it is not there. Nothing else on the way from
  * the stored weights to it is kept. */
-void lc_weights_keep(WeightCache *cache, Graph *graph, Buffer *buffer, pool_team *team);
+void lc_weights_keep(WeightCache *cache, Graph *graph, Buffer *buffer, Team *team);
 
 #endif

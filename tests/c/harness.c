@@ -39,7 +39,7 @@ static uint64_t hash_name(const char *name) {
     return hash;
 }
 
-static test_outcome run_test(const test_case *test) {
+static test_outcome run_test(const TestCase *test) {
     /* Named before it runs, so that a crash has a culprit. */
     printf("run    %s\n", test->name);
     failures_in_test = 0;
@@ -53,7 +53,7 @@ static test_outcome run_test(const test_case *test) {
     return test_was_skipped ? SKIPPED : PASSED;
 }
 
-int run_tests(int argc, char **argv, const test_case *tests, size_t count) {
+int run_tests(int argc, char **argv, const TestCase *tests, size_t count) {
     const char *filter = argc > 1 ? argv[1] : "";
     int totals[OUTCOME_COUNT] = {0};
     setvbuf(stdout, NULL, _IONBF, 0);

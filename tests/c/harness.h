@@ -5,7 +5,7 @@
  *     }
  *
  *     int main(int argc, char **argv) {
- *         static const test_case tests[] = {TEST(adds)};
+ *         static const TestCase tests[] = {TEST(adds)};
  *         return run_tests(argc, argv, tests, COUNT_OF(tests));
  *     }
  *
@@ -17,15 +17,15 @@
 
 /* ---- Running and checking ------------------------------------------------------------------- */
 
-typedef struct test_case {
+typedef struct TestCase {
     const char *name;
     void (*function)(void);
-} test_case;
+} TestCase;
 
 #define TEST(function) {#function, function}
 
 /* Runs the tests whose names contain argv[1], or all of them, and returns the exit status. */
-int run_tests(int argc, char **argv, const test_case *tests, size_t count);
+int run_tests(int argc, char **argv, const TestCase *tests, size_t count);
 
 /* These fail the running test unless the condition holds. The test goes on, and they evaluate to
  * the condition, so that it can stop with `if (!CHECK(pointer != NULL)) { return; }`. */

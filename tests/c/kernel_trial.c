@@ -70,8 +70,8 @@ static void *first_element(const Trial *trial, const Tensor *tensor) {
     return data + (buffer->bytes > 0 ? tensor->offset * type_size(tensor->type) : 0);
 }
 
-static void run_node(Trial *trial, const Node *node, pool_team *team) {
-    static const os_atomic not_cancelled = {0};
+static void run_node(Trial *trial, const Node *node, Team *team) {
+    static const Atomic not_cancelled = {0};
     void *data[2 * MAX_WALKED];
     for (int i = 0; i < node->input_count + node->output_count; i++) {
         if (i >= node->input_count) {
@@ -115,7 +115,7 @@ static void build_and_run(void *context) {
     if (trial->cpu != NULL) {
         choose_kernels(trial);
     }
-    pool_team team = {.threads = trial->cpu != NULL ? trial->cpu->device.threads : 1};
+    Team team = {.threads = trial->cpu != NULL ? trial->cpu->device.threads : 1};
     for (size_t i = 0; i < graph->nodes.count; i++) {
         run_node(trial, graph->nodes.items[i], &team);
     }

@@ -102,7 +102,13 @@ static Tensor *with_epilogue(Trial *trial, Graph *graph, Tensor *x, int channel_
         Tensor *residual = floats(trial, lc_permute(graph, x, &order)->shape);
         x = lc_binary(graph, MAP_ADD, lc_unpermute(graph, residual, &order), x);
     }
-    switch (random_below(6)) {
+    switch (random_below(7)) {
+    case 4: {
+        Tensor *gate =
+            lc_with_number(graph, MAP_ADD, lc_with_number(graph, MAP_MULTIPLY, x, 0.25), 0.5);
+        gate = lc_with_number(graph, MAP_MIN, lc_with_number(graph, MAP_MAX, gate, 0), 1);
+        return lc_binary(graph, MAP_MULTIPLY, x, gate);
+    }
     case 0:
         return lc_with_number(graph, MAP_MAX, x, 0);
     case 1:
@@ -405,7 +411,7 @@ static void copies(void) {
 }
 
 int main(int argc, char **argv) {
-    static const test_case tests[] = {
+    static const TestCase tests[] = {
         TEST(matmul),       TEST(convolution), TEST(depthwise),
         TEST(pooling),      TEST(softmax),     TEST(normalisation),
         TEST(reduction),    TEST(copies),      TEST(each_elementwise_operation),

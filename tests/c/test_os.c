@@ -65,7 +65,7 @@ static void set_variables(void) {
 
 static uint8_t content[300001];
 
-static bool write_and_open(os_file *file, const char *path, size_t size) {
+static bool write_and_open(File *file, const char *path, size_t size) {
     for (size_t i = 0; i < size; i++) {
         content[i] = (uint8_t)random_below(256);
     }
@@ -75,18 +75,18 @@ static bool write_and_open(os_file *file, const char *path, size_t size) {
     }
     CHECK(fwrite(content, 1, size, stream) == size);
     fclose(stream);
-    os_reason reason;
+    Reason reason;
     return CHECKF(lc_os_file_open(file, path, &reason), "%s", reason.text);
 }
 
 static void reads_a_file_in_pieces(void) {
-    os_file file;
+    File file;
     if (!write_and_open(&file, FILE_NAME, sizeof content)) {
         return;
     }
     CHECK(file.size == sizeof content && !file.is_stream);
     static uint8_t copy[sizeof content + 100];
-    os_reason reason;
+    Reason reason;
     size_t size = 0;
     CHECK(lc_os_file_read(&file, copy, 1000, &size, &reason) && size == 1000);
     CHECK(lc_os_file_read(&file, copy + 1000, sizeof copy - 1000, &size, &reason));
@@ -103,7 +103,7 @@ static void opens_an_empty_file_by_a_long_path(void) {
         path[length + 1] = '/';
     }
     memcpy(path + 600, FILE_NAME, sizeof FILE_NAME);
-    os_file file;
+    File file;
     if (write_and_open(&file, path, 0)) {
         CHECK(file.size == 0 && !file.is_stream);
         lc_os_file_close(&file);
@@ -112,11 +112,11 @@ static void opens_an_empty_file_by_a_long_path(void) {
 }
 
 static void a_mapping_outlives_its_file_and_eviction(void) {
-    os_file file;
+    File file;
     if (!write_and_open(&file, FILE_NAME, sizeof content)) {
         return;
     }
-    os_reason reason;
+    Reason reason;
     const uint8_t *mapping = lc_os_file_map(&file, &reason);
     lc_os_file_close(&file);
     if (CHECKF(mapping != NULL, "%s", reason.text)) {
@@ -130,8 +130,8 @@ static void a_mapping_outlives_its_file_and_eviction(void) {
 }
 
 static void says_why_a_file_does_not_open(void) {
-    os_file file;
-    os_reason reason = {{0}};
+    File file;
+    Reason reason = {{0}};
     CHECK(!lc_os_file_open(&file, "", &reason) && reason.text[0] != '\0');
     CHECK(!lc_os_file_open(&file, "test_os missing.bin", &reason));
     CHECKF(strstr(reason.text, "ile") != NULL && strpbrk(reason.text, ".\r\n") == NULL, "%s",
@@ -148,8 +148,8 @@ static void reads_a_pipe_to_its_end(void) {
     }
     char path[32];
     snprintf(path, sizeof path, "/dev/fd/%d", ends[0]);
-    os_file file;
-    os_reason reason;
+    File file;
+    Reason reason;
     bool opened = lc_os_file_open(&file, path, &reason);
     CHECK(write(ends[1], "lichen", 6) == 6);
     close(ends[0]);
@@ -315,7 +315,7 @@ static void traps_and_flushing_are_reset_and_restored(void) {
 enum { INCREMENTS = 100000 };
 
 typedef struct locked_counter {
-    os_mutex mutex;
+    Mutex mutex;
     volatile int count;
 } locked_counter;
 
@@ -331,7 +331,7 @@ static void increment(void *argument) {
 static void a_mutex_excludes(void) {
     locked_counter counter = {.count = 0};
     lc_os_mutex_init(&counter.mutex);
-    os_thread other;
+    Thread other;
     if (CHECK(lc_os_thread_start(&other, increment, &counter))) {
         increment(&counter);
         lc_os_thread_join(&other);
@@ -341,7 +341,7 @@ static void a_mutex_excludes(void) {
 }
 
 int main(int argc, char **argv) {
-    static const test_case tests[] = {
+    static const TestCase tests[] = {
         TEST(reads_a_file_in_pieces),
         TEST(opens_an_empty_file_by_a_long_path),
         TEST(a_mapping_outlives_its_file_and_eviction),

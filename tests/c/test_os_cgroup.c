@@ -130,7 +130,7 @@ static void broken_lines_are_skipped(void) {
 }
 
 int main(int argc, char **argv) {
-    static const test_case tests[] = {
+    static const TestCase tests[] = {
         TEST(a_bare_chroot_has_no_quota),        TEST(version_2_in_a_container),
         TEST(the_tightest_ancestor_decides),     TEST(version_1_with_only_its_branch_mounted),
         TEST(version_1_wins_on_a_hybrid_system), TEST(broken_lines_are_skipped),

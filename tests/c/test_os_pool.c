@@ -32,8 +32,8 @@ static bool keep_waiting(uint64_t start) {
 typedef struct tally {
     int threads;
     int calls[MAX_TASKS]; /* Not atomic, so that ThreadSanitizer checks the pool's ordering. */
-    os_atomic running[POOL_MAX_THREADS];
-    os_atomic faults;
+    Atomic running[POOL_MAX_THREADS];
+    Atomic faults;
 } tally;
 
 static void count_call(const void *context, int64_t index, int thread) {
@@ -47,7 +47,7 @@ static void count_call(const void *context, int64_t index, int thread) {
 }
 
 /* True if each task ran once, under a thread number of its own that is below `threads`. */
-static bool runs_each_once(pool_team *team, int count, int threads) {
+static bool runs_each_once(Team *team, int count, int threads) {
     tally job = {.threads = threads};
     lc_pool_run(team, count, count_call, &job);
     for (int i = 0; i < MAX_TASKS; i++) {
@@ -63,7 +63,7 @@ static bool runs_each_once(pool_team *team, int count, int threads) {
 enum { MEETING_THREADS = 4, TASKS_PER_THREAD = 5 };
 
 typedef struct meeting {
-    os_atomic arrivals;
+    Atomic arrivals;
     struct {
         bool has_arrived;
         int64_t first_index;
@@ -97,7 +97,7 @@ static void meet(const void *context, int64_t index, int thread) {
     }
 }
 
-static bool all_threads_meet(pool_team *team, meeting *job) {
+static bool all_threads_meet(Team *team, meeting *job) {
     memset(job, 0, sizeof *job);
     lc_pool_run(team, (int64_t)MEETING_THREADS * TASKS_PER_THREAD, meet, job);
     return atomic_get(&job->arrivals) == MEETING_THREADS;
@@ -108,7 +108,7 @@ static bool all_threads_meet(pool_team *team, meeting *job) {
 static void every_task_runs_once(void) {
     lc_pool_retain();
     for (int run = 0; run < 100; run++) {
-        pool_team team = {.threads = (int)random_between(1, 8)};
+        Team team = {.threads = (int)random_between(1, 8)};
         for (int step = 0; step < 30; step++) {
             int count = (int)random_below(step % 2 == 0 ? 10 : MAX_TASKS);
             CHECKF(runs_each_once(&team, count, team.threads), "%d tasks", count);
@@ -120,22 +120,22 @@ static void every_task_runs_once(void) {
 
 static void a_team_may_ask_for_too_many_threads(void) {
     lc_pool_retain();
-    pool_team team = {.threads = POOL_MAX_THREADS + 10};
+    Team team = {.threads = POOL_MAX_THREADS + 10};
     CHECK(runs_each_once(&team, MAX_TASKS, POOL_MAX_THREADS));
     lc_pool_dismiss(&team);
     lc_pool_release();
 }
 
 static void one_task_or_one_thread_needs_no_workers(void) {
-    pool_team wide = {.threads = 4};
+    Team wide = {.threads = 4};
     CHECK(runs_each_once(&wide, 1, 1) && !wide.has_workers);
-    pool_team narrow = {.threads = 1};
+    Team narrow = {.threads = 1};
     CHECK(runs_each_once(&narrow, 100, 1) && !narrow.has_workers);
 }
 
 static void each_thread_starts_on_its_own_share(void) {
     lc_pool_retain();
-    pool_team team = {.threads = MEETING_THREADS};
+    Team team = {.threads = MEETING_THREADS};
     meeting job;
     CHECK(all_threads_meet(&team, &job));
     for (int64_t thread = 0; thread < MEETING_THREADS; thread++) {
@@ -146,7 +146,7 @@ static void each_thread_starts_on_its_own_share(void) {
 }
 
 typedef struct stall {
-    os_atomic finished;
+    Atomic finished;
     bool timed_out;
 } stall;
 
@@ -162,7 +162,7 @@ static void stall_on_first_task(const void *context, int64_t index, int thread) 
 
 static void a_stalled_threads_share_is_taken_over(void) {
     lc_pool_retain();
-    pool_team team = {.threads = 2};
+    Team team = {.threads = 2};
     stall job = {.timed_out = false};
     lc_pool_run(&team, MAX_TASKS, stall_on_first_task, &job);
     CHECK(!job.timed_out);
@@ -172,8 +172,8 @@ static void a_stalled_threads_share_is_taken_over(void) {
 
 static void a_second_team_works_alone_until_the_first_leaves(void) {
     lc_pool_retain();
-    pool_team first = {.threads = MEETING_THREADS};
-    pool_team second = {.threads = MEETING_THREADS};
+    Team first = {.threads = MEETING_THREADS};
+    Team second = {.threads = MEETING_THREADS};
     meeting job;
     CHECK(all_threads_meet(&first, &job));
     CHECK(runs_each_once(&second, MAX_TASKS, 1));
@@ -187,7 +187,7 @@ static void a_second_team_works_alone_until_the_first_leaves(void) {
 
 static void workers_inherit_no_rounding_and_take_no_signals(void) {
     lc_pool_retain();
-    pool_team team = {.threads = MEETING_THREADS};
+    Team team = {.threads = MEETING_THREADS};
     meeting job;
     fesetround(FE_UPWARD);
     CHECK(all_threads_meet(&team, &job));
@@ -205,7 +205,7 @@ static void workers_inherit_no_rounding_and_take_no_signals(void) {
 static void come_and_go(void *failures) {
     for (int visit = 0; visit < 100; visit++) {
         lc_pool_retain();
-        pool_team team = {.threads = 2 + visit % 3};
+        Team team = {.threads = 2 + visit % 3};
         for (int step = 0; step < 5; step++) {
             atomic_add(failures, runs_each_once(&team, 50, team.threads) ? 0 : 1);
         }
@@ -215,8 +215,8 @@ static void come_and_go(void *failures) {
 }
 
 static void users_come_and_go_from_many_threads(void) {
-    os_atomic failures = {0};
-    os_thread users[4];
+    Atomic failures = {0};
+    Thread users[4];
     size_t started = 0;
     while (started < COUNT_OF(users) &&
            CHECK(lc_os_thread_start(&users[started], come_and_go, &failures))) {
@@ -264,7 +264,7 @@ static void workers_sleep_wake_and_end(void) {
     lc_pool_retain();
     lc_pool_retain();
     CHECK(comes_to_have(0, "(lichen)"));
-    pool_team team = {.threads = MEETING_THREADS};
+    Team team = {.threads = MEETING_THREADS};
     meeting job;
     CHECK(all_threads_meet(&team, &job));
     CHECK(comes_to_have(MEETING_THREADS - 1, "(lichen) S"));
@@ -290,7 +290,7 @@ static bool can_fork(void) {
     return false;
 }
 
-static bool holds_in_child(bool (*test)(pool_team *team), pool_team *team) {
+static bool holds_in_child(bool (*test)(Team *team), Team *team) {
     pid_t child = fork();
     if (child == 0) {
         alarm(2 * DEADLINE_SECONDS);
@@ -300,7 +300,7 @@ static bool holds_in_child(bool (*test)(pool_team *team), pool_team *team) {
     return child > 0 && waitpid(child, &status, 0) == child && status == 0;
 }
 
-static bool gets_workers_and_stops_them(pool_team *team) {
+static bool gets_workers_and_stops_them(Team *team) {
     meeting job;
     bool met = all_threads_meet(team, &job);
     lc_pool_dismiss(team);
@@ -313,7 +313,7 @@ static void a_team_goes_on_in_a_forked_child(void) {
         return;
     }
     lc_pool_retain();
-    pool_team team = {.threads = MEETING_THREADS};
+    Team team = {.threads = MEETING_THREADS};
     meeting job;
     CHECK(all_threads_meet(&team, &job));
     CHECK(holds_in_child(gets_workers_and_stops_them, &team));
@@ -321,14 +321,14 @@ static void a_team_goes_on_in_a_forked_child(void) {
 }
 
 typedef struct background_run {
-    os_atomic steps;
-    os_atomic should_stop;
+    Atomic steps;
+    Atomic should_stop;
     bool failed;
 } background_run;
 
 static void run_until_stopped(void *argument) {
     background_run *run = argument;
-    pool_team team = {.threads = 3};
+    Team team = {.threads = 3};
     while (atomic_get(&run->should_stop) == 0) {
         run->failed = !runs_each_once(&team, MAX_TASKS, team.threads) || run->failed;
         atomic_add(&run->steps, 1);
@@ -342,13 +342,13 @@ static void a_child_forked_during_a_run_gets_a_fresh_pool(void) {
     }
     lc_pool_retain();
     background_run run = {.failed = false};
-    os_thread runner;
+    Thread runner;
     if (CHECK(lc_os_thread_start(&runner, run_until_stopped, &run))) {
         while (atomic_get(&run.steps) == 0) {
             lc_os_thread_yield();
         }
         for (int child = 0; child < 20; child++) {
-            pool_team team = {.threads = MEETING_THREADS};
+            Team team = {.threads = MEETING_THREADS};
             CHECK(holds_in_child(gets_workers_and_stops_them, &team));
         }
         atomic_set(&run.should_stop, 1);
@@ -359,7 +359,7 @@ static void a_child_forked_during_a_run_gets_a_fresh_pool(void) {
 }
 
 /* With no address space, only as many threads start as the C library has stacks cached for. */
-static bool runs_without_room_for_stacks(pool_team *team) {
+static bool runs_without_room_for_stacks(Team *team) {
     const struct rlimit none = {0, 0};
     return setrlimit(RLIMIT_AS, &none) == 0 && runs_each_once(team, MAX_TASKS, team->threads);
 }
@@ -368,14 +368,14 @@ static void a_run_survives_threads_that_do_not_start(void) {
     if (!can_fork()) {
         return;
     }
-    pool_team team = {.threads = 64};
+    Team team = {.threads = 64};
     CHECK(holds_in_child(runs_without_room_for_stacks, &team));
 }
 
 #endif
 
 int main(int argc, char **argv) {
-    static const test_case tests[] = {
+    static const TestCase tests[] = {
         TEST(every_task_runs_once),
         TEST(a_team_may_ask_for_too_many_threads),
         TEST(one_task_or_one_thread_needs_no_workers),

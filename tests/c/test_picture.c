@@ -171,7 +171,7 @@ static void survives_each_failed_allocation(void) {
 }
 
 int main(int argc, char **argv) {
-    static const test_case tests[] = {
+    static const TestCase tests[] = {
         TEST(reads_padded_rows_in_either_direction),
         TEST(resizing_keeps_white_and_stays_in_bounds),
         TEST(resolving_tells_what_the_input_decides),

@@ -198,6 +198,10 @@ static void a_retained_output_outlives_runs_and_the_session(void) {
         CHECK_OK(lichen_session_run(session, &error));
         CHECK(element(session, 0, 1) == 0);
     }
+    lichen_value *taken = lichen_session_take_output(session, 0);
+    CHECK(lichen_value_writable_data(taken) != NULL && lichen_session_output(session, 0) == NULL);
+    lichen_value_release(taken);
+    CHECK_OK(run_rows(session, 1));
     lichen_session_release(session);
     CHECK(kept != NULL && ((const float *)lichen_value_writable_data(kept))[1] == 2);
     lichen_value_release(kept);
@@ -333,7 +337,7 @@ static void the_rounding_mode_is_neither_used_nor_changed(void) {
 typedef struct Race {
     lichen_session *session;
     lichen_status status;
-    os_atomic is_over;
+    Atomic is_over;
 } Race;
 
 static void run_or_cancel(const void *context, int64_t index, int thread) {
@@ -353,7 +357,7 @@ static void run_or_cancel(const void *context, int64_t index, int thread) {
 static void another_thread_can_cancel_a_run(void) {
     Message graph = layer();
     Race race = {.session = open_session(&graph, NULL)};
-    pool_team team = {.threads = 2};
+    Team team = {.threads = 2};
     lc_pool_run(&team, 2, run_or_cancel, &race);
     lc_pool_dismiss(&team);
     CHECK(race.status == LICHEN_ERROR_CANCELLED && lichen_session_output(race.session, 0) == NULL);
@@ -364,8 +368,20 @@ static void another_thread_can_cancel_a_run(void) {
     lichen_session_release(race.session);
 }
 
+static void a_stopped_session_cancels_every_run(void) {
+    Message graph = layer();
+    lichen_session *session = open_session(&graph, NULL);
+    lichen_session_set_stopped(session, 1);
+    lichen_session_cancel(session);
+    CHECK_FAILS(run_rows(session, 1), LICHEN_ERROR_CANCELLED, "cancelled");
+    CHECK_FAILS(run_rows(session, 1), LICHEN_ERROR_CANCELLED, "cancelled");
+    lichen_session_set_stopped(session, 0);
+    CHECK_OK(run_rows(session, 1));
+    lichen_session_release(session);
+}
+
 int main(int argc, char **argv) {
-    static const test_case tests[] = {
+    static const TestCase tests[] = {
         TEST(warm_runs_allocate_nothing),
         TEST(an_output_can_be_the_next_input),
         TEST(memory_stays_flat_as_shapes_change),
@@ -380,6 +396,7 @@ int main(int argc, char **argv) {
         TEST(external_data_can_come_from_memory),
         TEST(the_rounding_mode_is_neither_used_nor_changed),
         TEST(another_thread_can_cancel_a_run),
+        TEST(a_stopped_session_cancels_every_run),
     };
     return run_tests(argc, argv, tests, COUNT_OF(tests));
 }

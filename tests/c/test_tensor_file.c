@@ -90,7 +90,7 @@ static void survives_each_failed_allocation(void) {
 }
 
 int main(int argc, char **argv) {
-    static const test_case tests[] = {
+    static const TestCase tests[] = {
         TEST(opens_a_path),
         TEST(damage_is_refused_or_harmless),
         TEST(survives_each_failed_allocation),

@@ -55,6 +55,7 @@ def test_a_default_is_overridden_for_one_run_only():
     )
     session = lichen.InferenceSession(model)
     assert [argument.name for argument in session.get_inputs()] == ["x"]
+    assert [argument.name for argument in session.get_overridable_initializers()] == ["w"]
     assert_same(session.run(None, {"x": ones, "w": 5 * ones}), [6 * ones])
     assert_same(session.run(None, {"x": ones}), [2 * ones])
 

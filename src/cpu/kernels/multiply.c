@@ -61,6 +61,12 @@ typedef struct Panel {
         weights += (int64_t)vectors * LANES;                                                       \
     }
 
+#define PREFETCH_ADDEND(row)                                                                       \
+    if ((row) < rows) {                                                                            \
+        prefetch((uintptr_t)&finish                                                                \
+                     ->addend[(first_row + (row)) * finish->addend_pitch + panel->column]);        \
+    }
+
 #define ADD_ADDEND(row, vector)                                                                    \
     if (IN_TILE(row, vector)) {                                                                    \
         sum##row##vector =                                                                         \
@@ -74,8 +80,21 @@ typedef struct Panel {
         vec_store(&output[(row) * pitch + (vector) * LANES], sum##row##vector);                    \
     }
 
-static NEVER_INLINE void finish_ragged_tile(const Panel *panel, const float *sums, int64_t first_row,
-                                            int rows) {
+/* Finishes and stores up to `count` sums of a row, which already have their bias. */
+ALWAYS_INLINE void finish_vector(const Finish *finish, Vec sums, int64_t row, int64_t column,
+                                 int64_t count) {
+    if (finish->addend != NULL) {
+        const float *addend = finish->addend + row * finish->addend_pitch + column;
+        sums = vec_add(sums, vec_load_up_to(addend, count));
+    }
+    if (finish->clamps) {
+        sums = vec_clamp(sums, vec_splat(finish->low), vec_splat(finish->high));
+    }
+    vec_store_up_to(finish->output + row * finish->output_pitch + column, sums, count);
+}
+
+static NEVER_INLINE void finish_ragged_tile(const Panel *panel, const float *sums,
+                                            int64_t first_row, int rows) {
     for (int64_t row = 0; row < rows; row++) {
         for (int64_t column = 0; column < panel->width; column += LANES) {
             finish_vector(&panel->product->finish, vec_load(&sums[row * PANEL_WIDTH + column]),
@@ -92,27 +111,27 @@ ALWAYS_INLINE void multiply_tile(Panel *panel, int64_t first_row, const int rows
     const int64_t end_offset = product->table_offset + product->depth;
     const uintptr_t ahead_step = panel->ahead_step;
     uintptr_t ahead = panel->ahead;
+    const Finish *finish = &product->finish;
+    if (finish->addend != NULL) {
+        EACH_ROW(PREFETCH_ADDEND)
+    }
     EACH_SUM(BEGIN_SUM)
     for (int64_t tap = product->taps; tap > 0; tap--, table += product->rows) {
         EACH_ROW(FIND_ROW)
-        /* Counting up to zero spares a register. */
+        /* Counting up to zero spares a register. Unrolled any further, gcc runs out of them. */
         int64_t k = -product->depth;
-        for (; k <= -4; k += 4) {
+        for (; k <= -2; k += 2) {
             prefetch(ahead);
+            ahead += ahead_step;
             ADVANCE(0)
             ADVANCE(1)
-            prefetch(ahead + ahead_step);
-            ahead += 2 * ahead_step;
-            ADVANCE(2)
-            ADVANCE(3)
         }
-        for (; k < 0; k++) {
+        if (k < 0) {
             ADVANCE(0)
         }
     }
     panel->ahead = ahead;
 
-    const Finish *finish = &product->finish;
     if (panel->width < (int64_t)vectors * LANES) {
         float output[TILE_ROWS * PANEL_WIDTH];
         const int64_t pitch = PANEL_WIDTH;

@@ -75,7 +75,8 @@ static float maximum_of(const float *row, int64_t length) {
     return fold_row(FOLD_MAX, row, length, 0);
 }
 
-void KERNEL(lc_reduce_rows)(ReduceOp op, const Matrix *input, float *output, int64_t output_stride) {
+void KERNEL(lc_reduce_rows)(ReduceOp op, const Matrix *input, float *output,
+                            int64_t output_stride) {
     float divisor = op == REDUCE_MEAN ? (float)input->columns : 1;
     for (int64_t i = 0; i < input->rows; i++) {
         const float *row = input->data + i * input->pitch;

@@ -17,17 +17,4 @@ void KERNEL(lc_reduce_rows)(ReduceOp op, const Matrix *input, float *output, int
 void KERNEL(lc_reduce_columns)(ReduceOp op, const Matrix *input, float *output);
 extern StripKernel *const KERNEL(lc_strip_kernels)[STRIP_OP_COUNT];
 
-/* Finishes and stores up to `count` sums of a row, which already have their bias. */
-ALWAYS_INLINE void finish_vector(const Finish *finish, Vec sums, int64_t row, int64_t column,
-                                 int64_t count) {
-    if (finish->addend != NULL) {
-        const float *addend = finish->addend + row * finish->addend_pitch + column;
-        sums = vec_add(sums, vec_load_up_to(addend, count));
-    }
-    if (finish->clamps) {
-        sums = vec_clamp(sums, vec_splat(finish->low), vec_splat(finish->high));
-    }
-    vec_store_up_to(finish->output + row * finish->output_pitch + column, sums, count);
-}
-
 #endif

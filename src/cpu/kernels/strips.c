@@ -11,7 +11,8 @@ ALWAYS_INLINE Vec vec_round(Vec x) {
     Vec zero = vec_splat(0);
     Vec shift = vec_splat(8388608.0F);
     Vec magnitude = vec_subtract(vec_add(vec_abs(x), shift), shift);
-    Vec rounded = vec_multiply(magnitude, vec_select(vec_less(x, zero), vec_splat(-1), vec_splat(1)));
+    Vec rounded =
+        vec_multiply(magnitude, vec_select(vec_less(x, zero), vec_splat(-1), vec_splat(1)));
     return vec_select(vec_less(vec_abs(x), shift), rounded, x);
 }
 
@@ -85,7 +86,9 @@ ALWAYS_INLINE Vec vec_negate(Vec x) {
                vec_select(vec_equal(a, vec_splat(0)), vec_splat(0), vec_splat(1)))                 \
     KERNEL_FOR(multiply_add, STRIP_MULTIPLY_ADD, vec_multiply_add(a, b, c))                        \
     KERNEL_FOR(clamp, STRIP_CLAMP, vec_clamp(a, b, c))                                             \
-    KERNEL_FOR(silu, STRIP_SILU, vec_scaled_sigmoid(a, a))
+    KERNEL_FOR(silu, STRIP_SILU, vec_scaled_sigmoid(a, a))                                         \
+    KERNEL_FOR(hard_swish, STRIP_HARD_SWISH,                                                       \
+               vec_multiply(a, vec_clamp(vec_multiply_add(a, b, c), vec_splat(0), vec_splat(1))))
 
 EACH_KERNEL(DEFINE_KERNEL)
 

@@ -9,6 +9,7 @@
 #define SET_NAME "avx2"
 #define TILE_VECTORS 2
 #define HAS_LOAD_PART
+#define HAS_STORE_PART
 
 enum { LANES = 8 };
 
@@ -99,6 +100,22 @@ ALWAYS_INLINE Vec vec_load_part(const float *source, int64_t count) {
         low = _mm_loadu_ps(source);
     }
     return _mm256_insertf128_ps(_mm256_castps128_ps256(low), high, 1);
+}
+
+ALWAYS_INLINE void vec_store_part(float *target, Vec vector, int64_t count) {
+    __m128 rest = _mm256_castps256_ps128(vector);
+    if ((count & 4) != 0) {
+        _mm_storeu_ps(target, rest);
+        rest = _mm256_extractf128_ps(vector, 1);
+    }
+    if ((count & 2) != 0) {
+        _mm_store_ss(target + (count & 4), rest);
+        _mm_store_ss(target + (count & 4) + 1, _mm_movehdup_ps(rest));
+        rest = _mm_movehl_ps(rest, rest);
+    }
+    if ((count & 1) != 0) {
+        _mm_store_ss(target + count - 1, rest);
+    }
 }
 
 #endif

@@ -11,7 +11,8 @@ ALWAYS_INLINE Vec horner(Vec sum, Vec x, float coefficient) {
 
 /* exp(x) = 2^n exp(r), with |r| <= ln(2) / 2. It gives 0 below -87.7 and infinity above 88.4. */
 ALWAYS_INLINE Vec vec_exp_normal(Vec x) {
-    /* Adding this rounds to an integer, and leaves that with the exponent's bias in the low bits. */
+    /* Adding this rounds to an integer, and leaves that with the exponent's bias in the low bits.
+     */
     const float rounder = 12582912.0F + 127;
     x = vec_clamp(x, vec_splat(-88), vec_splat(89));
     Vec biased = horner(x, vec_splat(1.44269504F), rounder);

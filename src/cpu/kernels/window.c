@@ -5,26 +5,26 @@
 
 typedef enum Combination { WEIGHTED_SUM, SUM, MAXIMUM } Combination;
 
-/* A block has up to eight sums, each named by its pixel and its vector of channels. */
+/* A block has up to eight sums, numbered by pixel and then by vector of channels. */
 #define EACH_SUM(action)                                                                           \
     action(0) action(1) action(2) action(3) action(4) action(5) action(6) action(7)
 
 #define PIXEL(sum) ((sum) / vectors)
-#define CHANNEL(sum) (channel + (int64_t)((sum) % vectors) * LANES)
+#define LANE(sum) ((int64_t)((sum) % vectors) * LANES)
 #define IN_BLOCK(sum) ((sum) < pixels * vectors)
 
-#define BEGIN(sum) Vec sum_##sum = begin_sum(run, combination, CHANNEL(sum), count);
+#define BEGIN(sum) Vec sum_##sum = begin_sum(run, combination, channel + LANE(sum), count);
 
 #define INCLUDE(sum)                                                                               \
     if (IN_BLOCK(sum)) {                                                                           \
-        Vec element = vec_load_up_to(input + PIXEL(sum) * step + CHANNEL(sum), count);             \
-        sum_##sum = include(combination, sum_##sum, element, weights, CHANNEL(sum), count);        \
+        Vec element = vec_load_up_to(input + PIXEL(sum) * run->pixel_step + LANE(sum), count);     \
+        sum_##sum = include(combination, sum_##sum, element, tap, channel + LANE(sum), count);     \
     }
 
 #define FINISH(sum)                                                                                \
     if (IN_BLOCK(sum)) {                                                                           \
-        Vec result = combination == SUM ? vec_multiply(sum_##sum, scale) : sum_##sum;              \
-        finish_vector(&finish, result, pixel + PIXEL(sum), CHANNEL(sum), count);                   \
+        vec_store_up_to(output + PIXEL(sum) * run->finish.output_pitch + LANE(sum),                \
+                        finish_sum(run, combination, sum_##sum), count);                           \
     }
 
 ALWAYS_INLINE Vec begin_sum(const WindowRun *run, Combination combination, int64_t channel,
@@ -35,37 +35,40 @@ ALWAYS_INLINE Vec begin_sum(const WindowRun *run, Combination combination, int64
     return vec_splat(combination == MAXIMUM ? -INFINITY : 0);
 }
 
-ALWAYS_INLINE Vec include(Combination combination, Vec sum, Vec element, const float *weights,
+ALWAYS_INLINE Vec include(Combination combination, Vec sum, Vec element, const Tap *tap,
                           int64_t channel, int64_t count) {
     if (combination == WEIGHTED_SUM) {
-        return vec_multiply_add(element, vec_load_up_to(weights + channel, count), sum);
+        return vec_multiply_add(element, vec_load_up_to(tap->weights + channel, count), sum);
     }
     return combination == SUM ? vec_add(sum, element) : vec_max_of_numbers(element, sum);
+}
+
+ALWAYS_INLINE Vec finish_sum(const WindowRun *run, Combination combination, Vec sum) {
+    if (combination == WEIGHTED_SUM) {
+        return vec_clamp(sum, vec_splat(run->finish.low), vec_splat(run->finish.high));
+    }
+    return combination == SUM ? vec_multiply(sum, vec_splat(run->scale)) : sum;
 }
 
 /* `count` is how many lanes of each vector are in use. */
 ALWAYS_INLINE void combine_block(const WindowRun *run, const Combination combination, int64_t pixel,
                                  const int pixels, int64_t channel, const int vectors,
                                  const int64_t count) {
-    const int64_t step = run->pixel_step;
-    const int64_t origin = run->origin + pixel * step;
+    const int64_t offset = pixel * run->pixel_step + channel;
+    float *output = run->finish.output + pixel * run->finish.output_pitch + channel;
     EACH_SUM(BEGIN)
-    for (int64_t i = 0; i < run->tap_count; i++) {
-        int64_t tap = run->taps[i];
-        const float *input = run->input + (origin + run->tap_offsets[tap]);
-        const float *weights = combination == WEIGHTED_SUM ? run->weights + tap * run->channels : NULL;
+    for (const Tap *tap = run->taps; tap < run->taps + run->tap_count; tap++) {
+        const float *input = tap->input + offset;
         EACH_SUM(INCLUDE)
     }
-    /* A copy, since the compiler must assume that each store changes the original. */
-    const Finish finish = run->finish;
-    const Vec scale = vec_splat(run->scale);
     EACH_SUM(FINISH)
 }
 
-ALWAYS_INLINE void combine_pixels(const WindowRun *run, const Combination combination, int64_t pixel,
-                                  const int pixels, const int vectors) {
+ALWAYS_INLINE void combine_pixels(const WindowRun *run, const Combination combination,
+                                  int64_t pixel, const int pixels, const int vectors) {
+    const int64_t width = (int64_t)vectors * LANES;
     int64_t channel = 0;
-    for (; channel + (int64_t)vectors * LANES <= run->channels; channel += (int64_t)vectors * LANES) {
+    for (; channel + width <= run->channels; channel += width) {
         combine_block(run, combination, pixel, pixels, channel, vectors, LANES);
     }
     for (; channel + LANES <= run->channels; channel += LANES) {
@@ -77,16 +80,18 @@ ALWAYS_INLINE void combine_pixels(const WindowRun *run, const Combination combin
 }
 
 /* Pixels side by side share the loads of their weights. */
-ALWAYS_INLINE void combine_run(const WindowRun *run, const Combination combination) {
+ALWAYS_INLINE void combine_run(const WindowRun *shared, const Combination combination) {
+    /* A copy, since the compiler must assume that each store changes the original. */
+    const WindowRun run = *shared;
     int64_t pixel = 0;
-    for (; pixel + 4 <= run->pixels; pixel += 4) {
-        combine_pixels(run, combination, pixel, 4, 2);
+    for (; pixel + 4 <= run.pixels; pixel += 4) {
+        combine_pixels(&run, combination, pixel, 4, 2);
     }
-    for (; pixel + 2 <= run->pixels && combination == WEIGHTED_SUM; pixel += 2) {
-        combine_pixels(run, combination, pixel, 2, 4);
+    for (; pixel + 2 <= run.pixels && combination == WEIGHTED_SUM; pixel += 2) {
+        combine_pixels(&run, combination, pixel, 2, 4);
     }
-    for (; pixel < run->pixels; pixel++) {
-        combine_pixels(run, combination, pixel, 1, 8);
+    for (; pixel < run.pixels; pixel++) {
+        combine_pixels(&run, combination, pixel, 1, 8);
     }
 }
 

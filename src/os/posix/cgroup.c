@@ -10,13 +10,13 @@
 
 enum { PATH_BYTES = 4096 };
 
-typedef struct cgroup_search {
+typedef struct CgroupSearch {
     const char *root;
     int version;             /* 1 or 2, or 0 until the group is found. */
     char group[PATH_BYTES];  /* Its path within the hierarchy. */
     char folder[PATH_BYTES]; /* Where that is in the file system. */
     size_t mount_length;     /* How much of `folder` is the mount point; 0 until it is found. */
-} cgroup_search;
+} CgroupSearch;
 
 /* ---- Text ----------------------------------------------------------------------------------- */
 
@@ -30,8 +30,8 @@ static FILE *open_in(const char *folder, const char *name) {
 }
 
 /* Stops at the first line for which `take` returns true. */
-static void search_lines(cgroup_search *search, const char *name,
-                         bool (*take)(cgroup_search *search, char *line)) {
+static void search_lines(CgroupSearch *search, const char *name,
+                         bool (*take)(CgroupSearch *search, char *line)) {
     FILE *file = open_in(search->root, name);
     if (file == NULL) {
         return;
@@ -96,7 +96,7 @@ static const char *path_within(const char *path, const char *ancestor) {
 
 /* "4:cpu,cpuacct:/docker/1f2e" in version 1, and "0::/docker/1f2e" in version 2. Where a system has
  * both, the processor controller is in version 2 only if no line of version 1 lists it. */
-static bool take_group(cgroup_search *search, char *line) {
+static bool take_group(CgroupSearch *search, char *line) {
     const char *hierarchy = next_field(&line, ":");
     bool is_version_1 = lists_cpu(next_field(&line, ":"));
     if (!is_version_1 && strcmp(hierarchy, "0") != 0) {
@@ -110,7 +110,7 @@ static bool take_group(cgroup_search *search, char *line) {
 
 /* "37 36 0:33 /docker/1f2e /sys/fs/cgroup/cpu rw shared:9 - cgroup cgroup rw,cpu". A container
  * often mounts only its own branch of the hierarchy, named in the fourth field. */
-static bool take_mount(cgroup_search *search, char *line) {
+static bool take_mount(CgroupSearch *search, char *line) {
     for (int skipped = 0; skipped < 3; skipped++) {
         next_field(&line, " ");
     }
@@ -165,7 +165,7 @@ static int64_t quota_of_group(const char *folder, int version) {
 }
 
 int lc_cgroup_cpu_quota(const char *root) {
-    cgroup_search search = {.root = root};
+    CgroupSearch search = {.root = root};
     search_lines(&search, "proc/self/cgroup", take_group);
     if (search.version != 0) {
         search_lines(&search, "proc/self/mountinfo", take_mount);

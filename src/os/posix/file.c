@@ -14,14 +14,14 @@
 /* macOS refuses reads of 2 GiB and more. */
 enum { MAX_READ_BYTES = 1 << 30 };
 
-static bool fail(os_reason *reason, int code) {
+static bool fail(Reason *reason, int code) {
     if (strerror_r(code, reason->text, sizeof reason->text) != 0) {
         snprintf(reason->text, sizeof reason->text, "System error %d", code);
     }
     return false;
 }
 
-static bool describe_file(os_file *file, int descriptor, os_reason *reason) {
+static bool describe_file(File *file, int descriptor, Reason *reason) {
     struct stat status;
     if (fstat(descriptor, &status) != 0) {
         return fail(reason, errno);
@@ -35,7 +35,7 @@ static bool describe_file(os_file *file, int descriptor, os_reason *reason) {
     return true;
 }
 
-bool lc_os_file_open(os_file *file, const char *path, os_reason *reason) {
+bool lc_os_file_open(File *file, const char *path, Reason *reason) {
     int descriptor = -1;
     do {
         descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
@@ -50,12 +50,12 @@ bool lc_os_file_open(os_file *file, const char *path, os_reason *reason) {
     return true;
 }
 
-void lc_os_file_close(os_file *file) {
+void lc_os_file_close(File *file) {
     close((int)file->handle);
     file->handle = -1;
 }
 
-bool lc_os_file_read(os_file *file, void *bytes, size_t capacity, size_t *size, os_reason *reason) {
+bool lc_os_file_read(File *file, void *bytes, size_t capacity, size_t *size, Reason *reason) {
     *size = 0;
     while (*size < capacity) {
         size_t wanted = capacity - *size < MAX_READ_BYTES ? capacity - *size : MAX_READ_BYTES;
@@ -72,7 +72,7 @@ bool lc_os_file_read(os_file *file, void *bytes, size_t capacity, size_t *size, 
     return true;
 }
 
-const void *lc_os_file_map(const os_file *file, os_reason *reason) {
+const void *lc_os_file_map(const File *file, Reason *reason) {
     size_t size = (size_t)file->size;
     if (size != file->size) {
         fail(reason, EFBIG);

@@ -16,14 +16,14 @@ static void *enter_thread(void *argument) {
 #elif defined(__APPLE__)
     pthread_setname_np("lichen");
 #endif
-    os_thread *thread = argument;
+    Thread *thread = argument;
     thread->function(thread->argument);
     return NULL;
 }
 
 /* A thread inherits its creator's mask. Faults stay unblocked, or else they would kill the process
  * without reaching the host's crash reporter. */
-static bool create_without_signals(os_thread *thread, const pthread_attr_t *attributes) {
+static bool create_without_signals(Thread *thread, const pthread_attr_t *attributes) {
     static const int faults[] = {SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP};
     sigset_t blocked;
     sigfillset(&blocked);
@@ -37,11 +37,11 @@ static bool create_without_signals(os_thread *thread, const pthread_attr_t *attr
     return status == 0;
 }
 
-bool lc_os_thread_start(os_thread *thread, void (*function)(void *argument), void *argument) {
-    *thread = (os_thread){.function = function,
-                          .argument = argument,
-                          .mutex = PTHREAD_MUTEX_INITIALIZER,
-                          .condition = PTHREAD_COND_INITIALIZER};
+bool lc_os_thread_start(Thread *thread, void (*function)(void *argument), void *argument) {
+    *thread = (Thread){.function = function,
+                       .argument = argument,
+                       .mutex = PTHREAD_MUTEX_INITIALIZER,
+                       .condition = PTHREAD_COND_INITIALIZER};
     pthread_attr_t attributes;
     if (pthread_attr_init(&attributes) != 0) {
         return false;
@@ -52,13 +52,13 @@ bool lc_os_thread_start(os_thread *thread, void (*function)(void *argument), voi
     return started;
 }
 
-void lc_os_thread_join(os_thread *thread) {
+void lc_os_thread_join(Thread *thread) {
     pthread_join(thread->handle, NULL);
     pthread_cond_destroy(&thread->condition);
     pthread_mutex_destroy(&thread->mutex);
 }
 
-void lc_os_thread_sleep(os_thread *thread) {
+void lc_os_thread_sleep(Thread *thread) {
     pthread_mutex_lock(&thread->mutex);
     while (!thread->is_woken) {
         pthread_cond_wait(&thread->condition, &thread->mutex);
@@ -67,7 +67,7 @@ void lc_os_thread_sleep(os_thread *thread) {
     pthread_mutex_unlock(&thread->mutex);
 }
 
-void lc_os_thread_wake(os_thread *thread) {
+void lc_os_thread_wake(Thread *thread) {
     pthread_mutex_lock(&thread->mutex);
     thread->is_woken = true;
     pthread_mutex_unlock(&thread->mutex);

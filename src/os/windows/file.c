@@ -7,7 +7,7 @@
 
 enum { MAX_READ_BYTES = 1 << 30 };
 
-static bool fail(os_reason *reason, DWORD code) {
+static bool fail(Reason *reason, DWORD code) {
     wchar_t words[sizeof reason->text];
     DWORD flags =
         FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS | FORMAT_MESSAGE_MAX_WIDTH_MASK;
@@ -43,7 +43,7 @@ static wchar_t *unlimited_path(const wchar_t *path) {
     return result;
 }
 
-static bool open_wide(os_file *file, const wchar_t *path, os_reason *reason) {
+static bool open_wide(File *file, const wchar_t *path, Reason *reason) {
     DWORD sharing = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
     HANDLE handle = CreateFileW(path, GENERIC_READ, sharing, NULL, OPEN_EXISTING, 0, NULL);
     if (handle == INVALID_HANDLE_VALUE) {
@@ -68,7 +68,7 @@ static bool open_wide(os_file *file, const wchar_t *path, os_reason *reason) {
     return true;
 }
 
-bool lc_os_file_open(os_file *file, const char *path, os_reason *reason) {
+bool lc_os_file_open(File *file, const char *path, Reason *reason) {
     if (path[0] == '\0') {
         return fail(reason, ERROR_PATH_NOT_FOUND);
     }
@@ -80,12 +80,12 @@ bool lc_os_file_open(os_file *file, const char *path, os_reason *reason) {
     return opened;
 }
 
-void lc_os_file_close(os_file *file) {
+void lc_os_file_close(File *file) {
     CloseHandle((HANDLE)file->handle);
     file->handle = 0;
 }
 
-bool lc_os_file_read(os_file *file, void *bytes, size_t capacity, size_t *size, os_reason *reason) {
+bool lc_os_file_read(File *file, void *bytes, size_t capacity, size_t *size, Reason *reason) {
     *size = 0;
     while (*size < capacity) {
         size_t wanted = capacity - *size < MAX_READ_BYTES ? capacity - *size : MAX_READ_BYTES;
@@ -103,7 +103,7 @@ bool lc_os_file_read(os_file *file, void *bytes, size_t capacity, size_t *size, 
     return true;
 }
 
-const void *lc_os_file_map(const os_file *file, os_reason *reason) {
+const void *lc_os_file_map(const File *file, Reason *reason) {
     HANDLE section = CreateFileMappingW((HANDLE)file->handle, NULL, PAGE_READONLY, 0, 0, NULL);
     if (section == NULL) {
         fail(reason, GetLastError());

@@ -1,24 +1,24 @@
 #include "os/os.h"
 #include "os/windows/system.h"
 
-_Static_assert(sizeof(SRWLOCK) <= sizeof(os_mutex), "os_mutex is too small");
+_Static_assert(sizeof(SRWLOCK) <= sizeof(Mutex), "Mutex is too small");
 
-static SRWLOCK *native(os_mutex *mutex) {
+static SRWLOCK *native(Mutex *mutex) {
     return (SRWLOCK *)mutex->storage;
 }
 
-void lc_os_mutex_init(os_mutex *mutex) {
+void lc_os_mutex_init(Mutex *mutex) {
     InitializeSRWLock(native(mutex));
 }
 
-void lc_os_mutex_destroy(os_mutex *mutex) {
+void lc_os_mutex_destroy(Mutex *mutex) {
     (void)mutex;
 }
 
-void lc_os_mutex_lock(os_mutex *mutex) {
+void lc_os_mutex_lock(Mutex *mutex) {
     AcquireSRWLockExclusive(native(mutex));
 }
 
-void lc_os_mutex_unlock(os_mutex *mutex) {
+void lc_os_mutex_unlock(Mutex *mutex) {
     ReleaseSRWLockExclusive(native(mutex));
 }

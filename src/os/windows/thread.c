@@ -4,13 +4,13 @@
 #include <process.h>
 
 static unsigned __stdcall enter_thread(void *argument) {
-    os_thread *thread = argument;
+    Thread *thread = argument;
     thread->function(thread->argument);
     return 0;
 }
 
-bool lc_os_thread_start(os_thread *thread, void (*function)(void *argument), void *argument) {
-    *thread = (os_thread){.function = function, .argument = argument};
+bool lc_os_thread_start(Thread *thread, void (*function)(void *argument), void *argument) {
+    *thread = (Thread){.function = function, .argument = argument};
     thread->wake_event = CreateEventW(NULL, FALSE, FALSE, NULL);
     if (thread->wake_event == NULL) {
         return false;
@@ -24,17 +24,17 @@ bool lc_os_thread_start(os_thread *thread, void (*function)(void *argument), voi
     return true;
 }
 
-void lc_os_thread_join(os_thread *thread) {
+void lc_os_thread_join(Thread *thread) {
     WaitForSingleObject(thread->handle, INFINITE);
     CloseHandle(thread->handle);
     CloseHandle(thread->wake_event);
 }
 
-void lc_os_thread_sleep(os_thread *thread) {
+void lc_os_thread_sleep(Thread *thread) {
     WaitForSingleObject(thread->wake_event, INFINITE);
 }
 
-void lc_os_thread_wake(os_thread *thread) {
+void lc_os_thread_wake(Thread *thread) {
     SetEvent(thread->wake_event);
 }
 
