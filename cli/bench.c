@@ -20,6 +20,7 @@ typedef struct Benchmark {
 
     double load_seconds;
     double first_run_seconds;
+    double plan_seconds;
     size_t runs;
     double min_seconds;
     double median_seconds;
@@ -72,6 +73,25 @@ static void measure_latency(Benchmark *benchmark) {
     benchmark->p90_seconds = seconds[(9 * runs - 1) / 10];
 }
 
+/* What a new input shape costs once the weights are packed: a new session has no plans. */
+static void measure_planning(Benchmark *benchmark) {
+    double seconds[FEWEST_RUNS];
+    for (size_t i = 0; i < FEWEST_RUNS; i++) {
+        lichen_error error;
+        lichen_session *session = create_session(benchmark->feed.model);
+        for (const Input *input = benchmark->feed.inputs; input != NULL; input = input->next) {
+            require(lichen_session_set_input_value(session, input->name, input->value, &error),
+                    &error);
+        }
+        double start = system_seconds();
+        require(lichen_session_prepare(session, &error), &error);
+        seconds[i] = system_seconds() - start;
+        lichen_session_release(session);
+    }
+    qsort(seconds, FEWEST_RUNS, sizeof *seconds, compare_seconds);
+    benchmark->plan_seconds = seconds[FEWEST_RUNS / 2];
+}
+
 static void measure_memory(Benchmark *benchmark) {
     const Feed *feed = &benchmark->feed;
     benchmark->model_bytes = lichen_model_measure(feed->model, LICHEN_MODEL_HELD_BYTES);
@@ -102,6 +122,7 @@ static void print_benchmark(const Benchmark *benchmark, const char *path) {
     }
     table_add_row(&table, "load", format_seconds(benchmark->load_seconds));
     table_add_row(&table, "first run", format_seconds(benchmark->first_run_seconds));
+    table_add_row(&table, "planning", format_seconds(benchmark->plan_seconds));
     table_add_row(&table, "latency",
                   format_text("min %s, median %s, p90 %s, of %" PRIu64 " run%s",
                               format_seconds(benchmark->min_seconds),
@@ -134,6 +155,7 @@ static void write_benchmark(const Benchmark *benchmark) {
     json_end_array(&json);
     json_real(&json, "load_seconds", benchmark->load_seconds);
     json_real(&json, "first_run_seconds", benchmark->first_run_seconds);
+    json_real(&json, "plan_seconds", benchmark->plan_seconds);
     json_unsigned(&json, "runs", benchmark->runs);
     json_real(&json, "min_seconds", benchmark->min_seconds);
     json_real(&json, "median_seconds", benchmark->median_seconds);
@@ -166,6 +188,7 @@ static void perform_bench(const Arguments *arguments) {
     }
     benchmark.first_run_seconds = time_run(&benchmark);
     measure_latency(&benchmark);
+    measure_planning(&benchmark);
     measure_memory(&benchmark);
     if (benchmark.has_profile) {
         measure_steps(&benchmark);

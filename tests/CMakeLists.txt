@@ -22,3 +22,12 @@ foreach(source IN LISTS test_sources)
         set_tests_properties(${name} PROPERTIES ENVIRONMENT LICHEN_TEST_INSTRUMENTED=1)
     endif()
 endforeach()
+
+# The manual's example, built as a user would: against the shared library.
+if(NOT CMAKE_CROSSCOMPILING)
+    set(digits ${PROJECT_SOURCE_DIR}/examples/digits)
+    add_executable(classify ${PROJECT_SOURCE_DIR}/examples/classify.c)
+    target_link_libraries(classify PRIVATE lichen::lichen)
+    add_test(NAME example_classify COMMAND classify ${digits}/digits.onnx ${digits}/input.npy)
+    set_tests_properties(example_classify PROPERTIES PASS_REGULAR_EXPRESSION "^7\n$")
+endif()

@@ -129,9 +129,10 @@ void lc_choose_reduce(const Choice *choice) {
     }
     int64_t matrices = shape_span(&step->loops, 0, last - 1);
     int64_t wanted = lc_task_count(choice->cpu, 3 * node->flops / step->kernels->lanes);
-    step->parts = min_i64(divide_up(wanted, matrices),
-                          step->reduces_rows ? step->loops.dims[last - 1]
-                                             : divide_up(step->loops.dims[last], 2 * MOST_LANES));
+    step->parts =
+        min_i64(divide_up(wanted, matrices),
+                step->reduces_rows ? step->loops.dims[last - 1]
+                                   : divide_up(step->loops.dims[last], (int64_t)2 * MOST_LANES));
     step->tasks = (Tasks){run_reduce_task, matrices * step->parts};
     node->kernel = lc_tasks_kernel("reduce", &step->tasks, 0);
 }

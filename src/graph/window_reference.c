@@ -26,7 +26,7 @@ typedef struct Overlap {
 
 static Overlap overlap_at(const WindowAttributes *window, const Tensor *input, int64_t batch,
                           int64_t position) {
-    Overlap overlap = {.taps = {window->rank}, .start = batch * input->strides[0]};
+    Overlap overlap = {.taps = {.rank = window->rank}, .start = batch * input->strides[0]};
     overlap.count_with_padding = 1;
     for (int i = window->rank - 1; i >= 0; i--) {
         const WindowAxis *axis = &window->axes[i];

@@ -2,6 +2,7 @@
 
 #include "runtime/import.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static bool is_separator(char character) {
@@ -36,10 +37,9 @@ static const char *path_beside(Attempt *attempt, const char *model_path, const c
     while (folder_length > 0 && !is_separator(model_path[folder_length - 1])) {
         folder_length--;
     }
-    size_t name_size = strlen(name) + 1;
-    char *path = ALLOCATE(attempt, char, folder_length + name_size);
-    memcpy(path, model_path, folder_length);
-    memcpy(path + folder_length, name, name_size);
+    size_t size = folder_length + strlen(name) + 1;
+    char *path = ALLOCATE(attempt, char, size);
+    (void)snprintf(path, size, "%.*s%s", (int)folder_length, model_path, name);
     return path;
 }
 

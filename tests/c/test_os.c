@@ -314,13 +314,13 @@ static void traps_and_flushing_are_reset_and_restored(void) {
 
 enum { INCREMENTS = 100000 };
 
-typedef struct locked_counter {
+typedef struct LockedCounter {
     Mutex mutex;
     volatile int count;
-} locked_counter;
+} LockedCounter;
 
 static void increment(void *argument) {
-    locked_counter *counter = argument;
+    LockedCounter *counter = argument;
     for (int i = 0; i < INCREMENTS; i++) {
         lc_os_mutex_lock(&counter->mutex);
         counter->count = counter->count + 1;
@@ -329,7 +329,7 @@ static void increment(void *argument) {
 }
 
 static void a_mutex_excludes(void) {
-    locked_counter counter = {.count = 0};
+    LockedCounter counter = {.count = 0};
     lc_os_mutex_init(&counter.mutex);
     Thread other;
     if (CHECK(lc_os_thread_start(&other, increment, &counter))) {

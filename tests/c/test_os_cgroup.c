@@ -11,15 +11,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-typedef struct mock_file {
+typedef struct MockFile {
     const char *path;
     const char *text;
-} mock_file;
+} MockFile;
 
 #define OTHER_MOUNT "22 1 8:1 / / rw,relatime shared:1 - ext4 /dev/sda1 rw\n"
 #define V2_MOUNT "30 22 0:26 / /sys/fs/cgroup rw,nosuid shared:4 master:1 - cgroup2 cgroup2 rw\n"
 
-static void write_file(const char *root, const mock_file *file) {
+static void write_file(const char *root, const MockFile *file) {
     char path[512];
     snprintf(path, sizeof path, "%s/%s", root, file->path);
     for (char *slash = strchr(path, '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
@@ -41,7 +41,7 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
     return remove(path);
 }
 
-static void check_quota(int expected, const mock_file *files, size_t count) {
+static void check_quota(int expected, const MockFile *files, size_t count) {
     char root[] = "test_os_cgroup.XXXXXX";
     if (!CHECK(mkdtemp(root) != NULL)) {
         return;
@@ -73,7 +73,7 @@ static void version_2_in_a_container(void) {
         {"", INT_MAX},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        const mock_file files[] = {
+        const MockFile files[] = {
             {"proc/self/cgroup", "0::/\n"},
             {"proc/self/mountinfo", OTHER_MOUNT V2_MOUNT},
             {"sys/fs/cgroup/cpu.max", cases[i].text},
@@ -83,7 +83,7 @@ static void version_2_in_a_container(void) {
 }
 
 static void the_tightest_ancestor_decides(void) {
-    static const mock_file files[] = {
+    static const MockFile files[] = {
         {"proc/self/cgroup", "0::/pods/pod:1/app/leaf\n"},
         {"proc/self/mountinfo", V2_MOUNT},
         {"sys/fs/cpu.max", "100000 100000\n"},
@@ -95,7 +95,7 @@ static void the_tightest_ancestor_decides(void) {
 }
 
 static void version_1_with_only_its_branch_mounted(void) {
-    static const mock_file files[] = {
+    static const MockFile files[] = {
         {"proc/self/cgroup", "5:cpuset:/other\n4:cpuacct,cpu:/docker/1f2e\n"},
         {"proc/self/mountinfo",
          "35 22 0:31 / /cg/set rw - cgroup cgroup rw,cpuset\n"
@@ -108,7 +108,7 @@ static void version_1_with_only_its_branch_mounted(void) {
 }
 
 static void version_1_wins_on_a_hybrid_system(void) {
-    static const mock_file files[] = {
+    static const MockFile files[] = {
         {"proc/self/cgroup", "0::/\n1:cpu:/yarn/task\n"},
         {"proc/self/mountinfo", V2_MOUNT "37 22 0:33 / /my\\040groups rw - cgroup cgroup rw,cpu"},
         {"sys/fs/cgroup/cpu.max", "100000 100000\n"},
@@ -121,7 +121,7 @@ static void version_1_wins_on_a_hybrid_system(void) {
 }
 
 static void broken_lines_are_skipped(void) {
-    static const mock_file files[] = {
+    static const MockFile files[] = {
         {"proc/self/cgroup", "\n:\nnonsense\n0::/\n"},
         {"proc/self/mountinfo", "\n1 2\n1 2 3 \\0 \\ rw - \n" V2_MOUNT},
         {"sys/fs/cgroup/cpu.max", "500000 100000\n"},

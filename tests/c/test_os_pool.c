@@ -29,15 +29,15 @@ static bool keep_waiting(uint64_t start) {
 
 /* ---- A job that counts its calls ------------------------------------------------------------ */
 
-typedef struct tally {
+typedef struct Tally {
     int threads;
     int calls[MAX_TASKS]; /* Not atomic, so that ThreadSanitizer checks the pool's ordering. */
     Atomic running[POOL_MAX_THREADS];
     Atomic faults;
-} tally;
+} Tally;
 
 static void count_call(const void *context, int64_t index, int thread) {
-    tally *job = (tally *)context;
+    Tally *job = (Tally *)context;
     if (thread < 0 || thread >= job->threads || atomic_add(&job->running[thread], 1) != 0) {
         atomic_add(&job->faults, 1);
         return;
@@ -48,7 +48,7 @@ static void count_call(const void *context, int64_t index, int thread) {
 
 /* True if each task ran once, under a thread number of its own that is below `threads`. */
 static bool runs_each_once(Team *team, int count, int threads) {
-    tally job = {.threads = threads};
+    Tally job = {.threads = threads};
     lc_pool_run(team, count, count_call, &job);
     for (int i = 0; i < MAX_TASKS; i++) {
         if (job.calls[i] != (i < count ? 1 : 0)) {
@@ -62,7 +62,7 @@ static bool runs_each_once(Team *team, int count, int threads) {
 
 enum { MEETING_THREADS = 4, TASKS_PER_THREAD = 5 };
 
-typedef struct meeting {
+typedef struct Meeting {
     Atomic arrivals;
     struct {
         bool has_arrived;
@@ -70,7 +70,7 @@ typedef struct meeting {
         int rounding;
         bool blocks_interrupts;
     } threads[MEETING_THREADS];
-} meeting;
+} Meeting;
 
 static bool blocks_interrupts(void) {
 #ifdef _WIN32
@@ -83,7 +83,7 @@ static bool blocks_interrupts(void) {
 }
 
 static void meet(const void *context, int64_t index, int thread) {
-    meeting *job = (meeting *)context;
+    Meeting *job = (Meeting *)context;
     if (job->threads[thread].has_arrived) {
         return;
     }
@@ -97,7 +97,7 @@ static void meet(const void *context, int64_t index, int thread) {
     }
 }
 
-static bool all_threads_meet(Team *team, meeting *job) {
+static bool all_threads_meet(Team *team, Meeting *job) {
     memset(job, 0, sizeof *job);
     lc_pool_run(team, (int64_t)MEETING_THREADS * TASKS_PER_THREAD, meet, job);
     return atomic_get(&job->arrivals) == MEETING_THREADS;
@@ -136,7 +136,7 @@ static void one_task_or_one_thread_needs_no_workers(void) {
 static void each_thread_starts_on_its_own_share(void) {
     lc_pool_retain();
     Team team = {.threads = MEETING_THREADS};
-    meeting job;
+    Meeting job;
     CHECK(all_threads_meet(&team, &job));
     for (int64_t thread = 0; thread < MEETING_THREADS; thread++) {
         CHECK(job.threads[thread].first_index == thread * TASKS_PER_THREAD);
@@ -145,14 +145,14 @@ static void each_thread_starts_on_its_own_share(void) {
     lc_pool_release();
 }
 
-typedef struct stall {
+typedef struct Stall {
     Atomic finished;
     bool timed_out;
-} stall;
+} Stall;
 
 static void stall_on_first_task(const void *context, int64_t index, int thread) {
     (void)thread;
-    stall *job = (stall *)context;
+    Stall *job = (Stall *)context;
     uint64_t start = lc_os_nanoseconds();
     while (index == 0 && atomic_get(&job->finished) < MAX_TASKS - 1 && !job->timed_out) {
         job->timed_out = !keep_waiting(start);
@@ -163,7 +163,7 @@ static void stall_on_first_task(const void *context, int64_t index, int thread) 
 static void a_stalled_threads_share_is_taken_over(void) {
     lc_pool_retain();
     Team team = {.threads = 2};
-    stall job = {.timed_out = false};
+    Stall job = {.timed_out = false};
     lc_pool_run(&team, MAX_TASKS, stall_on_first_task, &job);
     CHECK(!job.timed_out);
     lc_pool_dismiss(&team);
@@ -174,7 +174,7 @@ static void a_second_team_works_alone_until_the_first_leaves(void) {
     lc_pool_retain();
     Team first = {.threads = MEETING_THREADS};
     Team second = {.threads = MEETING_THREADS};
-    meeting job;
+    Meeting job;
     CHECK(all_threads_meet(&first, &job));
     CHECK(runs_each_once(&second, MAX_TASKS, 1));
     lc_pool_dismiss(&second);
@@ -188,7 +188,7 @@ static void a_second_team_works_alone_until_the_first_leaves(void) {
 static void workers_inherit_no_rounding_and_take_no_signals(void) {
     lc_pool_retain();
     Team team = {.threads = MEETING_THREADS};
-    meeting job;
+    Meeting job;
     fesetround(FE_UPWARD);
     CHECK(all_threads_meet(&team, &job));
     fesetround(FE_TONEAREST);
@@ -265,7 +265,7 @@ static void workers_sleep_wake_and_end(void) {
     lc_pool_retain();
     CHECK(comes_to_have(0, "(lichen)"));
     Team team = {.threads = MEETING_THREADS};
-    meeting job;
+    Meeting job;
     CHECK(all_threads_meet(&team, &job));
     CHECK(comes_to_have(MEETING_THREADS - 1, "(lichen) S"));
     CHECK(all_threads_meet(&team, &job));
@@ -301,7 +301,7 @@ static bool holds_in_child(bool (*test)(Team *team), Team *team) {
 }
 
 static bool gets_workers_and_stops_them(Team *team) {
-    meeting job;
+    Meeting job;
     bool met = all_threads_meet(team, &job);
     lc_pool_dismiss(team);
     lc_pool_release();
@@ -314,20 +314,20 @@ static void a_team_goes_on_in_a_forked_child(void) {
     }
     lc_pool_retain();
     Team team = {.threads = MEETING_THREADS};
-    meeting job;
+    Meeting job;
     CHECK(all_threads_meet(&team, &job));
     CHECK(holds_in_child(gets_workers_and_stops_them, &team));
     CHECK(gets_workers_and_stops_them(&team));
 }
 
-typedef struct background_run {
+typedef struct BackgroundRun {
     Atomic steps;
     Atomic should_stop;
     bool failed;
-} background_run;
+} BackgroundRun;
 
 static void run_until_stopped(void *argument) {
-    background_run *run = argument;
+    BackgroundRun *run = argument;
     Team team = {.threads = 3};
     while (atomic_get(&run->should_stop) == 0) {
         run->failed = !runs_each_once(&team, MAX_TASKS, team.threads) || run->failed;
@@ -341,7 +341,7 @@ static void a_child_forked_during_a_run_gets_a_fresh_pool(void) {
         return;
     }
     lc_pool_retain();
-    background_run run = {.failed = false};
+    BackgroundRun run = {.failed = false};
     Thread runner;
     if (CHECK(lc_os_thread_start(&runner, run_until_stopped, &run))) {
         while (atomic_get(&run.steps) == 0) {

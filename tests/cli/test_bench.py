@@ -9,7 +9,7 @@ def test_reports_times_and_memory(lichen, dense):
     report = lichen.json("bench", dense, "--runs", 7, "--threads", 2)
     assert (report["runs"], report["threads"]) == (7, 2)
     assert 0 < report["min_seconds"] <= report["median_seconds"] <= report["p90_seconds"]
-    positive = ["load_seconds", "first_run_seconds", "model_bytes", "session_bytes"]
+    positive = ["load_seconds", "first_run_seconds", "plan_seconds", "model_bytes", "session_bytes"]
     assert all(report[key] > 0 for key in positive)
     assert "steps" not in report
 

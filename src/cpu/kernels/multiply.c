@@ -35,12 +35,13 @@ typedef struct Panel {
 /* `rows` and `vectors` are constants, so the compiler drops all that they rule out. */
 #define IN_TILE(row, vector) ((row) < rows && (vector) < vectors)
 
-#define BEGIN_SUM(row, vector) Vec sum##row##vector = vec_load(&panel->bias[(vector) * LANES]);
+#define BEGIN_SUM(row, vector)                                                                     \
+    Vec sum##row##vector = vec_load(&panel->bias[(int64_t)(vector) * LANES]);
 
 #define FIND_ROW(row) const float *left##row = table[(row) < rows ? (row) : 0] + end_offset;
 
 #define LOAD_WEIGHTS(unused, vector)                                                               \
-    Vec weights##vector = vec_load(&weights[((vector) < vectors ? (vector) : 0) * LANES]);
+    Vec weights##vector = vec_load(&weights[((vector) < vectors ? (vector) : 0) * (int64_t)LANES]);
 
 #define ACCUMULATE(row, vector)                                                                    \
     if (IN_TILE(row, vector)) {                                                                    \
@@ -69,15 +70,15 @@ typedef struct Panel {
 
 #define ADD_ADDEND(row, vector)                                                                    \
     if (IN_TILE(row, vector)) {                                                                    \
-        sum##row##vector =                                                                         \
-            vec_add(sum##row##vector, vec_load(&addend[(row) * pitch + (vector) * LANES]));        \
+        sum##row##vector = vec_add(sum##row##vector,                                               \
+                                   vec_load(&addend[(row) * pitch + (int64_t)(vector) * LANES]));  \
     }
 
 #define CLAMP(row, vector) sum##row##vector = vec_clamp(sum##row##vector, low, high);
 
 #define STORE(row, vector)                                                                         \
     if (IN_TILE(row, vector)) {                                                                    \
-        vec_store(&output[(row) * pitch + (vector) * LANES], sum##row##vector);                    \
+        vec_store(&output[(row) * pitch + (int64_t)(vector) * LANES], sum##row##vector);           \
     }
 
 /* Finishes and stores up to `count` sums of a row, which already have their bias. */

@@ -50,11 +50,11 @@ ALWAYS_INLINE float fold_row(const Fold fold, const float *row, int64_t length, 
     const Vec centres = vec_splat(centre);
     Vec total = identity_of(fold);
     int64_t i = 0;
-    while (i + 2 * LANES <= length) {
+    while (i + (int64_t)2 * LANES <= length) {
         Vec even = identity_of(fold);
         Vec odd = identity_of(fold);
         int64_t end = min_i64(length, i + (int64_t)2 * LANES * PARTIAL_SUM_LENGTH);
-        for (; i + 2 * LANES <= end; i += 2 * LANES) {
+        for (; i + (int64_t)2 * LANES <= end; i += (int64_t)2 * LANES) {
             even = merge(fold, even, term_of(fold, vec_load(row + i), centres));
             odd = merge(fold, odd, term_of(fold, vec_load(row + i + LANES), centres));
         }
