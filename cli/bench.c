@@ -74,11 +74,11 @@ static void measure_latency(Benchmark *benchmark) {
 }
 
 /* What a new input shape costs once the weights are packed: a new session has no plans. */
-static void measure_planning(Benchmark *benchmark) {
+static void measure_planning(Benchmark *benchmark, lichen_model *model) {
     double seconds[FEWEST_RUNS];
     for (size_t i = 0; i < FEWEST_RUNS; i++) {
         lichen_error error;
-        lichen_session *session = create_session(benchmark->feed.model);
+        lichen_session *session = create_session(model);
         for (const Input *input = benchmark->feed.inputs; input != NULL; input = input->next) {
             require(lichen_session_set_input_value(session, input->name, input->value, &error),
                     &error);
@@ -188,7 +188,7 @@ static void perform_bench(const Arguments *arguments) {
     }
     benchmark.first_run_seconds = time_run(&benchmark);
     measure_latency(&benchmark);
-    measure_planning(&benchmark);
+    measure_planning(&benchmark, model);
     measure_memory(&benchmark);
     if (benchmark.has_profile) {
         measure_steps(&benchmark);
