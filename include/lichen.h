@@ -105,7 +105,9 @@ enum {
     LICHEN_F4_E2M1 = 23,
     LICHEN_F8_E8M0 = 24,
     LICHEN_U2 = 25,
-    LICHEN_I2 = 26
+    LICHEN_I2 = 26,
+    LICHEN_F6_E2M3 = 27,
+    LICHEN_F6_E3M2 = 28
 };
 
 /* Any bytes, with no terminator. */
@@ -210,7 +212,10 @@ enum {
     LICHEN_OPTION_REWRITES = 3,
     /* 1 opens a model even if it has unsupported operators, to list them or to run the part that
      * does without them. The default is 0. */
-    LICHEN_OPTION_ALLOW_UNSUPPORTED = 4
+    LICHEN_OPTION_ALLOW_UNSUPPORTED = 4,
+    /* Makes random operators repeatable: the nth session of a model then draws the same numbers in
+     * every process. The default, 0, differs each time. An operator's own seed comes first. */
+    LICHEN_OPTION_SEED = 5
 };
 
 LICHEN_API lichen_status lichen_options_set(lichen_options *options, lichen_option option,

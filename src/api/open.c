@@ -66,6 +66,7 @@ static lichen_model *open_model(const char *path, const SuppliedData *memory,
     files->maps = !options->reads_files;
     files->model_path = path;
     files->supplied = options->supplied;
+    model->seed = options->seed;
     model->rewrites = !options->skips_rewrites;
     if (path != NULL ? !lc_content_load(&files->model, path, files->maps, files->heap, error)
                      : !lc_content_adopt(&files->model, memory->bytes, memory->size,

@@ -42,6 +42,9 @@ static bool set_option(lichen_options *options, lichen_option option, int64_t va
         }
         options->threads = (int)min_i64(value, POOL_MAX_THREADS);
         return true;
+    case LICHEN_OPTION_SEED:
+        options->seed = value;
+        return true;
     case LICHEN_OPTION_MAP_FILES:
         return set_flag(&options->reads_files, false, value, error);
     case LICHEN_OPTION_REWRITES:

@@ -6,6 +6,7 @@
 /* All zeros are the defaults. */
 struct lichen_options {
     int threads;
+    int64_t seed;
     bool reads_files;
     bool skips_rewrites;
     bool allows_unsupported;

@@ -3,6 +3,7 @@
 #include "base/types.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef enum Specials {
     SPECIALS_IEEE,         /* The top exponent holds infinity and NaN. */
@@ -25,10 +26,28 @@ static const Format formats[] = {
     [LICHEN_F8_E5M2] = {2, 15, SPECIALS_IEEE},
     [LICHEN_F8_E5M2FNUZ] = {2, 16, SPECIALS_NAN_AT_MINUS},
     [LICHEN_F4_E2M1] = {1, 1, SPECIALS_NONE},
+    [LICHEN_F6_E2M3] = {3, 1, SPECIALS_NONE},
+    [LICHEN_F6_E3M2] = {2, 3, SPECIALS_NONE},
 };
 
 /* float8_e8m0 is only an exponent: it has no sign and no zero. */
 enum { E8M0_BIAS = 127, E8M0_NAN = 255 };
+
+/* These two are ldexp and frexp for normal doubles, at a tenth of their cost. */
+enum { DOUBLE_BIAS = 1023, DOUBLE_MANTISSA_BITS = 52 };
+
+static double power_of_two(int exponent) {
+    uint64_t bits = (uint64_t)(exponent + DOUBLE_BIAS) << DOUBLE_MANTISSA_BITS;
+    double power;
+    memcpy(&power, &bits, sizeof power);
+    return power;
+}
+
+static int exponent_of(double magnitude) {
+    uint64_t bits;
+    memcpy(&bits, &magnitude, sizeof bits);
+    return (int)(bits >> DOUBLE_MANTISSA_BITS) - DOUBLE_BIAS;
+}
 
 static uint32_t sign_bit(lichen_type type) {
     return 1U << (lc_type_info(type)->bits - 1);
@@ -61,7 +80,7 @@ double lc_small_float_decode(lichen_type type, uint32_t bits) {
         uint32_t exponent = magnitude >> format->mantissa_bits;
         uint32_t scale = exponent == 0 ? 0 : exponent - 1;
         uint32_t significand = magnitude - (scale << format->mantissa_bits);
-        value = ldexp(significand, (int)scale + 1 - format->bias - format->mantissa_bits);
+        value = significand * power_of_two((int)scale + 1 - format->bias - format->mantissa_bits);
     }
     return (bits & sign) != 0 ? -value : value;
 }
@@ -78,14 +97,12 @@ static uint32_t encode_e8m0(double value) {
 
 /* The bits of a finite magnitude as if the exponent had no upper bound. */
 static double unbounded_bits(const Format *format, double magnitude) {
-    int exponent;
-    (void)frexp(magnitude, &exponent);
-    int scale = exponent + format->bias - 2;
-    if (scale < 0 || magnitude == 0) {
-        scale = 0;
-    }
-    double significand = ldexp(magnitude, format->bias + format->mantissa_bits - 1 - scale);
-    return ldexp(scale, format->mantissa_bits) + rint(significand);
+    const double rounder = 0x1p52;
+    int exponent = exponent_of(magnitude);
+    exponent = exponent < 1 - format->bias ? 1 - format->bias : exponent;
+    double significand = magnitude * power_of_two(format->mantissa_bits - exponent);
+    double scale = exponent + format->bias - 1;
+    return scale * power_of_two(format->mantissa_bits) + ((significand + rounder) - rounder);
 }
 
 uint32_t lc_small_float_encode(lichen_type type, double value) {
@@ -96,7 +113,7 @@ uint32_t lc_small_float_encode(lichen_type type, double value) {
     uint32_t sign = sign_bit(type);
     uint32_t minus = signbit(value) ? sign : 0;
     uint32_t largest = largest_finite(format, sign);
-    double bits = isfinite(value) ? unbounded_bits(format, fabs(value)) : INFINITY;
+    double bits = fabs(value) < 0x1p256 ? unbounded_bits(format, fabs(value)) : INFINITY;
     if (bits <= largest) {
         bool lacks_minus_zero = bits == 0 && format->specials == SPECIALS_NAN_AT_MINUS;
         return lacks_minus_zero ? 0 : minus | (uint32_t)bits;

@@ -33,6 +33,8 @@ static const TypeInfo infos[] = {
     [LICHEN_F8_E8M0] = {"float8_e8m0fnu", CLASS_FLOAT, 1, 8},
     [LICHEN_U2] = {"uint2", CLASS_UNSIGNED, 1, 2},
     [LICHEN_I2] = {"int2", CLASS_SIGNED, 1, 2},
+    [LICHEN_F6_E2M3] = {"float6_e2m3fn", CLASS_FLOAT, 1, 6},
+    [LICHEN_F6_E3M2] = {"float6_e3m2fn", CLASS_FLOAT, 1, 6},
 };
 
 const TypeInfo *lc_type_info(lichen_type type) {

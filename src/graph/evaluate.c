@@ -45,8 +45,12 @@ void lc_graph_run_now(Graph *graph, const Node *node, Team *team) {
         data[i] = known_data(node->operands[i]);
     }
     Kernel kernel = node->kernel.takes_any_alignment ? node->kernel : lc_reference_kernel(node);
-    Call call = {
-        .data = data, .team = team, .cancelled = &never_cancelled, .error = attempt->error};
+    Call call = {.data = data,
+                 .team = team,
+                 .cancelled = &never_cancelled,
+                 .error = attempt->error,
+                 .text = graph->text,
+                 .entropy = &(Entropy){0}};
     if (kernel.scratch_bytes > 0) {
         call.scratch_pitch = (size_t)round_up((int64_t)kernel.scratch_bytes, CACHE_LINE);
         call.scratch =
@@ -72,6 +76,9 @@ NodeList lc_graph_pending(Graph *graph, Buffer *buffer) {
         if (buffer->data == NULL && buffer->producer == NULL) {
             graph->reveal(graph->owner, buffer);
         } else if (buffer->data == NULL && buffer->producer->visit != walk) {
+            if (buffer->producer->dependence == DEPENDS_ON_DATA) {
+                graph->reveal(graph->owner, buffer);
+            }
             buffer->producer->visit = walk;
             LIST_APPEND(graph->attempt, stack, ((Visit){buffer->producer, 0}));
         }

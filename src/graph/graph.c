@@ -83,6 +83,9 @@ static Dependence dependence_of(const Graph *graph, const Node *node) {
 }
 
 static bool folds_at_once(const Node *node) {
+    if (node->dependence == DEPENDS_ON_DATA) {
+        return false;
+    }
     for (int i = 0; i < node->input_count; i++) {
         const Tensor *input = node->operands[i];
         if (input->buffer->data == NULL || tensor_count(input) > LARGEST_FOLDED_INPUT) {

@@ -24,10 +24,11 @@ typedef struct Graph {
     bool operator_has_only_weights; /* Its inputs are all weights, so its results are. */
     Dependence operator_has_read;   /* The most that any tensor it has read depends on. */
 
-    /* Called to read a tensor that depends on data. It fills in `data` of the buffers without a
-     * producer that are passed to it, or abandons to end the segment. */
+    /* Called to read a tensor that depends on data, for each buffer that it comes from. It fills in
+     * `data` if the buffer has no producer, or abandons to end the segment. */
     void (*reveal)(void *owner, Buffer *buffer);
     void *owner;
+    Arena *text; /* For strings that are made while planning. It lasts as long as the plan. */
 } Graph;
 
 /* Abandons because the operator's operands or attributes do not fit together. */
@@ -77,7 +78,8 @@ Tensor *lc_new_tensor(Graph *graph, lichen_type type, const Shape *shape, const 
 Tensor *lc_new_view(Graph *graph, const Tensor *source);
 
 /* Appends a copy of `node`, with its attributes and operand list; its outputs are new tensors.
- * Attributes are hashed as bytes: they hold no pointers, and equal ones should have equal bytes. */
+ * Attributes are hashed as bytes, so equal ones should have equal bytes. They may point only to
+ * what is constant and lasts as long as the model. */
 void lc_add_node(Graph *graph, const Node *node);
 
 /* The same for a node with one output, which it returns. */

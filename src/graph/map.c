@@ -159,6 +159,25 @@ Tensor *lc_cast(Graph *graph, Tensor *a, lichen_type type) {
     return apply(graph, MAP_CAST, type, (Tensor *[MOST_ARGUMENTS]){a});
 }
 
+Tensor *lc_widen(Graph *graph, Tensor *a) {
+    if (a->buffer->wide == NULL || type_size(a->type) != 2 || !type_is_float(a->type)) {
+        return lc_cast(graph, a, LICHEN_F32);
+    }
+    Tensor *view = lc_new_view(graph, a);
+    view->type = LICHEN_F32;
+    view->buffer = a->buffer->wide;
+    return view;
+}
+
+Tensor *lc_narrow(Graph *graph, Tensor *a, lichen_type type) {
+    Tensor *narrow = lc_cast(graph, a, type);
+    /* A cast keeps the order of a whole buffer, so each view of the one is a view of the other. */
+    if (lc_tensor_covers_buffer(a) && narrow != a) {
+        narrow->buffer->wide = a->buffer;
+    }
+    return narrow;
+}
+
 Tensor *lc_copy(Graph *graph, Tensor *a, const AxisOrder *order) {
     MapProgram program = {1, 1, {{.op = MAP_LOAD, .type = (uint8_t)a->type}}};
     Tensor *operands[] = {a, lc_new_tensor(graph, a->type, &a->shape, order)};

@@ -79,6 +79,12 @@ Tensor *lc_with_number(Graph *graph, MapOp op, Tensor *a, double number);
 /* Converts as lc_convert_numbers does. */
 Tensor *lc_cast(Graph *graph, Tensor *a, lichen_type type);
 
+/* For computing on narrow floats in float32. These are casts, except that widening a 16-bit float
+ * that was narrowed takes it from before its rounding: a chain of operators stays in float32
+ * throughout. */
+Tensor *lc_widen(Graph *graph, Tensor *a);
+Tensor *lc_narrow(Graph *graph, Tensor *a, lichen_type type);
+
 /* Always a new buffer, dense in that order. Takes any type. */
 Tensor *lc_copy(Graph *graph, Tensor *a, const AxisOrder *order);
 

@@ -2,6 +2,7 @@
 #ifndef LICHEN_GRAPH_NODE_H
 #define LICHEN_GRAPH_NODE_H
 
+#include "base/arena.h"
 #include "graph/tensor.h"
 #include "os/atomic.h"
 #include "os/pool.h"
@@ -14,7 +15,16 @@ typedef struct Call {
     Team *team;
     const Atomic *cancelled; /* Once it is not 0, a kernel may stop with its work undone. */
     lichen_error *error;
+    /* These two are only for a node whose `dependence` is DEPENDS_ON_DATA. */
+    Arena *text; /* For the bytes of the strings that it makes. */
+    struct Entropy *entropy;
 } Call;
+
+/* A session's source of random numbers. */
+typedef struct Entropy {
+    uint64_t seed;
+    uint64_t draws; /* How many times a random node has run. Each adds one. */
+} Entropy;
 
 typedef struct Node Node;
 
@@ -54,9 +64,10 @@ struct Node {
     /* A map applied to the output in place. Its first operand is that output, and its others are
      * the node's last inputs. */
     const struct MapProgram *epilogue;
-    Kernel kernel;         /* `run` is NULL where the reference serves. */
-    Dependence dependence; /* What its attributes depend on. */
-    int visit;             /* The last walk through the graph that reached it. */
+    Kernel kernel; /* `run` is NULL where the reference serves. */
+    Dependence
+        dependence; /* What it depends on beside its inputs. With data, it is never folded. */
+    int visit;      /* The last walk through the graph that reached it. */
 };
 
 static inline Tensor *node_output(const Node *node, int index) {

@@ -22,6 +22,7 @@ typedef struct Buffer {
     bool is_lasting;       /* `data` lasts as long as the model, and not just the graph. */
     bool is_mapped;        /* `data` is in a file that lichen mapped. */
     bool is_widened;       /* It is larger than the weights that it comes from. */
+    struct Buffer *wide;   /* The same elements in float32, before lc_narrow rounded them. */
     int readers;           /* Kept up to date from lc_graph_prune on. */
 
     /* For the planner. */

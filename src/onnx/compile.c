@@ -74,21 +74,26 @@ Instruction *lc_scope_emit(Scope *scope, const OnnxNode *node, Instruction instr
     return lc_program_add_instruction(scope->import->attempt, scope->import->program, &instruction);
 }
 
-static void compile_node(Scope *scope, const OnnxNode *node) {
+static void compile_node(Scope *scope, OnnxNode *node) {
     lc_onnx_check_node(scope->import->attempt, node);
     if (node->row != NULL && node->row->compile != NULL) {
         node->row->compile(scope, node);
         return;
     }
+    static const Operator unsupported = {.takes_any_kind = true};
+    const Operator *row = node->row != NULL ? node->row : &unsupported;
     const SlotId *inputs = lc_scope_find_inputs(scope, node);
     const SlotId *outputs = lc_scope_define_outputs(scope, node);
     lc_scope_emit(scope, node,
-                  (Instruction){.kind = INSTRUCTION_LOWER,
+                  (Instruction){.kind = row->run != NULL ? INSTRUCTION_HOST : INSTRUCTION_LOWER,
                                 .inputs = inputs,
                                 .outputs = outputs,
                                 .input_count = (int)node->inputs.count,
                                 .output_count = (int)node->outputs.count,
-                                .lower = lc_onnx_lower});
+                                .lower = lc_onnx_lower,
+                                .run = lc_onnx_run,
+                                .is_random = row->is_random,
+                                .takes_any_kind = row->takes_any_kind});
 }
 
 /* Of two with one name the last holds, as in ONNX Runtime: some converters repeat shared weights.

@@ -60,6 +60,7 @@ typedef struct OnnxNode {
     int64_t opset;
     const struct OperatorFamily *family;
     const struct Operator *row; /* NULL if the operator is unsupported. */
+    const void *prepared;       /* Set by lc_onnx_check_node. */
 } OnnxNode;
 
 typedef struct OnnxGraph {

@@ -20,6 +20,7 @@
 #include "graph/reduce.h"
 #include "graph/views.h"
 #include "onnx/model.h"
+#include "runtime/host.h"
 
 /* A node that is being lowered. */
 typedef struct Op {
@@ -31,6 +32,7 @@ typedef struct Op {
     int output_count;
     const OnnxNode *node;
     const Lowering *lowering;
+    const void *prepared; /* What its row's `prepare` returned. */
 } Op;
 
 /* ---- The table ------------------------------------------------------------------------------ */
@@ -57,33 +59,72 @@ typedef struct Operator {
     int variant;
     /* In place of `lower`; see compile.h. */
     void (*compile)(struct Scope *scope, const OnnxNode *node);
+    /* In place of `lower`, for containers and for results whose size the data decides; see host.h.
+     * `op` gives the attributes and lc_reject, but no tensors. */
+    void (*run)(const Op *op, HostCall *call);
+    /* Optional. Runs once, when the model is opened, to check the attributes or to build tables
+     * from them in the attempt's arena, which lasts as long as the model. `op` gives no tensors. */
+    const void *(*prepare)(const Op *op);
+    bool is_random;
+    bool takes_any_kind; /* `lower` only hands its inputs on, so they may be containers. */
+    const char *types;   /* If not the family's. */
 } Operator;
 
 typedef struct OperatorFamily {
     const Operator *rows;
     size_t count;
     const char *domain;
+    const char *types; /* The element types that its operators take, in words, for the manual. */
     /* Its functions see floats narrower than float32 as float32, and the first output is narrowed
      * again. A formula of several steps then rounds only once. */
     bool widens;
 } OperatorFamily;
 
-/* One for each file in ops/. A new one is also listed in table.c. */
-extern const OperatorFamily lc_onnx_activations;
-extern const OperatorFamily lc_onnx_arithmetic;
-extern const OperatorFamily lc_onnx_control;
-extern const OperatorFamily lc_onnx_conversion;
-extern const OperatorFamily lc_onnx_convolution;
-extern const OperatorFamily lc_onnx_generators;
-extern const OperatorFamily lc_onnx_indexing;
-extern const OperatorFamily lc_onnx_linear;
-extern const OperatorFamily lc_onnx_normalization;
-extern const OperatorFamily lc_onnx_pooling;
-extern const OperatorFamily lc_onnx_recurrent;
-extern const OperatorFamily lc_onnx_reductions;
-extern const OperatorFamily lc_onnx_resize;
-extern const OperatorFamily lc_onnx_shapes;
-extern const OperatorFamily lc_onnx_slicing;
+/* One for each file in ops/. */
+#define EACH_FAMILY(FAMILY)                                                                        \
+    FAMILY(activations)                                                                            \
+    FAMILY(arithmetic)                                                                             \
+    FAMILY(attention)                                                                              \
+    FAMILY(contrib_attention)                                                                      \
+    FAMILY(contrib_fused)                                                                          \
+    FAMILY(contrib_quantized)                                                                      \
+    FAMILY(control)                                                                                \
+    FAMILY(conversion)                                                                             \
+    FAMILY(convolution)                                                                            \
+    FAMILY(data_sized)                                                                             \
+    FAMILY(einsum)                                                                                 \
+    FAMILY(generators)                                                                             \
+    FAMILY(indexing)                                                                               \
+    FAMILY(legacy)                                                                                 \
+    FAMILY(linear)                                                                                 \
+    FAMILY(linear_attention)                                                                       \
+    FAMILY(loops)                                                                                  \
+    FAMILY(losses)                                                                                 \
+    FAMILY(ml_features)                                                                            \
+    FAMILY(ml_linear)                                                                              \
+    FAMILY(ml_maps)                                                                                \
+    FAMILY(ml_trees)                                                                               \
+    FAMILY(normalization)                                                                          \
+    FAMILY(optionals)                                                                              \
+    FAMILY(packing)                                                                                \
+    FAMILY(pooling)                                                                                \
+    FAMILY(preview)                                                                                \
+    FAMILY(quantized)                                                                              \
+    FAMILY(random)                                                                                 \
+    FAMILY(recurrent)                                                                              \
+    FAMILY(reductions)                                                                             \
+    FAMILY(regions)                                                                                \
+    FAMILY(resize)                                                                                 \
+    FAMILY(sampling)                                                                               \
+    FAMILY(sequences)                                                                              \
+    FAMILY(shapes)                                                                                 \
+    FAMILY(signal)                                                                                 \
+    FAMILY(slicing)                                                                                \
+    FAMILY(strings)                                                                                \
+    FAMILY(text)
+
+#define DECLARE_FAMILY(name) extern const OperatorFamily lc_onnx_##name;
+EACH_FAMILY(DECLARE_FAMILY)
 
 /* ---- Inputs and outputs --------------------------------------------------------------------- */
 

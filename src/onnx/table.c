@@ -5,12 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const OperatorFamily *const families[] = {
-    &lc_onnx_activations,   &lc_onnx_arithmetic, &lc_onnx_control,   &lc_onnx_conversion,
-    &lc_onnx_convolution,   &lc_onnx_generators, &lc_onnx_indexing,  &lc_onnx_linear,
-    &lc_onnx_normalization, &lc_onnx_pooling,    &lc_onnx_recurrent, &lc_onnx_reductions,
-    &lc_onnx_resize,        &lc_onnx_shapes,     &lc_onnx_slicing,
-};
+#define LIST_FAMILY(name) &lc_onnx_##name,
+static const OperatorFamily *const families[] = {EACH_FAMILY(LIST_FAMILY)};
 
 /* Before it, any operator could carry "consumed_inputs", a hint about reusing memory. */
 enum { FIRST_OPSET_WITHOUT_HINTS = 6 };
@@ -21,7 +17,8 @@ void lc_onnx_find_row(OnnxNode *node) {
         if (strcmp(family->domain, node->domain) != 0) {
             continue;
         }
-        for (const Operator *row = family->rows; row < family->rows + family->count; row++) {
+        for (size_t j = 0; j < family->count; j++) {
+            const Operator *row = &family->rows[j];
             bool applies = strcmp(row->name, node->operator_name) == 0 && row->since <= node->opset;
             if (applies && (node->row == NULL || row->since > node->row->since)) {
                 node->row = row;
@@ -83,7 +80,40 @@ static void check_attributes(Attempt *attempt, const OnnxNode *node) {
     }
 }
 
-void lc_onnx_check_node(Attempt *attempt, const OnnxNode *node) {
+/* For functions that read attributes, but no tensors. */
+static Op op_of(Graph *graph, const OnnxNode *node) {
+    return (Op){.graph = graph,
+                .opset = node->opset,
+                .variant = node->row->variant,
+                .output_count = (int)node->outputs.count,
+                .node = node,
+                .prepared = node->prepared};
+}
+
+typedef struct Preparation {
+    Graph graph;
+    OnnxNode *node;
+} Preparation;
+
+static void call_prepare(void *context) {
+    Preparation *preparation = context;
+    Op op = op_of(&preparation->graph, preparation->node);
+    preparation->node->prepared = preparation->node->row->prepare(&op);
+}
+
+static void prepare(Attempt *attempt, OnnxNode *node) {
+    Preparation preparation = {{.attempt = attempt}, node};
+    if (lc_attempt(attempt, call_prepare, &preparation)) {
+        return;
+    }
+    if (attempt->error->code == LICHEN_ERROR_INPUT) {
+        attempt->error->code = LICHEN_ERROR_FORMAT;
+    }
+    lc_error_locate(attempt->error, "node \"%s\" (%s)", node->name, node->operator_name);
+    lc_abandon_as_is(attempt);
+}
+
+void lc_onnx_check_node(Attempt *attempt, OnnxNode *node) {
     static const Operator unsupported = {.inputs = {0, MANY}, .outputs = {0, MANY}};
     const Operator *row = node->row != NULL ? node->row : &unsupported;
     check_count(attempt, node, "inputs", node->inputs.count, row->inputs);
@@ -95,6 +125,9 @@ void lc_onnx_check_node(Attempt *attempt, const OnnxNode *node) {
     }
     if (node->row != NULL) {
         check_attributes(attempt, node);
+    }
+    if (row->prepare != NULL) {
+        prepare(attempt, node);
     }
 }
 
@@ -108,11 +141,11 @@ static Tensor *lower_widened(Op op) {
     Tensor **inputs = ALLOCATE(op.graph->attempt, Tensor *, (size_t)op.input_count);
     for (int i = 0; i < op.input_count; i++) {
         Tensor *input = op.inputs[i];
-        inputs[i] = is_narrow_float(input) ? lc_cast(op.graph, input, LICHEN_F32) : input;
+        inputs[i] = is_narrow_float(input) ? lc_widen(op.graph, input) : input;
     }
     op.inputs = inputs;
     Tensor *result = op.node->row->lower(&op);
-    return result->type == LICHEN_F32 ? lc_cast(op.graph, result, narrow) : result;
+    return result->type == LICHEN_F32 ? lc_narrow(op.graph, result, narrow) : result;
 }
 
 void lc_onnx_lower(const Lowering *lowering) {
@@ -122,14 +155,17 @@ void lc_onnx_lower(const Lowering *lowering) {
                    "unsupported operator: %s (%s, opset %" PRId64 ")", node->operator_name,
                    onnx_domain_name(node->domain), node->opset);
     }
-    Op op = {.graph = lowering->graph,
-             .opset = node->opset,
-             .variant = node->row->variant,
-             .inputs = lowering->inputs,
-             .input_count = lowering->input_count,
-             .output_count = lowering->output_count,
-             .node = node,
-             .lowering = lowering};
+    Op op = op_of(lowering->graph, node);
+    op.inputs = lowering->inputs;
+    op.input_count = lowering->input_count;
+    op.lowering = lowering;
     bool widens = node->family->widens && is_narrow_float(op_optional(&op, 0));
     op_set_output(&op, 0, widens ? lower_widened(op) : node->row->lower(&op));
+}
+
+void lc_onnx_run(HostCall *call) {
+    const OnnxNode *node = call->source;
+    Graph graph = {.attempt = call->attempt};
+    Op op = op_of(&graph, node);
+    node->row->run(&op, call);
 }

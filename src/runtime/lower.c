@@ -1,11 +1,11 @@
 /* Turning a stretch of the program into a graph, for the values that its slots hold now. */
-#include "graph/map.h"
 #include "runtime/plan.h"
 
 static Tensor *slot_tensor(Planner *planner, SlotId slot);
 
 static void set_slot_tensor(Planner *planner, SlotId slot, Tensor *tensor) {
     planner->session->slots[slot].tensor = tensor;
+    planner->session->slots[slot].is_written = false;
     planner->session->slots[slot].plan = planner->session->plan_count;
 }
 
@@ -35,14 +35,24 @@ static void fix_content(Planner *planner, Buffer *buffer) {
  * make stale. */
 static void reveal(void *owner, Buffer *buffer) {
     Planner *planner = owner;
-    SlotId slot = planner->inputs.items[buffer->base - FIRST_INPUT_BASE].slot;
     planner->is_suspended = planner->nodes_before_instruction > 0;
-    planner->lacks_data = !planner->is_suspended &&
-                          !session_knows_elements(planner->session, &planner->session->slots[slot]);
-    if (planner->is_suspended || planner->lacks_data) {
+    if (planner->is_suspended) {
+        lc_abandon_as_is(&planner->attempt);
+    }
+    if (buffer->producer != NULL) {
+        return;
+    }
+    SlotId slot = planner->inputs.items[buffer->base - FIRST_INPUT_BASE].slot;
+    planner->lacks_data = !session_knows_elements(planner->session, &planner->session->slots[slot]);
+    if (planner->lacks_data) {
         lc_abandon_as_is(&planner->attempt);
     }
     fix_content(planner, buffer);
+}
+
+/* A container passes through planning as a tensor with no type. */
+static bool is_container(const Tensor *tensor) {
+    return tensor != NULL && tensor->type == LICHEN_TYPE_UNKNOWN;
 }
 
 static Tensor *input_tensor(Planner *planner, SlotId slot) {
@@ -50,19 +60,17 @@ static Tensor *input_tensor(Planner *planner, SlotId slot) {
     const SlotState *state = &planner->session->slots[slot];
     const lichen_value *value = state->value;
     if (value == NULL && declared->stored != NULL) {
-        LIST_APPEND(&planner->attempt, planner->inputs,
-                    ((SegmentInput){.slot = slot, .is_unset = true}));
+        LIST_APPEND(&planner->attempt, planner->inputs, ((SegmentInput){.slot = slot}));
         return stored_tensor(planner, slot, declared->stored);
     }
-    if (value == NULL || value->kind != LICHEN_TENSOR) {
-        lc_abandon(&planner->attempt, LICHEN_ERROR_UNSUPPORTED, "'%s' is not a tensor",
-                   declared->name);
+    if (value == NULL) {
+        lc_abandon(&planner->attempt, LICHEN_ERROR_FORMAT, "'%s' has no value", declared->name);
     }
     Tensor *tensor = lc_new_tensor(&planner->graph, value->type, &value->shape, NULL);
     tensor->buffer->base = FIRST_INPUT_BASE + (int)planner->inputs.count;
     LIST_APPEND(&planner->attempt, planner->inputs,
-                ((SegmentInput){.slot = slot, .type = value->type, .shape = value->shape}));
-    if (state->is_static || value->count == 0) {
+                ((SegmentInput){slot, value->kind, value->type, value->shape, NULL}));
+    if (value->kind == LICHEN_TENSOR && (state->is_static || value->count == 0)) {
         fix_content(planner, tensor->buffer);
     }
     return tensor;
@@ -77,6 +85,7 @@ static void begin_operator(Planner *planner, const Instruction *instruction, boo
 
 static void write_slot(Planner *planner, SlotId slot, Tensor *tensor) {
     set_slot_tensor(planner, slot, tensor);
+    planner->session->slots[slot].is_written = true;
     LIST_APPEND(&planner->attempt, planner->written, slot);
 }
 
@@ -89,6 +98,12 @@ static void lower_operator(Planner *planner, const Instruction *instruction, boo
         inputs[i] = slot == NO_SLOT ? NULL : slot_tensor(planner, slot);
     }
     begin_operator(planner, instruction, is_recipe);
+    for (int i = 0; i < instruction->input_count && !instruction->takes_any_kind; i++) {
+        if (is_container(inputs[i])) {
+            lc_reject(&planner->graph, "input %d is a sequence, map or optional; expected a tensor",
+                      i);
+        }
+    }
     instruction->lower(&(Lowering){&planner->graph, instruction->source, inputs, outputs,
                                    instruction->outputs, instruction->input_count,
                                    instruction->output_count});
@@ -127,9 +142,25 @@ static Tensor *slot_tensor(Planner *planner, SlotId slot) {
 }
 
 static void lower_move(Planner *planner, const Instruction *move) {
+    Tensor **tensors = ALLOCATE(&planner->attempt, Tensor *, (size_t)move->output_count);
     for (int i = 0; i < move->output_count; i++) {
         if (selection_needs_slot(&planner->session->goal.selection, move->outputs[i])) {
-            write_slot(planner, move->outputs[i], slot_tensor(planner, move->inputs[i]));
+            tensors[i] = slot_tensor(planner, move->inputs[i]);
+        }
+    }
+    for (int i = 0; i < move->output_count; i++) {
+        if (tensors[i] != NULL) {
+            write_slot(planner, move->outputs[i], tensors[i]);
+        }
+    }
+}
+
+/* What is computed from weights is in no slot, so the segment puts it there. */
+static void lower_host_inputs(Planner *planner, const Instruction *host) {
+    for (int i = 0; i < host->input_count; i++) {
+        SlotId slot = host->inputs[i];
+        if (slot != NO_SLOT && planner->session->model->program.slots.items[slot].recipe != NULL) {
+            write_slot(planner, slot, slot_tensor(planner, slot));
         }
     }
 }
@@ -146,12 +177,19 @@ static bool condition_holds(Planner *planner, const Instruction *branch) {
 static size_t lower_instruction(Planner *planner, const Instruction *instruction) {
     size_t next = planner->position + 1;
     if (!planner->session->goal.selection.is_needed[planner->position]) {
-        return instruction->kind == INSTRUCTION_BRANCH ? instruction->end : next;
+        return instruction_steers(instruction) ? instruction->end : next;
     }
     switch (instruction->kind) {
     case INSTRUCTION_LOWER:
         lower_operator(planner, instruction, false);
         return next;
+    case INSTRUCTION_HOST:
+        lower_host_inputs(planner, instruction);
+        planner->ending = instruction;
+        return planner->position;
+    case INSTRUCTION_ITERATE:
+        planner->ending = instruction;
+        return planner->position;
     case INSTRUCTION_MOVE:
         lower_move(planner, instruction);
         return next;
@@ -165,74 +203,22 @@ static size_t lower_instruction(Planner *planner, const Instruction *instruction
 static void lower_instructions(void *context) {
     Planner *planner = context;
     const Program *program = &planner->session->model->program;
-    while (planner->position < program->instructions.count) {
+    while (planner->position < program->instructions.count && planner->ending == NULL) {
         planner->nodes_before_instruction = planner->graph.nodes.count;
         planner->position =
             lower_instruction(planner, program->instructions.items[planner->position]);
     }
 }
 
-/* Whether its producer can write it straight into a value. */
-static bool can_leave_arena(const Tensor *tensor) {
-    const Buffer *buffer = tensor->buffer;
-    return buffer->base == 0 && buffer->data == NULL && buffer->dependence != DEPENDS_ON_WEIGHTS &&
-           lc_tensor_covers_buffer(tensor) && lc_tensor_is_row_major(tensor);
-}
-
-static void add_output(Planner *planner, SlotId slot, Tensor *tensor, const char *name) {
-    if (!can_leave_arena(tensor)) {
-        /* Even a weight is copied on each run, since the caller may write to what it gets. */
-        planner->graph.operator_name = name;
-        planner->graph.operator_has_only_weights = false;
-        planner->graph.operator_has_read = DEPENDS_ON_SHAPES;
-        tensor = lc_copy(&planner->graph, tensor, NULL);
-    }
-    Buffer *buffer = tensor->buffer;
-    SegmentOutput output = {slot, tensor->type, tensor->shape, NULL};
-    if (buffer->data != NULL) {
-        output.content =
-            lc_duplicate_in(&planner->attempt, &planner->plan, buffer->data, (size_t)buffer->bytes);
-    } else {
-        buffer->base = FIRST_INPUT_BASE + (int)(planner->inputs.count + planner->outputs.count);
-        LIST_APPEND(&planner->attempt, planner->results, tensor);
-    }
-    LIST_APPEND(&planner->attempt, planner->outputs, output);
-}
-
-static void add_slots_read_later(Planner *planner) {
-    const lichen_session *session = planner->session;
-    for (size_t i = 0; i < planner->written.count; i++) {
-        SlotId slot = planner->written.items[i];
-        if (session->goal.selection.reads_end[slot] > planner->position) {
-            add_output(planner, slot, session->slots[slot].tensor,
-                       session->model->program.slots.items[slot].name);
-        }
-    }
-}
-
-static void add_selected_outputs(Planner *planner) {
-    const Program *program = &planner->session->model->program;
-    const Selection *selection = &planner->session->goal.selection;
-    /* Outputs' bases follow the inputs', so all inputs are found first. */
-    for (size_t i = 0; i < selection->output_count; i++) {
-        slot_tensor(planner, selection->outputs[i]);
-    }
-    for (size_t i = 0; i < selection->output_count; i++) {
-        SlotId slot = selection->outputs[i];
-        add_output(planner, (SlotId)(program->slots.count + i), slot_tensor(planner, slot),
-                   program->slots.items[slot].name);
-    }
-}
-
 void lc_lower_segment(Planner *planner) {
+    const Selection *selection = &planner->session->goal.selection;
     planner->graph.reveal = reveal;
     planner->graph.owner = planner;
-    if (lc_attempt(&planner->attempt, lower_instructions, planner)) {
-        add_selected_outputs(planner);
-    } else if (planner->is_suspended) {
-        planner->lowering = NULL;
-        add_slots_read_later(planner);
-    } else {
+    if (!lc_attempt(&planner->attempt, lower_instructions, planner) && !planner->is_suspended) {
         lc_abandon_as_is(&planner->attempt);
+    }
+    planner->lowering = NULL;
+    for (size_t i = 0; i < selection->output_count && planner_reaches_end(planner); i++) {
+        slot_tensor(planner, selection->outputs[i]);
     }
 }

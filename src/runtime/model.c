@@ -28,3 +28,9 @@ void lc_model_release(lichen_model *model) {
     lc_arena_release(&model->arena);
     lc_heap_free(model);
 }
+
+uint64_t lc_model_draw_seed(lichen_model *model) {
+    uint64_t seed =
+        model->seed != 0 ? (uint64_t)model->seed : hash_word(lc_os_nanoseconds(), (uintptr_t)model);
+    return hash_word(hash_word(0, seed), (uint64_t)atomic_add(&model->seeds_drawn, 1));
+}

@@ -15,6 +15,8 @@ struct lichen_model {
     Description description;
     const Device *device;
     bool rewrites;
+    int64_t seed; /* Or 0. */
+    Atomic seeds_drawn;
     WeightCache weights;
 };
 
@@ -22,5 +24,8 @@ struct lichen_model {
 lichen_model *lc_model_create(lichen_error *error);
 void lc_model_retain(lichen_model *model);
 void lc_model_release(lichen_model *model);
+
+/* Where a new session's random numbers start. */
+uint64_t lc_model_draw_seed(lichen_model *model);
 
 #endif

@@ -153,6 +153,22 @@ static void make_steps(Planner *planner, Segment *segment) {
     segment->data = ALLOCATE_IN_PLAN(planner, void *, (size_t)most_operands);
 }
 
+static void set_ending(const Planner *planner, Segment *segment) {
+    const Instruction *ending = planner->ending;
+    segment->is_last = planner_reaches_end(planner);
+    segment->end = planner->position;
+    if (ending != NULL && ending->kind == INSTRUCTION_HOST) {
+        segment->host = ending;
+        segment->end++;
+    } else if (ending != NULL) {
+        segment->end = ending->target;
+    }
+}
+
+static bool must_hold_inputs(const Planner *planner) {
+    return planner->ending != NULL && planner->ending->kind == INSTRUCTION_ITERATE;
+}
+
 typedef struct Job {
     Planner planner;
     Segment *segment;
@@ -162,6 +178,7 @@ static void plan(void *context) {
     Job *job = context;
     Planner *planner = &job->planner;
     lc_lower_segment(planner);
+    lc_settle_results(planner);
     rewrite(planner);
     choose_kernels(planner);
     find_steps(&planner->graph);
@@ -169,8 +186,7 @@ static void plan(void *context) {
     Segment *segment = ALLOCATE_IN_PLAN(planner, Segment, 1);
     segment->arena_bytes = (size_t)lc_place_buffers(&planner->attempt, &planner->graph.nodes);
     make_steps(planner, segment);
-    segment->end = planner->position;
-    segment->is_last = !planner->is_suspended;
+    set_ending(planner, segment);
     segment->input_count = planner->inputs.count;
     segment->inputs =
         keep(planner, planner->inputs.items, segment->input_count * sizeof(SegmentInput));
@@ -179,6 +195,9 @@ static void plan(void *context) {
         keep(planner, planner->outputs.items, segment->output_count * sizeof(SegmentOutput));
     segment->bases = ALLOCATE_IN_PLAN(
         planner, char *, FIRST_INPUT_BASE + segment->input_count + segment->output_count);
+    if (must_hold_inputs(planner)) {
+        segment->held = ALLOCATE_IN_PLAN(planner, lichen_value *, segment->input_count);
+    }
     segment->arena = planner->plan;
     job->segment = segment;
 }
@@ -191,6 +210,7 @@ bool lc_plan_segment(lichen_session *session, size_t start, Segment **segment,
                            .position = start}};
     Planner *planner = &job.planner;
     planner->graph.attempt = &planner->attempt;
+    planner->graph.text = &planner->plan;
     session->plan_count++;
     bool is_planned = lc_attempt(&planner->attempt, plan, &job);
     lc_arena_reset(&session->planning);

@@ -26,13 +26,20 @@ typedef struct Planner {
 
     const Instruction *lowering; /* The innermost, for an error's message. */
     size_t nodes_before_instruction;
-    bool is_suspended; /* The instruction at `position` needs the segment to run first. */
-    bool lacks_data;   /* It needs elements that preparing does not give. */
+    const Instruction *ending; /* The HOST or ITERATE that ends the segment, if one does. */
+    bool is_suspended;         /* The instruction at `position` needs the segment to run first. */
+    bool lacks_data;           /* It needs elements that preparing does not give. */
 } Planner;
 
-/* Builds the graph from `position` as far as it can, and settles the segment's inputs and outputs.
- */
+static inline bool planner_reaches_end(const Planner *planner) {
+    return planner->ending == NULL && !planner->is_suspended;
+}
+
+/* Builds the graph from `position` as far as it can, and lists the segment's inputs. */
 void lc_lower_segment(Planner *planner);
+
+/* Lists the segment's outputs. */
+void lc_settle_results(Planner *planner);
 
 /* Sets `arena_offset` of the buffers that steps pass to each other, and returns the arena's size.
  */

@@ -48,7 +48,8 @@ static int recipe_depth(const Program *program, const Instruction *instruction) 
         }
         depth = slot->recipe_depth >= depth ? slot->recipe_depth + 1 : depth;
     }
-    return instruction->kind == INSTRUCTION_LOWER && depth <= DEEPEST_RECIPE ? depth : 0;
+    bool is_repeatable = instruction->kind == INSTRUCTION_LOWER && !instruction->is_random;
+    return is_repeatable && depth <= DEEPEST_RECIPE ? depth : 0;
 }
 
 Instruction *lc_program_add_instruction(Attempt *attempt, Program *program,

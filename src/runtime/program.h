@@ -39,15 +39,33 @@ typedef struct Lowering {
     int output_count;
 } Lowering;
 
+typedef struct HostCall HostCall;
+
 typedef enum InstructionKind {
-    INSTRUCTION_LOWER,  /* Calls `lower`. */
-    INSTRUCTION_MOVE,   /* Each output becomes the same as its input. */
+    INSTRUCTION_LOWER,  /* Calls `lower`, when planning. */
+    INSTRUCTION_HOST,   /* Calls `run`, on each run. See host.h. */
+    INSTRUCTION_MOVE,   /* All outputs at once become the same as their inputs, of any kind. */
     INSTRUCTION_BRANCH, /* Goes to `target` unless its one input is true. */
-    INSTRUCTION_JUMP    /* Goes to `target`. */
+    INSTRUCTION_JUMP,   /* Goes forward to `target`. */
+    /* Goes to the head of a loop, at `target`. Its inputs are the slots that the loop carries. The
+     * segment ends here, so the body is planned once for all iterations. */
+    INSTRUCTION_ITERATE
 } InstructionKind;
 
-/* A choice is: BRANCH to the second arm; the first arm; MOVE to the results; JUMP to the end; the
- * second arm; MOVE to the results. Only such a MOVE writes a slot that another instruction does. */
+/* A choice is:                            A loop is:
+ *
+ *         BRANCH to second                        MOVE to the carried slots
+ *         the first arm                           ITERATE to head
+ *         MOVE to the results               head: the condition
+ *         JUMP to end                             BRANCH to exit
+ * second: the second arm                          the body
+ *         MOVE to the results                     MOVE to the carried slots
+ *    end:                                         ITERATE to head
+ *                                           exit: whatever gives the results
+ *                                            end:
+ *
+ * Only such a MOVE writes a slot that another instruction does; or a HOST that also reads it, to
+ * gather something over the iterations. */
 typedef struct Instruction {
     InstructionKind kind;
     const char *name;          /* For messages and profiles. Not NULL. */
@@ -57,10 +75,17 @@ typedef struct Instruction {
     int input_count;
     int output_count;
     void (*lower)(const Lowering *lowering);
-    const void *source; /* The importer's own record of the operator. */
+    void (*run)(HostCall *call);
+    const void *source;  /* The importer's own record of the operator. */
+    bool is_random;      /* Its results differ from run to run, whatever its inputs. */
+    bool takes_any_kind; /* `lower` only hands its inputs on, so they may be containers. */
     size_t target;
-    size_t end; /* Of the choice that a BRANCH begins. */
+    size_t end; /* Of the choice or loop that a BRANCH or an ITERATE is part of. */
 } Instruction;
+
+static inline bool instruction_steers(const Instruction *instruction) {
+    return instruction->kind == INSTRUCTION_BRANCH || instruction->kind == INSTRUCTION_ITERATE;
+}
 
 typedef struct Port {
     lichen_value_info info;

@@ -1,6 +1,7 @@
 /* The loop that finds or plans each segment, and runs its steps. */
-#include "base/integers.h"
+#include "runtime/host.h"
 #include "runtime/plan.h"
+#include "runtime/storage.h"
 
 #include <string.h>
 
@@ -11,10 +12,10 @@ enum { PLANS_KEPT = 32 };
 static bool input_matches(const lichen_session *session, const SegmentInput *input) {
     const SlotState *state = &session->slots[input->slot];
     const lichen_value *value = state->value;
-    if (value == NULL || input->is_unset) {
-        return value == NULL && input->is_unset;
+    if (value == NULL) {
+        return input->kind == LICHEN_KIND_UNKNOWN;
     }
-    if (value->kind != LICHEN_TENSOR || value->type != input->type ||
+    if (value->kind != input->kind || value->type != input->type ||
         !lc_shape_equal(&value->shape, &input->shape)) {
         return false;
     }
@@ -59,99 +60,6 @@ static bool find_segment(lichen_session *session, size_t start, Segment **found,
     return true;
 }
 
-static bool reserve(lichen_session *session, Block *block, size_t size, lichen_error *error) {
-    if (size <= block->size && block->bytes != NULL) {
-        return true;
-    }
-    lc_heap_free(block->bytes);
-    block->bytes = lc_heap_allocate(&session->heap, size);
-    block->size = size;
-    return block->bytes != NULL || lc_fail_memory(error, size);
-}
-
-static bool can_hold(const lichen_value *value, size_t bytes) {
-    return value != NULL && !value->is_borrowed && value->kind == LICHEN_TENSOR &&
-           value->capacity >= bytes && !value_is_shared(value);
-}
-
-/* Gives the slot a value that nobody else can see. */
-static bool claim_value(SlotState *state, const SegmentOutput *output, size_t bytes,
-                        lichen_error *error) {
-    if (state->value != NULL && value_is_shared(state->value)) {
-        lichen_value *held = state->value;
-        state->value = state->spare;
-        state->spare = held;
-    }
-    if (can_hold(state->value, bytes)) {
-        lc_value_relabel(state->value, output->type, &output->shape);
-        return true;
-    }
-    lc_value_release(state->value);
-    state->value = lc_value_allocate(output->type, &output->shape, error);
-    return state->value != NULL;
-}
-
-static bool claim_bound_buffer(Output *bound, const SegmentOutput *output, size_t bytes,
-                               lichen_error *error) {
-    const char *name = bound->info.name;
-    if (output->type == LICHEN_STRING || !lc_type_is_aligned(output->type, bound->bound_buffer)) {
-        return lc_fail(error, LICHEN_ERROR_ARGUMENT,
-                       "the buffer bound to output '%s' cannot hold %s; expected a numeric type, "
-                       "and an address aligned for it",
-                       name, type_name(output->type));
-    }
-    if (bytes > bound->bound_capacity) {
-        return lc_fail(error, LICHEN_ERROR_ARGUMENT,
-                       "output '%s' has shape %s and needs %" PRIu64
-                       " bytes; its bound buffer has %" PRIu64,
-                       name, lc_shape_text(&output->shape).text, (uint64_t)bytes,
-                       (uint64_t)bound->bound_capacity);
-    }
-    return lc_value_rewrap(&bound->state.value, output->type, &output->shape, bound->bound_buffer,
-                           error);
-}
-
-static bool claim_output(lichen_session *session, const SegmentOutput *output,
-                         lichen_error *error) {
-    SlotState *state = session_slot(session, output->slot);
-    size_t bytes = (size_t)(shape_count(&output->shape) * type_size(output->type));
-    bool is_selected = (size_t)output->slot >= session->model->program.slots.count;
-    Output *bound = is_selected && !session->is_preparing ? (Output *)state : NULL;
-    if (bound != NULL && bound->bound_buffer != NULL
-            ? !claim_bound_buffer(bound, output, bytes, error)
-            : !claim_value(state, output, bytes, error)) {
-        return false;
-    }
-    state->run = session->run_count;
-    /* A string's element is only its address, which cannot be a key. */
-    state->is_static = output->content != NULL && output->type != LICHEN_STRING;
-    if (output->content != NULL) {
-        memcpy(state->value->data, output->content, bytes);
-    }
-    return true;
-}
-
-static bool settle_bases(lichen_session *session, const Segment *segment, lichen_error *error) {
-    int64_t scratch = multiply_saturating((int64_t)segment->scratch_bytes, session->team.threads);
-    if (!reserve(session, &session->arena, segment->arena_bytes, error) ||
-        !reserve(session, &session->scratch, (size_t)scratch, error)) {
-        return false;
-    }
-    char **base = segment->bases;
-    *base++ = session->arena.bytes;
-    for (size_t i = 0; i < segment->input_count; i++) {
-        const lichen_value *value = session->slots[segment->inputs[i].slot].value;
-        *base++ = value != NULL ? value->data : NULL;
-    }
-    for (size_t i = 0; i < segment->output_count; i++) {
-        if (!claim_output(session, &segment->outputs[i], error)) {
-            return false;
-        }
-        *base++ = session_slot(session, segment->outputs[i].slot)->value->data;
-    }
-    return true;
-}
-
 static bool run_step(lichen_session *session, const Segment *segment, Step *step,
                      const Call *call) {
     for (int i = 0; i < step->operand_count; i++) {
@@ -171,23 +79,6 @@ static bool run_step(lichen_session *session, const Segment *segment, Step *step
                              call->error);
 }
 
-/* Steps move only the addresses of strings, whose bytes an output must own. */
-static bool own_strings(lichen_session *session, const Segment *segment, lichen_error *error) {
-    for (size_t i = 0; i < segment->output_count; i++) {
-        if (segment->outputs[i].type != LICHEN_STRING) {
-            continue;
-        }
-        SlotState *state = session_slot(session, segment->outputs[i].slot);
-        lichen_value *addresses = state->value;
-        state->value = lc_value_copy(LICHEN_STRING, &addresses->shape, addresses->data, error);
-        lc_value_release(addresses);
-        if (state->value == NULL) {
-            return false;
-        }
-    }
-    return true;
-}
-
 static bool check_not_cancelled(const lichen_session *session, lichen_error *error) {
     return atomic_get(&session->cancelled) == NOT_CANCELLED ||
            lc_fail(error, LICHEN_ERROR_CANCELLED, "the run was cancelled");
@@ -199,14 +90,26 @@ static bool run_steps(lichen_session *session, const Segment *segment, lichen_er
                  .scratch_pitch = segment->scratch_bytes,
                  .team = &session->team,
                  .cancelled = &session->cancelled,
-                 .error = error};
+                 .error = error,
+                 .text = &session->text,
+                 .entropy = &session->entropy};
     for (size_t i = 0; i < segment->step_count; i++) {
         if (!check_not_cancelled(session, error) ||
             !run_step(session, segment, &segment->steps[i], &call)) {
             return false;
         }
     }
-    return check_not_cancelled(session, error) && own_strings(session, segment, error);
+    return check_not_cancelled(session, error) && lc_storage_own_strings(session, segment, error);
+}
+
+static bool run_segment(lichen_session *session, const Segment *segment, lichen_error *error) {
+    bool succeeded = lc_storage_open(session, segment, error) &&
+                     (session->is_preparing || run_steps(session, segment, error));
+    lc_storage_close(session, segment);
+    if (!succeeded || segment->host == NULL || session->is_preparing) {
+        return succeeded;
+    }
+    return lc_host_run(session, segment->host, error) && check_not_cancelled(session, error);
 }
 
 static bool run_segments(lichen_session *session, lichen_error *error) {
@@ -218,11 +121,12 @@ static bool run_segments(lichen_session *session, lichen_error *error) {
         if (segment == NULL) {
             return true;
         }
-        if (!settle_bases(session, segment, error) ||
-            (!session->is_preparing && !run_steps(session, segment, error))) {
+        if (!run_segment(session, segment, error)) {
             return false;
         }
-        if (segment->is_last) {
+        /* Preparing can follow neither the host's code nor a loop's iterations. */
+        bool is_blocked = session->is_preparing && (segment->host != NULL || segment->held != NULL);
+        if (segment->is_last || is_blocked) {
             return true;
         }
         position = segment->end;

@@ -10,7 +10,7 @@
 /* The inputs are the segment's key: it serves again when they all match. */
 typedef struct SegmentInput {
     SlotId slot;
-    bool is_unset; /* The slot's stored default is used. */
+    lichen_kind kind; /* LICHEN_KIND_UNKNOWN if the slot is unset, and its default is used. */
     lichen_type type;
     Shape shape;
     const void *content; /* If not NULL, the elements shaped the plan and must match too. */
@@ -21,6 +21,8 @@ typedef struct SegmentOutput {
     lichen_type type;
     Shape shape;
     const void *content; /* If not NULL, planning computed it and no step does. */
+    bool is_static;
+    int same_as; /* If not 0, the base of the input that it hands on unchanged. */
 } SegmentOutput;
 
 /* An operand lies at an offset from a base, and the bases are settled for each run: the arena, then
@@ -49,6 +51,7 @@ typedef struct Segment {
     struct Segment *next; /* A less recently used plan of the same stretch. */
     size_t end;           /* The instruction that comes next. */
     bool is_last;
+    const Instruction *host; /* If not NULL, it runs after the steps. */
     const SegmentInput *inputs;
     size_t input_count;
     const SegmentOutput *outputs;
@@ -57,8 +60,10 @@ typedef struct Segment {
     size_t step_count;
     size_t arena_bytes;
     size_t scratch_bytes; /* For each thread. */
-    char **bases;         /* Room for a run to work in. */
-    void **data;          /* Likewise, for a step's operands. */
+    /* If not NULL, room for a run to hold the inputs in, since outputs replace some. */
+    lichen_value **held;
+    char **bases; /* Room for a run to work in. */
+    void **data;  /* Likewise, for a step's operands. */
 } Segment;
 
 #endif

@@ -35,7 +35,7 @@ Selection lc_select_outputs(Attempt *attempt, const Program *program, const Slot
         const Instruction *instruction = program->instructions.items[position];
         if (instruction->kind == INSTRUCTION_JUMP) {
             selection.is_needed[position] = true;
-        } else if (instruction->kind == INSTRUCTION_BRANCH
+        } else if (instruction_steers(instruction)
                        ? next_needed < instruction->end
                        : writes_needed_slot(&selection, program, instruction)) {
             selection.is_needed[position] = true;

@@ -8,6 +8,7 @@
 static void clear_slot(SlotState *state) {
     lc_value_release(state->value);
     lc_value_release(state->spare);
+    lc_value_release(state->stored);
     *state = (SlotState){0};
 }
 
@@ -141,6 +142,8 @@ lichen_session *lc_session_create(lichen_model *model, lichen_error *error) {
     lc_model_retain(model);
     session->model = model;
     session->planning.heap = &session->heap;
+    session->text.heap = &session->heap;
+    session->entropy.seed = lc_model_draw_seed(model);
     session->profile.heap = &session->heap;
     session->team.threads = model->device->threads;
     size_t slots_size = model->program.slots.count * sizeof(SlotState);
@@ -166,6 +169,7 @@ void lc_session_release(lichen_session *session) {
     lc_heap_free(session->arena.bytes);
     lc_heap_free(session->scratch.bytes);
     lc_arena_release(&session->planning);
+    lc_arena_release(&session->text);
     lc_profile_release(&session->profile);
     lc_model_release(session->model);
     lc_heap_free(session);

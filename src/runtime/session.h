@@ -12,10 +12,13 @@ typedef struct SlotState {
     lichen_value *value;
     /* The value before it. When each output is fed back as an input, two take turns. */
     lichen_value *spare;
-    uint64_t run;   /* The last that wrote it. */
+    lichen_value *stored; /* The slot's stored tensor, once a host instruction has read it. */
+    uint64_t run;         /* The last that wrote it. */
     bool is_static; /* Planning computed it, so the next segment may plan with its elements too. */
 
-    Tensor *tensor; /* While plan number `plan` is lowered. */
+    /* While plan number `plan` is made. */
+    Tensor *tensor;
+    bool is_written;
     uint64_t plan;
 } SlotState;
 
@@ -49,7 +52,9 @@ struct lichen_session {
     Goal goal;
     Block arena;
     Block scratch;
-    Arena planning;
+    Arena planning; /* Also for host instructions. */
+    Arena text;     /* Strings that a segment's steps make. */
+    Entropy entropy;
     Team team;
     Atomic cancelled;
     uint64_t run_count;

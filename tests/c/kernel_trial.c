@@ -83,9 +83,11 @@ static void run_node(Trial *trial, const Node *node, Team *team) {
     trial->used_kernel |=
         node->kernel.run != NULL && strcmp(kernel.name, trial->trial_case->kernel) == 0;
     size_t pitch = (size_t)round_up((int64_t)kernel.scratch_bytes, CACHE_LINE);
-    Call call = {data,           guarded_allocate(pitch * (size_t)team->threads, true),
-                 pitch,          team,
-                 &not_cancelled, NULL};
+    Call call = {.data = data,
+                 .scratch = guarded_allocate(pitch * (size_t)team->threads, true),
+                 .scratch_pitch = pitch,
+                 .team = team,
+                 .cancelled = &not_cancelled};
     CHECK(kernel.run(kernel.parameters, &call));
     guarded_free(call.scratch);
 }

@@ -26,10 +26,6 @@ SEQUENCE = helper.make_sequence_type_proto(FLOATS)
 OPTIONAL = helper.make_optional_type_proto(FLOATS)
 VECTOR = np.array([1.5, -2], np.float32)
 
-needs_containers = pytest.mark.xfail(
-    raises=lichen.UnsupportedError, strict=True, reason="the runtime computes only with tensors"
-)
-
 
 def passthrough(declared):
     return build([], {"x": declared}, {"x": declared})
@@ -111,13 +107,11 @@ def test_any_bytes_survive_as_strings():
 
 
 @pytest.mark.parametrize("items", [[], [VECTOR], [VECTOR, np.ones((200, 200), np.float32)]])
-@needs_containers
 def test_sequences(items):
     assert_runs_as_onnxruntime(passthrough(SEQUENCE), {"x": items})
 
 
 @pytest.mark.parametrize("feed", [{"x": VECTOR}, {"x": None}, {}], ids=["some", "none", "absent"])
-@needs_containers
 def test_optionals(feed):
     assert_runs_as_onnxruntime(identity(OPTIONAL), feed)
 
@@ -126,7 +120,6 @@ def test_optionals(feed):
     ("key_type", "entries"),
     [(TensorProto.STRING, {"cat": 0.25, "é": 1.0}), (TensorProto.INT64, {-3: 0.5, 8: 2.0})],
 )
-@needs_containers
 def test_maps(key_type, entries):
     declared = helper.make_map_type_proto(key_type, tensor_type(np.float32, []))
     assert_runs_as_onnxruntime(passthrough(declared), {"x": entries})

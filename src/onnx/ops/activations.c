@@ -173,4 +173,5 @@ static const Operator rows[] = {
     {"ThresholdedRelu", 1, {1, 1}, {1, 1}, "alpha", .lower = lower_thresholded_relu},
 };
 
-const OperatorFamily lc_onnx_activations = {rows, COUNT_OF(rows), .domain = "", .widens = true};
+const OperatorFamily lc_onnx_activations = {rows, COUNT_OF(rows), .domain = "", .types = "floats",
+                                            .widens = true};

@@ -162,4 +162,5 @@ static const Operator rows[] = {
     {"Xor", 1, {2, 2}, {1, 1}, OLD_BROADCAST, .lower = lower_binary, MAP_XOR},
 };
 
-const OperatorFamily lc_onnx_arithmetic = {rows, COUNT_OF(rows), .domain = ""};
+const OperatorFamily lc_onnx_arithmetic = {rows, COUNT_OF(rows), .domain = "", .types = "numbers",
+                                           .widens = true};

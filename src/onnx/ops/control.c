@@ -105,4 +105,4 @@ static const Operator rows[] = {
     {"If", 1, {1, 1}, {1, MANY}, "else_branch then_branch", .compile = compile_if},
 };
 
-const OperatorFamily lc_onnx_control = {rows, COUNT_OF(rows), .domain = ""};
+const OperatorFamily lc_onnx_control = {rows, COUNT_OF(rows), .domain = "", .types = "all"};

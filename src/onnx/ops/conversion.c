@@ -102,7 +102,7 @@ static const Operator rows[] = {
     {"Cast", 1, {1, 1}, {1, 1}, "round_mode saturate to", .lower = lower_cast},
     {"CastLike", 15, {2, 2}, {1, 1}, "round_mode saturate", .lower = lower_cast_like},
     {"Dropout", 1, {1, 3}, {1, 2}, "is_test<7 ratio<12 seed", .lower = lower_dropout},
-    {"Identity", 1, {1, 1}, {1, 1}, "", .lower = lower_identity},
+    {"Identity", 1, {1, 1}, {1, 1}, "", .lower = lower_identity, .takes_any_kind = true},
 };
 
-const OperatorFamily lc_onnx_conversion = {rows, COUNT_OF(rows), .domain = ""};
+const OperatorFamily lc_onnx_conversion = {rows, COUNT_OF(rows), .domain = "", .types = "all"};

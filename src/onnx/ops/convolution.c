@@ -63,4 +63,5 @@ static const Operator rows[] = {
     {"ConvTranspose", 1, {2, 3}, {1, 1}, CONV_TRANSPOSE, .lower = lower_conv_transpose},
 };
 
-const OperatorFamily lc_onnx_convolution = {rows, COUNT_OF(rows), .domain = ""};
+const OperatorFamily lc_onnx_convolution = {rows, COUNT_OF(rows), .domain = "", .types = "floats",
+                                            .widens = true};

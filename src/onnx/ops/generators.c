@@ -113,4 +113,4 @@ static const Operator rows[] = {
     {"Trilu", 14, {1, 2}, {1, 1}, "upper", .lower = lower_trilu},
 };
 
-const OperatorFamily lc_onnx_generators = {rows, COUNT_OF(rows), .domain = ""};
+const OperatorFamily lc_onnx_generators = {rows, COUNT_OF(rows), .domain = "", .types = "numbers"};

@@ -104,4 +104,4 @@ static const Operator rows[] = {
     {"TopK", 1, {1, 2}, {2, 2}, "axis k<10 largest sorted", .lower = lower_top_k},
 };
 
-const OperatorFamily lc_onnx_indexing = {rows, COUNT_OF(rows), .domain = ""};
+const OperatorFamily lc_onnx_indexing = {rows, COUNT_OF(rows), .domain = "", .types = "all"};

@@ -42,4 +42,5 @@ static const Operator rows[] = {
     {"MatMul", 1, {2, 2}, {1, 1}, "", .lower = lower_matmul},
 };
 
-const OperatorFamily lc_onnx_linear = {rows, COUNT_OF(rows), .domain = ""};
+const OperatorFamily lc_onnx_linear = {rows, COUNT_OF(rows), .domain = "",
+                                       .types = "floats and integers", .widens = true};

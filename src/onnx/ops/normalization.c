@@ -198,4 +198,5 @@ static const Operator rows[] = {
     {"RMSNormalization", 23, {2, 2}, {1, 1}, LAYER, .lower = lower_rms_norm},
 };
 
-const OperatorFamily lc_onnx_normalization = {rows, COUNT_OF(rows), .domain = "", .widens = true};
+const OperatorFamily lc_onnx_normalization = {rows, COUNT_OF(rows), .domain = "", .types = "floats",
+                                              .widens = true};

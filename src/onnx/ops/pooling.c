@@ -52,4 +52,5 @@ static const Operator rows[] = {
     {"MaxPool", 1, {1, 1}, {1, 2}, POOL "storage_order", .lower = lower_max_pool},
 };
 
-const OperatorFamily lc_onnx_pooling = {rows, COUNT_OF(rows), .domain = "", .widens = true};
+const OperatorFamily lc_onnx_pooling = {rows, COUNT_OF(rows), .domain = "",
+                                        .types = "floats; MaxPool also integers", .widens = true};

@@ -177,4 +177,4 @@ static const Operator rows[] = {
     {"RNN", 1, {3, 6}, {0, 2}, RNN, .lower = lower_recurrent, CELL_PLAIN},
 };
 
-const OperatorFamily lc_onnx_recurrent = {rows, COUNT_OF(rows), .domain = ""};
+const OperatorFamily lc_onnx_recurrent = {rows, COUNT_OF(rows), .domain = "", .types = "floats"};

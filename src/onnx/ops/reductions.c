@@ -156,4 +156,5 @@ static const Operator rows[] = {
     {"Softmax", 1, {1, 1}, {1, 1}, "axis", .lower = lower_softmax},
 };
 
-const OperatorFamily lc_onnx_reductions = {rows, COUNT_OF(rows), .domain = "", .widens = true};
+const OperatorFamily lc_onnx_reductions = {rows, COUNT_OF(rows), .domain = "", .types = "numbers",
+                                           .widens = true};

@@ -290,4 +290,5 @@ static const Operator rows[] = {
     {"Upsample", 7, {1, 2}, {1, 1}, "mode scales<9", .lower = lower_upsample},
 };
 
-const OperatorFamily lc_onnx_resize = {rows, COUNT_OF(rows), .domain = "", .widens = true};
+const OperatorFamily lc_onnx_resize = {rows, COUNT_OF(rows), .domain = "", .types = "numbers",
+                                       .widens = true};

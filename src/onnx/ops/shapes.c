@@ -192,4 +192,4 @@ static const Operator rows[] = {
     {"Unsqueeze", 1, {1, 2}, {1, 1}, "axes<13", .lower = lower_unsqueeze},
 };
 
-const OperatorFamily lc_onnx_shapes = {rows, COUNT_OF(rows), .domain = ""};
+const OperatorFamily lc_onnx_shapes = {rows, COUNT_OF(rows), .domain = "", .types = "all"};

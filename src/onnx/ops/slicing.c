@@ -173,4 +173,4 @@ static const Operator rows[] = {
     {"Tile", 6, {2, 2}, {1, 1}, "", .lower = lower_tile},
 };
 
-const OperatorFamily lc_onnx_slicing = {rows, COUNT_OF(rows), .domain = ""};
+const OperatorFamily lc_onnx_slicing = {rows, COUNT_OF(rows), .domain = "", .types = "all"};

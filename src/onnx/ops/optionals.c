@@ -1,0 +1,3 @@
+#include "onnx/operator.h"
+
+const OperatorFamily lc_onnx_optionals = {.domain = ""};
