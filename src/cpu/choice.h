@@ -4,6 +4,7 @@
 
 #include "base/integers.h"
 #include "cpu/cpu.h"
+#include "graph/views.h"
 
 typedef struct Choice {
     const CpuDevice *cpu;
@@ -16,10 +17,19 @@ typedef struct Choice {
     ((Type *)lc_allocate_in((choice)->graph->attempt, (choice)->plan, (size_t)(count),             \
                             sizeof(Type)))
 
+/* For a kernel that needs an input row-major. A new view has no memo of an earlier copy, which
+ * fusion may have dropped. */
+static inline void make_row_major(const Choice *choice, int input) {
+    Tensor **operand = &choice->node->operands[input];
+    *operand = lc_row_major(choice->graph, lc_new_view(choice->graph, *operand));
+}
+
 /* Each sets the node's kernel, or leaves a node that it does not suit to the reference. None is
  * called for a node with an empty operand. */
 void lc_choose_matmul(const Choice *choice);
 void lc_choose_convolution(const Choice *choice);
+bool lc_try_winograd(const Choice *choice);
+void lc_choose_recurrent(const Choice *choice);
 void lc_choose_depthwise(const Choice *choice);
 void lc_choose_pool(const Choice *choice);
 void lc_choose_rows(const Choice *choice);

@@ -2,7 +2,6 @@
 #include "cpu/pack.h"
 #include "cpu/product.h"
 #include "cpu/sweep.h"
-#include "graph/views.h"
 
 #include <string.h>
 
@@ -86,17 +85,6 @@ static bool is_pointwise(const Sweep *sweep) {
     return true;
 }
 
-/* Gives [groups, taps, channels of a group, outputs of a group], packed. */
-static Tensor *pack_weights(const Choice *choice, int64_t groups) {
-    Tensor *weights = choice->node->operands[1];
-    Shape shape = SHAPE(shape_span(&weights->shape, 0, weights->shape.rank - 2),
-                        tensor_dim(weights, -2), groups, tensor_dim(weights, -1) / groups);
-    weights = lc_move_axis(choice->graph, lc_reshape(choice->graph, weights, shape), 2, 0);
-    Tensor *packed = lc_pack_panels(choice, weights);
-    /* Groups with the same weights were packed once, but the step expects each in its place. */
-    return lc_row_major(choice->graph, packed);
-}
-
 void lc_choose_convolution(const Choice *choice) {
     Node *node = choice->node;
     const WindowAttributes *window = node->attributes;
@@ -125,6 +113,6 @@ void lc_choose_convolution(const Choice *choice) {
         .scratch_bytes =
             taps * (int64_t)sizeof(int64_t) + window->groups * depth * (int64_t)sizeof(float),
         .scratch_bytes_per_row = has_ragged_lines ? taps * depth * (int64_t)sizeof(float) : 0};
-    node->operands[1] = pack_weights(choice, window->groups);
+    node->operands[1] = lc_pack_convolution(choice);
     lc_product_plan(choice, &step->product, "conv_gemm");
 }

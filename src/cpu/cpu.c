@@ -78,7 +78,13 @@ static void choose_for_float32(const Choice *choice) {
         int64_t groups = ((const WindowAttributes *)node->attributes)->groups;
         bool is_depthwise = groups > 1 && groups == tensor_dim(node->operands[0], -1) &&
                             groups == tensor_dim(node_output(node, 0), -1);
-        (is_depthwise ? lc_choose_depthwise : lc_choose_convolution)(choice);
+        if (is_depthwise) {
+            lc_choose_depthwise(choice);
+        } else if (!lc_try_winograd(choice)) {
+            lc_choose_convolution(choice);
+        }
+    } else if (node->primitive == &lc_recurrent_primitive) {
+        lc_choose_recurrent(choice);
     } else if (node->primitive == &lc_pool_primitive) {
         lc_choose_pool(choice);
     } else if (node->primitive == &lc_row_primitive) {
@@ -107,5 +113,5 @@ static void choose_kernel(const Device *device, Graph *graph, Arena *plan, Node 
 
 CpuDevice lc_cpu_device(const CpuKernels *kernels, int threads) {
     Device device = {"cpu", threads > 0 ? threads : default_threads(), choose_kernel};
-    return (CpuDevice){device, kernels, (int64_t)lc_os_cpu_l2_bytes()};
+    return (CpuDevice){device, kernels, (int64_t)lc_os_cpu_l2_bytes(), .uses_winograd = true};
 }

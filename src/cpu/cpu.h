@@ -9,6 +9,7 @@ typedef struct CpuDevice {
     Device device;
     const CpuKernels *kernels;
     int64_t l2_bytes;
+    bool uses_winograd;
 } CpuDevice;
 
 /* The instruction sets that this processor can run, from the best down; NULL after the last. */

@@ -6,6 +6,7 @@
 #define LICHEN_CPU_KERNELS_H
 
 #include "graph/map.h"
+#include "graph/recurrent.h"
 #include "graph/reduce.h"
 
 enum { TILE_ROWS = 6, MOST_LANES = 16 };
@@ -56,6 +57,39 @@ typedef struct WindowRun {
     Finish finish; /* It has no addend, and only a convolution's has more than the output. */
 } WindowRun;
 
+/* Winograd's convolution turns a square of `tile` + 2 pixels into as many planes, multiplies each
+ * by its own weights, and turns the products into a square of `tile` pixels. `tile` is 2 or 4. */
+enum { WINOGRAD_SIDE = 6 };
+
+typedef struct WinogradTile {
+    const float *planes; /* The products, `pitch` apart. */
+    int64_t pitch;
+    int64_t channels;
+    int64_t height; /* How much of the tile is on the output. */
+    int64_t width;
+    int64_t image_width;
+    Finish finish; /* Its rows are pixels, from the tile's first. */
+} WinogradTile;
+
+typedef enum CellStage {
+    STAGE_PLAIN,
+    STAGE_LSTM,
+    STAGE_GRU,
+    /* A GRU that resets before its candidate's product takes two. The first writes that product's
+     * input to `memory`. */
+    STAGE_GRU_RESET,
+    STAGE_GRU_AFTER_RESET
+} CellStage;
+
+/* One step of a recurrent cell with the usual activations, for one sequence. */
+typedef struct Gates {
+    int64_t units;
+    const float *from_input;  /* [gates][units], each with its bias. */
+    const float *from_hidden; /* Likewise. */
+    float *hidden;
+    float *memory;
+} Gates;
+
 /* An argument of an elementwise operation. With `step` 0, each row is one whole vector, repeated.
  */
 typedef struct Lanes {
@@ -96,6 +130,14 @@ typedef struct CpuKernels {
     int lanes;
     int panel_width;
     void (*multiply)(const Product *product);
+    /* Stores whole vectors, past `channels`. */
+    void (*winograd_spread)(int tile, const float *const *pixels, int64_t channels, float *planes,
+                            int64_t pitch);
+    void (*winograd_gather)(int tile, const WinogradTile *target);
+    /* `taps` is [9][count], and `count` is whole vectors. */
+    void (*winograd_weights)(int tile, const float *taps, int64_t count, float *planes,
+                             int64_t pitch);
+    void (*advance_cell)(CellStage stage, const Gates *gates);
     void (*depthwise)(const WindowRun *run);
     void (*max_pool)(const WindowRun *run);
     void (*sum_pool)(const WindowRun *run);

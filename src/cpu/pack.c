@@ -1,6 +1,7 @@
 #include "cpu/pack.h"
 
 #include "graph/views.h"
+#include "graph/window.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -114,4 +115,15 @@ Tensor *lc_pack_panels(const Choice *choice, Tensor *matrices) {
     lc_add_node(graph, &node);
     memcpy(shape.dims, matrices->shape.dims, (size_t)batch_rank * sizeof *shape.dims);
     return lc_broadcast(graph, operands[1], shape);
+}
+
+Tensor *lc_pack_convolution(const Choice *choice) {
+    int64_t groups = ((const WindowAttributes *)choice->node->attributes)->groups;
+    Tensor *weights = choice->node->operands[1];
+    Shape shape = SHAPE(shape_span(&weights->shape, 0, weights->shape.rank - 2),
+                        tensor_dim(weights, -2), groups, tensor_dim(weights, -1) / groups);
+    weights = lc_move_axis(choice->graph, lc_reshape(choice->graph, weights, shape), 2, 0);
+    Tensor *packed = lc_pack_panels(choice, weights);
+    /* Groups with the same weights were packed once, but the step expects each in its place. */
+    return lc_row_major(choice->graph, packed);
 }

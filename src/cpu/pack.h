@@ -8,4 +8,7 @@
  * packed once and kept in the model; anything else is packed by a step of each run. */
 Tensor *lc_pack_panels(const Choice *choice, Tensor *matrices);
 
+/* Packs the weights of the chosen node, a convolution, as one matrix for each group. */
+Tensor *lc_pack_convolution(const Choice *choice);
+
 #endif

@@ -92,7 +92,7 @@ static bool choose(const Choice *choice, const char *name, void (*combine)(const
 
 void lc_choose_depthwise(const Choice *choice) {
     if (choose(choice, "conv_depthwise", choice->cpu->kernels->depthwise)) {
-        choice->node->operands[1] = lc_row_major(choice->graph, choice->node->operands[1]);
+        make_row_major(choice, 1);
     }
 }
 

@@ -31,15 +31,14 @@ static Tensor *dense(Graph *graph, Tensor *x, Tensor *weights, Tensor *bias) {
  *
  * Streaming models take one step a run. As matmuls and maps, that gets the fast kernels. */
 
-static bool is_standard(const Cell *cell) {
+bool lc_cell_is_standard(const Cell *cell) {
     Cell standard = lc_standard_cell((CellKind)cell->kind);
     for (size_t i = 0; i < COUNT_OF(cell->activations); i++) {
         if (cell->activations[i].kind != standard.activations[i].kind) {
             return false;
         }
     }
-    bool has_one_product = cell->kind != CELL_GRU || cell->resets_product;
-    return has_one_product && cell->clip == INFINITY && !cell->couples_gates;
+    return cell->clip == INFINITY && !cell->couples_gates;
 }
 
 static RecurrentOutputs take_one_step(Graph *graph, const Cell *cell, const RecurrentInputs *inputs,
@@ -145,8 +144,10 @@ static RecurrentInputs complete(Graph *graph, const Cell *cell, const RecurrentI
 RecurrentOutputs lc_recur(Graph *graph, const Cell *cell, const RecurrentInputs *inputs) {
     RecurrentInputs full = complete(graph, cell, inputs);
     Tensor *projected = dense(graph, full.sequence, full.input_weights, full.input_bias);
-    bool is_one_plain_step = tensor_dim(projected, 0) == 1 && inputs->lengths == NULL &&
-                             inputs->peepholes == NULL && is_standard(cell);
+    bool has_one_product = cell->kind != CELL_GRU || cell->resets_product;
+    bool is_one_plain_step = has_one_product && tensor_dim(projected, 0) == 1 &&
+                             inputs->lengths == NULL && inputs->peepholes == NULL &&
+                             lc_cell_is_standard(cell);
     RecurrentOutputs outputs = is_one_plain_step ? take_one_step(graph, cell, &full, projected)
                                                  : take_all_steps(graph, cell, &full, projected);
     lichen_type type = inputs->sequence->type;

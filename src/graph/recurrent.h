@@ -50,6 +50,9 @@ static inline int cell_gate_count(const Cell *cell) {
 /* Forwards, with sigmoid gates, tanh elsewhere, and no clipping. */
 Cell lc_standard_cell(CellKind kind);
 
+/* Whether it is such a cell in either direction. */
+bool lc_cell_is_standard(const Cell *cell);
+
 typedef struct RecurrentInputs {
     Tensor *sequence;       /* [time, batch, features] */
     Tensor *input_weights;  /* [gates * units, features] */
@@ -90,6 +93,7 @@ enum {
 
 extern const Primitive lc_recurrent_primitive;
 
+bool lc_recurrent_check_length(int64_t length, int64_t time, lichen_error *error);
 size_t lc_recurrent_scratch_bytes(int64_t units);
 
 #endif

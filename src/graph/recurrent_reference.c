@@ -201,6 +201,12 @@ static void run_sequence(const Node *node, const Call *call, const Run *run, int
     }
 }
 
+bool lc_recurrent_check_length(int64_t length, int64_t time, lichen_error *error) {
+    return (length >= 0 && length <= time) ||
+           lc_fail(error, LICHEN_ERROR_INPUT,
+                   "a sequence's length is %" PRId64 "; expected 0 to %" PRId64, length, time);
+}
+
 static bool run_reference(const Node *node, const Call *call) {
     const Tensor *projected = node->operands[RECURRENT_PROJECTED];
     const Tensor *lengths = node->operands[RECURRENT_LENGTHS];
@@ -220,10 +226,8 @@ static bool run_reference(const Node *node, const Call *call) {
     for (int64_t item = 0; item < tensor_dim(lengths, 0); item++) {
         int64_t length =
             lc_load_integer(LICHEN_I64, call->data[RECURRENT_LENGTHS], item * lengths->strides[0]);
-        if (length < 0 || length > tensor_dim(projected, 0)) {
-            return lc_fail(call->error, LICHEN_ERROR_INPUT,
-                           "a sequence's length is %" PRId64 "; expected 0 to %" PRId64, length,
-                           tensor_dim(projected, 0));
+        if (!lc_recurrent_check_length(length, tensor_dim(projected, 0), call->error)) {
+            return false;
         }
         run_sequence(node, call, &run, item, length);
     }

@@ -29,6 +29,11 @@ static double draw_small_integer(void) {
     return (double)random_below(4);
 }
 
+/* A few hundred products with these add up to about 1. */
+static double draw_small(void) {
+    return random_float(-0.125F, 0.125F);
+}
+
 static double draw_wide(void) {
     return random_float(-20, 20);
 }
@@ -223,6 +228,21 @@ static Tensor *build_depthwise(Trial *trial, Graph *graph) {
     return convolve(trial, graph, random_between(2, random_below(4) == 0 ? 150 : 20), 1, 1);
 }
 
+static Tensor *build_winograd(Trial *trial, Graph *graph) {
+    Window window = {.rank = 2};
+    for (int i = 0; i < 2; i++) {
+        window.axes[i] = (WindowAxis){3, 1, 1, random_between(0, 2), random_between(0, 2)};
+    }
+    int64_t inputs = random_between(16, 21);
+    int64_t outputs = random_between(16, random_below(6) == 0 ? 70 : 19);
+    int64_t batch = random_below(5) == 0 ? 2 : 1;
+    int64_t height = random_between(13, 22);
+    Shape shape = SHAPE(batch, inputs, height, random_between(13, 38));
+    Tensor *input = image(trial, graph, shape, draw_small);
+    Tensor *weights = floats(trial, SHAPE(outputs, inputs, 3, 3));
+    return with_epilogue(trial, graph, lc_convolve(graph, input, weights, &window, 1), 1);
+}
+
 static Tensor *build_max_pool(Trial *trial, Graph *graph) {
     Shape shape;
     Window window = draw_window(&shape, draw_size(random_below(4) == 0 ? 150 : 20));
@@ -244,6 +264,10 @@ static void convolution(void) {
     try_case(&(TrialCase){build_deep_convolution, "conv_gemm", .repeats = 6, .of_largest = 1e-5});
 }
 
+static void winograd(void) {
+    try_case(&(TrialCase){build_winograd, "conv_winograd", .repeats = 10, .of_largest = 1e-5});
+}
+
 static void depthwise(void) {
     try_case(&(TrialCase){build_depthwise, "conv_depthwise", .repeats = 80, .of_largest = 1e-5});
 }
@@ -251,6 +275,35 @@ static void depthwise(void) {
 static void pooling(void) {
     try_case(&(TrialCase){build_max_pool, "max_pool", .repeats = 50});
     try_case(&(TrialCase){build_average_pool, "average_pool", .repeats = 50, .of_largest = 1e-5});
+}
+
+/* ---- Recurrent cells ------------------------------------------------------------------------ */
+
+static Tensor *build_recurrent(Trial *trial, Graph *graph) {
+    Cell cell = lc_standard_cell((CellKind)random_between(CELL_PLAIN, CELL_LSTM));
+    cell.is_reversed = random_below(2) == 0;
+    cell.resets_product = random_below(2) == 0;
+    int64_t time = random_between(3, 6);
+    int64_t batch = draw_size(9);
+    int64_t units = random_between(1, 40);
+    int64_t rows = cell_gate_count(&cell) * units;
+    RecurrentInputs inputs = {.sequence = floats(trial, SHAPE(time, batch, 3))};
+    inputs.input_weights = floats(trial, SHAPE(rows, 3));
+    inputs.hidden_weights = strided_input(trial, LICHEN_F32, SHAPE(rows, units), draw_small);
+    inputs.hidden_bias = random_below(2) == 0 ? floats(trial, SHAPE(rows)) : NULL;
+    inputs.hidden = random_below(2) == 0 ? floats(trial, SHAPE(batch, units)) : NULL;
+    inputs.memory = random_below(2) == 0 ? floats(trial, SHAPE(batch, units)) : NULL;
+    if (random_below(3) == 0) {
+        inputs.lengths = strided_input(trial, LICHEN_I64, SHAPE(batch), draw_small_integer);
+    }
+    RecurrentOutputs outputs = lc_recur(graph, &cell, &inputs);
+    Tensor *parts[] = {outputs.sequence, lc_unsqueeze(graph, outputs.hidden, 0),
+                       lc_unsqueeze(graph, outputs.memory, 0)};
+    return lc_concat(graph, parts, 3, 0);
+}
+
+static void recurrent_cells(void) {
+    try_case(&(TrialCase){build_recurrent, "recurrent_cell", .repeats = 40, .of_largest = 1e-5});
 }
 
 /* ---- Rows and reductions -------------------------------------------------------------------- */
@@ -415,7 +468,7 @@ int main(int argc, char **argv) {
         TEST(matmul),       TEST(convolution), TEST(depthwise),
         TEST(pooling),      TEST(softmax),     TEST(normalisation),
         TEST(reduction),    TEST(copies),      TEST(each_elementwise_operation),
-        TEST(fused_chains),
+        TEST(fused_chains), TEST(winograd),    TEST(recurrent_cells),
     };
     printf("instruction sets:");
     for (size_t i = 0; lc_cpu_usable_kernels(i) != NULL; i++) {

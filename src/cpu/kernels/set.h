@@ -8,6 +8,12 @@
 enum { PANEL_WIDTH = TILE_VECTORS * LANES };
 
 void KERNEL(lc_multiply)(const Product *product);
+void KERNEL(lc_winograd_spread)(int tile, const float *const *pixels, int64_t channels,
+                                float *planes, int64_t pitch);
+void KERNEL(lc_winograd_gather)(int tile, const WinogradTile *target);
+void KERNEL(lc_winograd_weights)(int tile, const float *taps, int64_t count, float *planes,
+                                 int64_t pitch);
+void KERNEL(lc_advance_cell)(CellStage stage, const Gates *gates);
 void KERNEL(lc_depthwise)(const WindowRun *run);
 void KERNEL(lc_max_pool)(const WindowRun *run);
 void KERNEL(lc_sum_pool)(const WindowRun *run);

@@ -1,0 +1,198 @@
+/* The transforms of Winograd's 3x3 convolution, with the channels along the vectors.
+ *
+ * F(2,3) interpolates at 0, 1, -1 and infinity. F(4,3) takes 0, +-A, +-B and infinity, which have a
+ * quarter of the rounding error of the usual +-1 and +-2. */
+#include "base/integers.h"
+#include "cpu/kernels/set.h"
+
+#define A 0.625F
+#define B 1.5F
+
+ALWAYS_INLINE Vec scale_add(float scale, Vec a, Vec b) {
+    return vec_multiply_add(vec_splat(scale), a, b);
+}
+
+/* Each of these transforms one line, `in[0]` to `in[n]`, into `out[0]`, `out[step]` and so on. */
+
+ALWAYS_INLINE void transform_data(const int tile, const Vec *in, Vec *out, const ptrdiff_t step) {
+    if (tile == 2) {
+        out[0] = vec_subtract(in[0], in[2]);
+        out[step] = vec_add(in[1], in[2]);
+        out[2 * step] = vec_subtract(in[2], in[1]);
+        out[3 * step] = vec_subtract(in[3], in[1]);
+        return;
+    }
+    Vec even_a = scale_add(-B * B, in[2], in[4]);
+    Vec odd_a = scale_add(-B * B, in[1], in[3]);
+    Vec even_b = scale_add(-A * A, in[2], in[4]);
+    Vec odd_b = scale_add(-A * A, in[1], in[3]);
+    out[0] = scale_add(A * A * B * B, in[0], scale_add(-A * A - B * B, in[2], in[4]));
+    out[step] = scale_add(A, odd_a, even_a);
+    out[2 * step] = scale_add(-A, odd_a, even_a);
+    out[3 * step] = scale_add(B, odd_b, even_b);
+    out[4 * step] = scale_add(-B, odd_b, even_b);
+    out[5 * step] = scale_add(A * A * B * B, in[1], scale_add(-A * A - B * B, in[3], in[5]));
+}
+
+ALWAYS_INLINE void transform_products(const int tile, const Vec *in, Vec *out,
+                                      const ptrdiff_t step) {
+    Vec sum_a = vec_add(in[1], in[2]);
+    Vec difference_a = vec_subtract(in[1], in[2]);
+    if (tile == 2) {
+        out[0] = vec_add(in[0], sum_a);
+        out[step] = vec_add(difference_a, in[3]);
+        return;
+    }
+    Vec sum_b = vec_add(in[3], in[4]);
+    Vec difference_b = vec_subtract(in[3], in[4]);
+    out[0] = vec_add(in[0], vec_add(sum_a, sum_b));
+    out[step] = scale_add(A, difference_a, vec_multiply(vec_splat(B), difference_b));
+    out[2 * step] = scale_add(A * A, sum_a, vec_multiply(vec_splat(B * B), sum_b));
+    out[3 * step] = scale_add(A * A * A, difference_a, scale_add(B * B * B, difference_b, in[5]));
+}
+
+/* The taps as a polynomial at `point`, over that point's Lagrange denominator. */
+ALWAYS_INLINE Vec evaluate_taps(const Vec *taps, float point, float denominator) {
+    Vec value = scale_add(point, scale_add(point, taps[2], taps[1]), taps[0]);
+    return vec_multiply(value, vec_splat(1 / denominator));
+}
+
+ALWAYS_INLINE void transform_taps(const int tile, const Vec *in, Vec *out, const ptrdiff_t step) {
+    const float near = tile == 2 ? 1 : A;
+    const float near_denominator = tile == 2 ? 2 : 2 * A * A * (A * A - B * B);
+    out[0] = evaluate_taps(in, 0, tile == 2 ? 1 : A * A * B * B);
+    out[step] = evaluate_taps(in, near, near_denominator);
+    out[2 * step] = evaluate_taps(in, -near, near_denominator);
+    if (tile == 4) {
+        out[3 * step] = evaluate_taps(in, B, 2 * B * B * (B * B - A * A));
+        out[4 * step] = evaluate_taps(in, -B, 2 * B * B * (B * B - A * A));
+    }
+    out[(tile + 1) * step] = in[2];
+}
+
+/* Written out, since a compiler that keeps such a loop also keeps its vectors in memory. */
+#define EACH_PLACE(count, statement)                                                               \
+    AT_PLACE(0, count, statement)                                                                  \
+    AT_PLACE(1, count, statement)                                                                  \
+    AT_PLACE(2, count, statement)                                                                  \
+    AT_PLACE(3, count, statement)                                                                  \
+    AT_PLACE(4, count, statement)                                                                  \
+    AT_PLACE(5, count, statement)
+
+#define AT_PLACE(number, count, statement)                                                         \
+    if ((number) < (count)) {                                                                      \
+        const int64_t place = number;                                                              \
+        statement;                                                                                 \
+    }
+
+/* Rows are transformed first and kept as columns, so that both passes read lines. */
+
+ALWAYS_INLINE void spread_vector(const int tile, const float *const *pixels, int64_t channel,
+                                 int64_t count, float *planes, int64_t pitch) {
+    const int side = tile + 2;
+    Vec columns[WINOGRAD_SIDE * WINOGRAD_SIDE];
+    Vec line[WINOGRAD_SIDE];
+    for (int row = 0; row < side; row++, pixels += side) {
+        EACH_PLACE(side, line[place] = vec_load_up_to(pixels[place] + channel, count))
+        transform_data(tile, line, columns + row, WINOGRAD_SIDE);
+    }
+    for (int64_t column = 0; column < side; column++, planes += side * pitch) {
+        transform_data(tile, columns + column * WINOGRAD_SIDE, line, 1);
+        EACH_PLACE(side, vec_store(planes + place * pitch + channel, line[place]))
+    }
+}
+
+ALWAYS_INLINE void spread_tile(const int tile, const float *const *pixels, int64_t channels,
+                               float *planes, int64_t pitch) {
+    int64_t channel = 0;
+    for (; channel + LANES <= channels; channel += LANES) {
+        spread_vector(tile, pixels, channel, LANES, planes, pitch);
+    }
+    if (channel < channels) {
+        spread_vector(tile, pixels, channel, channels - channel, planes, pitch);
+    }
+}
+
+void KERNEL(lc_winograd_spread)(int tile, const float *const *pixels, int64_t channels,
+                                float *planes, int64_t pitch) {
+    if (tile == 2) {
+        spread_tile(2, pixels, channels, planes, pitch);
+    } else {
+        spread_tile(4, pixels, channels, planes, pitch);
+    }
+}
+
+ALWAYS_INLINE void finish_pixel(const Finish *finish, Vec sum, int64_t pixel, int64_t channel,
+                                int64_t count) {
+    if (finish->addend != NULL) {
+        sum = vec_add(
+            sum, vec_load_up_to(finish->addend + pixel * finish->addend_pitch + channel, count));
+    }
+    vec_store_up_to(finish->output + pixel * finish->output_pitch + channel,
+                    vec_clamp(sum, vec_splat(finish->low), vec_splat(finish->high)), count);
+}
+
+ALWAYS_INLINE void gather_vector(const int tile, const WinogradTile *target, int64_t channel,
+                                 int64_t count) {
+    const int side = tile + 2;
+    const float *planes = target->planes + channel;
+    const float *bias = target->finish.bias;
+    const Vec biases = bias != NULL ? vec_load_up_to(bias + channel, count) : vec_splat(0);
+    Vec rows[WINOGRAD_SIDE * WINOGRAD_SIDE];
+    Vec line[WINOGRAD_SIDE];
+    for (int64_t column = 0; column < side; column++, planes += side * target->pitch) {
+        EACH_PLACE(side, line[place] = vec_load_up_to(planes + place * target->pitch, count))
+        transform_products(tile, line, rows + column, WINOGRAD_SIDE);
+    }
+    for (int64_t row = 0; row < target->height; row++) {
+        transform_products(tile, rows + row * WINOGRAD_SIDE, line, 1);
+        EACH_PLACE(min_i64(tile, target->width),
+                   finish_pixel(&target->finish, vec_add(line[place], biases),
+                                row * target->image_width + place, channel, count))
+    }
+}
+
+ALWAYS_INLINE void gather_tile(const int tile, const WinogradTile *shared) {
+    const WinogradTile target = *shared;
+    int64_t channel = 0;
+    for (; channel + LANES <= target.channels; channel += LANES) {
+        gather_vector(tile, &target, channel, LANES);
+    }
+    if (channel < target.channels) {
+        gather_vector(tile, &target, channel, target.channels - channel);
+    }
+}
+
+void KERNEL(lc_winograd_gather)(int tile, const WinogradTile *target) {
+    if (tile == 2) {
+        gather_tile(2, target);
+    } else {
+        gather_tile(4, target);
+    }
+}
+
+ALWAYS_INLINE void transform_weights(const int tile, const float *taps, int64_t count,
+                                     float *planes, int64_t pitch) {
+    const int side = tile + 2;
+    for (int64_t i = 0; i < count; i += LANES) {
+        Vec columns[WINOGRAD_SIDE * 3];
+        Vec line[WINOGRAD_SIDE];
+        for (int64_t row = 0; row < 3; row++) {
+            EACH_PLACE(3, line[place] = vec_load(taps + (3 * row + place) * count + i))
+            transform_taps(tile, line, columns + row, 3);
+        }
+        for (int64_t column = 0; column < side; column++) {
+            transform_taps(tile, columns + column * 3, line, 1);
+            EACH_PLACE(side, vec_store(planes + (column * side + place) * pitch + i, line[place]))
+        }
+    }
+}
+
+void KERNEL(lc_winograd_weights)(int tile, const float *taps, int64_t count, float *planes,
+                                 int64_t pitch) {
+    if (tile == 2) {
+        transform_weights(2, taps, count, planes, pitch);
+    } else {
+        transform_weights(4, taps, count, planes, pitch);
+    }
+}
