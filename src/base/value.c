@@ -107,27 +107,56 @@ bool lc_value_rewrap(lichen_value **place, lichen_type type, const Shape *shape,
     return wrapper != NULL;
 }
 
-lichen_value *lc_value_contain(lichen_kind kind, const lichen_value *const *items, size_t count,
-                               lichen_error *error) {
-    int depth = 1;
-    for (size_t i = 0; i < count; i++) {
-        depth = (int)max_i64(depth, items[i]->depth + 1);
-    }
-    if (depth > MAX_CONTAINER_DEPTH) {
-        lc_fail(error, LICHEN_ERROR_LIMIT, "containers are nested past the limit of %d",
-                MAX_CONTAINER_DEPTH);
-        return NULL;
-    }
-    lichen_value *value = allocate(kind, (uint64_t)count * sizeof(lichen_value *), error);
+static bool may_be_contained(const lichen_value *item, lichen_error *error) {
+    return item->depth < MAX_CONTAINER_DEPTH ||
+           lc_fail(error, LICHEN_ERROR_LIMIT, "containers are nested past the limit of %d",
+                   MAX_CONTAINER_DEPTH);
+}
+
+static void add_item(lichen_value *container, const lichen_value *item) {
+    ((lichen_value **)container->data)[container->count++] = lc_value_retain(item);
+    container->depth = (int)max_i64(container->depth, item->depth + 1);
+}
+
+static lichen_value *contain(lichen_kind kind, const lichen_value *const *items, size_t count,
+                             uint64_t room, lichen_error *error) {
+    lichen_value *value = allocate(kind, room * sizeof(lichen_value *), error);
     if (value == NULL) {
         return NULL;
     }
-    value->count = count;
-    value->depth = depth;
+    value->depth = 1;
     for (size_t i = 0; i < count; i++) {
-        ((lichen_value **)value->data)[i] = lc_value_retain(items[i]);
+        add_item(value, items[i]);
     }
     return value;
+}
+
+lichen_value *lc_value_contain(lichen_kind kind, const lichen_value *const *items, size_t count,
+                               lichen_error *error) {
+    for (size_t i = 0; i < count; i++) {
+        if (!may_be_contained(items[i], error)) {
+            return NULL;
+        }
+    }
+    return contain(kind, items, count, count, error);
+}
+
+lichen_value *lc_value_append(const lichen_value *sequence, const lichen_value *item,
+                              lichen_error *error) {
+    if (!may_be_contained(item, error)) {
+        return NULL;
+    }
+    size_t count = sequence->count;
+    bool has_room = count < sequence->capacity / sizeof(lichen_value *);
+    lichen_value *longer =
+        has_room && !value_is_shared(sequence)
+            ? lc_value_retain(sequence)
+            : contain(LICHEN_SEQUENCE, (const lichen_value *const *)sequence->data, count,
+                      2 * ((uint64_t)count + 1), error);
+    if (longer != NULL) {
+        add_item(longer, item);
+    }
+    return longer;
 }
 
 lichen_value *lc_value_retain(const lichen_value *value) {

@@ -36,6 +36,11 @@ bool lc_value_rewrap(lichen_value **place, lichen_type type, const Shape *shape,
 lichen_value *lc_value_contain(lichen_kind kind, const lichen_value *const *items, size_t count,
                                lichen_error *error);
 
+/* A new reference to a sequence with one more item. That is `sequence` itself if nobody else holds
+ * it and it has room, and else a copy with as much room again, so gathering takes linear time. */
+lichen_value *lc_value_append(const lichen_value *sequence, const lichen_value *item,
+                              lichen_error *error);
+
 /* Gives a tensor that nobody else holds another type and shape. */
 void lc_value_relabel(lichen_value *value, lichen_type type, const Shape *shape);
 

@@ -15,22 +15,29 @@ void lc_reject_node(Attempt *attempt, const OnnxNode *node, const char *format, 
     lc_abandon_as_is(attempt);
 }
 
+void lc_scope_bind(Scope *scope, lichen_string name, SlotId slot) {
+    Attempt *attempt = scope->import->attempt;
+    if (name.size > 0) {
+        lc_table_put(attempt, &scope->slots, name.bytes, name.size,
+                     lc_duplicate_in(attempt, attempt->arena, &slot, sizeof slot));
+    }
+}
+
 SlotId lc_scope_define(Scope *scope, lichen_string name, const StoredTensor *stored) {
     if (name.size == 0) {
         return NO_SLOT;
     }
     Import *import = scope->import;
     Attempt *attempt = import->attempt;
-    SlotId *slot = ALLOCATE(attempt, SlotId, 1);
-    *slot = lc_program_add_slot(attempt, import->program, lc_spell(attempt, name), stored);
-    lc_table_put(attempt, &scope->slots, name.bytes, name.size, slot);
+    SlotId slot = lc_program_add_slot(attempt, import->program, lc_spell(attempt, name), stored);
+    lc_scope_bind(scope, name, slot);
     if (scope->outer == NULL) {
-        lc_program_publish_slot(attempt, import->program, *slot);
+        lc_program_publish_slot(attempt, import->program, slot);
     }
     if (stored != NULL) {
         import->description->parameters += (uint64_t)shape_count(&stored->shape);
     }
-    return *slot;
+    return slot;
 }
 
 static SlotId find_slot(const Scope *scope, lichen_string name) {

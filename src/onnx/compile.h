@@ -18,6 +18,9 @@ NORETURN void lc_reject_node(Attempt *attempt, const OnnxNode *node, const char 
 /* Gives the name a new slot, or returns NO_SLOT if it is empty. `stored` may be NULL. */
 SlotId lc_scope_define(Scope *scope, lichen_string name, const StoredTensor *stored);
 
+/* Gives the name to a slot that exists. */
+void lc_scope_bind(Scope *scope, lichen_string name, SlotId slot);
+
 const SlotId *lc_scope_find_inputs(const Scope *scope, const OnnxNode *node);
 const SlotId *lc_scope_define_outputs(Scope *scope, const OnnxNode *node);
 

@@ -44,6 +44,11 @@ lichen_value *lc_host_container(HostCall *call, lichen_kind kind, const lichen_v
     return lc_host_adopt(call, lc_value_contain(kind, kept, count, call->attempt->error));
 }
 
+lichen_value *lc_host_append(HostCall *call, const lichen_value *sequence,
+                             const lichen_value *item) {
+    return lc_host_adopt(call, lc_value_append(sequence, owned(call, item), call->attempt->error));
+}
+
 void lc_host_set_output(HostCall *call, int index, const lichen_value *value) {
     if (index < call->output_count) {
         call->outputs[index] = (lichen_value *)owned(call, value);
