@@ -115,10 +115,6 @@ static Tensor *lower_tensor_scatter(const Op *op) {
     return lc_scatter_at(graph, SCATTER_REPLACE, cache, &addresses, update);
 }
 
-static Tensor *widened(Graph *graph, Tensor *x) {
-    return type_is_float(x->type) && x->type != LICHEN_F64 ? lc_widen(graph, x) : x;
-}
-
 /* A few tokens fetch the matrices that they choose. Many would fetch each one several times, so
  * they are multiplied by all, and choose among the products. */
 static Tensor *multiply_by_chosen(Graph *graph, Tensor *x, Tensor *weights, Tensor *choices) {

@@ -5,6 +5,11 @@
 #include "graph/attention.h"
 #include "onnx/operator.h"
 
+/* These families leave their caches narrow, so they widen only what they compute on. */
+static inline Tensor *widened(Graph *graph, Tensor *x) {
+    return type_is_float(x->type) && x->type != LICHEN_F64 ? lc_widen(graph, x) : x;
+}
+
 /* [batch, heads, positions, features]. One of rank 3 is split into as many heads as the attribute
  * says. */
 Tensor *lc_op_heads(const Op *op, Tensor *tensor, const char *attribute);

@@ -122,10 +122,16 @@ static Tensor *lower_layer_norm(const Op *op) {
 }
 
 static Tensor *lower_rms_norm(const Op *op) {
+    Graph *graph = op->graph;
     Tensor *x = op_input(op, 0);
-    Tensor *normal =
-        lc_normalize_rms(op->graph, x, lc_op_axis(op, -1, x->shape.rank), epsilon_of(op));
-    return apply_parameter(op, MAP_MULTIPLY, normal, 1);
+    int axis = lc_op_axis(op, -1, x->shape.rank);
+    if (op_wants(op, 1)) {
+        AxisSet axes = lc_axis_range(axis, x->shape.rank).set;
+        Tensor *size = deviation_of(op, lc_reduce(graph, REDUCE_MEAN, square(graph, x), axes));
+        Tensor *inverse = lc_binary(graph, MAP_DIVIDE, lc_scalar(graph, x->type, 1), size);
+        op_set_output(op, 1, lc_cast(graph, inverse, lc_op_type(op, "stash_type", LICHEN_F32)));
+    }
+    return apply_parameter(op, MAP_MULTIPLY, lc_normalize_rms(graph, x, axis, epsilon_of(op)), 1);
 }
 
 static Tensor *lower_mean_variance(const Op *op) {
@@ -196,6 +202,8 @@ static const Operator rows[] = {
     {"LpNormalization", 1, {1, 1}, {1, 1}, "axis p", .lower = lower_lp_norm},
     {"MeanVarianceNormalization", 9, {1, 1}, {1, 1}, "axes epsilon", .lower = lower_mean_variance},
     {"RMSNormalization", 23, {2, 2}, {1, 1}, LAYER, .lower = lower_rms_norm},
+    /* ONNX Runtime's own name for it, which it puts in this domain. */
+    {"SimplifiedLayerNormalization", 1, {2, 2}, {1, 2}, LAYER, .lower = lower_rms_norm},
 };
 
 const OperatorFamily lc_onnx_normalization = {rows, COUNT_OF(rows), .domain = "", .types = "floats",
