@@ -32,22 +32,21 @@ ALWAYS_INLINE Vec after_reset(const Gates *gates, int64_t unit, Vec vector) {
     return vec_scaled_sigmoid(vector, gate_sum(gates, GRU_RESET, unit));
 }
 
-void KERNEL(lc_advance_cell)(CellStage stage, const Gates *shared) {
-    const Gates gates = *shared;
-    float *target = stage == STAGE_GRU_RESET ? gates.memory : gates.hidden;
-    for (int64_t unit = 0; unit < gates.units; unit += LANES) {
+void KERNEL(lc_advance_cell)(CellStage stage, const Gates *gates) {
+    float *target = stage == STAGE_GRU_RESET ? gates->memory : gates->hidden;
+    for (int64_t unit = 0; unit < gates->units; unit += LANES) {
         Vec result;
         if (stage == STAGE_PLAIN) {
-            result = vec_tanh(gate_sum(&gates, 0, unit));
+            result = vec_tanh(gate_sum(gates, 0, unit));
         } else if (stage == STAGE_LSTM) {
-            result = advance_lstm(&gates, unit);
+            result = advance_lstm(gates, unit);
         } else if (stage == STAGE_GRU_RESET) {
-            result = after_reset(&gates, unit, load_gate(gates.hidden, &gates, 0, unit));
+            result = after_reset(gates, unit, load_gate(gates->hidden, gates, 0, unit));
         } else {
-            Vec share = load_gate(gates.from_hidden, &gates, GRU_CANDIDATE, unit);
-            result = advance_gru(&gates, unit,
-                                 stage == STAGE_GRU ? after_reset(&gates, unit, share) : share);
+            Vec share = load_gate(gates->from_hidden, gates, GRU_CANDIDATE, unit);
+            result = advance_gru(gates, unit,
+                                 stage == STAGE_GRU ? after_reset(gates, unit, share) : share);
         }
-        vec_store_up_to(target + unit, result, gates.units - unit);
+        vec_store_up_to(target + unit, result, gates->units - unit);
     }
 }
