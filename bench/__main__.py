@@ -5,16 +5,19 @@ docs/performance.md. Missing models are exported first.
 
 examples:
   python -m bench
+  python -m bench --published
   python -m bench --cases 'resnet|minilm' --threads 1 --engines lichen onnxruntime --rounds 3
 """
 
 import argparse
 import re
 import sys
+from collections.abc import Sequence
 
 from bench import report
 from bench.agreement import CheckError
 from bench.engines import ENGINES
+from bench.published import PUBLISHED, published_model
 from bench.race import race
 from bench.suite import CASES, EXPORTERS, Case, exported_model
 
@@ -27,15 +30,14 @@ def positive_integer(text: str) -> int:
     return int(text)
 
 
-def matching_cases(pattern: str) -> list[Case]:
+def matching_cases(cases: Sequence[Case], pattern: str) -> list[Case]:
     try:
-        cases = [case for case in CASES if re.search(pattern, case.name, re.IGNORECASE)]
+        matches = [case for case in cases if re.search(pattern, case.name, re.IGNORECASE)]
     except re.error as error:
-        raise argparse.ArgumentTypeError(f"not a regular expression: {error}") from error
-    if not cases:
-        names = ", ".join(case.name for case in CASES)
-        raise argparse.ArgumentTypeError(f"{pattern!r} matches none of {names}")
-    return cases
+        raise CheckError(f"--cases is not a regular expression: {error}") from error
+    if not matches:
+        raise CheckError(f"{pattern!r} matches none of {', '.join(case.name for case in cases)}")
+    return matches
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -46,10 +48,14 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument(
         "--cases",
-        type=matching_cases,
-        default=list(CASES),
+        default="",
         metavar="REGEX",
         help="choose among " + ", ".join(case.name for case in CASES),
+    )
+    parser.add_argument(
+        "--published",
+        action="store_true",
+        help="race the models in LICHEN_TEST_MODELS instead of the suite",
     )
     parser.add_argument(
         "--threads", type=positive_integer, nargs="+", default=DEFAULT_THREADS, help="default: 1 2"
@@ -58,10 +64,9 @@ def parse_arguments() -> argparse.Namespace:
         "--engines",
         choices=ENGINES,
         nargs="+",
-        default=list(ENGINES),
-        help="the first is compared with the others; default: all",
+        help="the first is compared with the others; default: all that read the models",
     )
-    parser.add_argument("--rounds", type=positive_integer, default=5, help="default: %(default)s")
+    parser.add_argument("--rounds", type=positive_integer, default=15, help="default: %(default)s")
     parser.add_argument(
         "--exporter", choices=EXPORTERS, default="dynamo", help="default: %(default)s"
     )
@@ -69,18 +74,19 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def is_full_run(arguments: argparse.Namespace) -> bool:
-    return bool(
-        arguments.cases == list(CASES)
-        and arguments.engines == list(ENGINES)
-        and arguments.threads == DEFAULT_THREADS
-    )
-
-
 def main() -> None:
     arguments = parse_arguments()
-    engines = [ENGINES[name] for name in dict.fromkeys(arguments.engines)]
-    models = {case: exported_model(case, arguments.exporter) for case in arguments.cases}
+    if arguments.published:
+        section, source, names = "published", "published models", ["lichen", "onnxruntime"]
+        models = {
+            case: published_model(case) for case in matching_cases(PUBLISHED, arguments.cases)
+        }
+    else:
+        section, names = "benchmark", list(ENGINES)
+        source = f"batch 1, PyTorch's {arguments.exporter} exporter"
+        cases = matching_cases(CASES, arguments.cases)
+        models = {case: exported_model(case, arguments.exporter) for case in cases}
+    engines = [ENGINES[name] for name in dict.fromkeys(arguments.engines or names)]
 
     results = []
     for threads in arguments.threads:
@@ -90,10 +96,11 @@ def main() -> None:
             progress = (f"{each.title} {report.times(result.seconds[each])}" for each in engines)
             print(f"{case.name}, threads={threads}: {', '.join(progress)} ms", file=sys.stderr)
 
-    figures = report.markdown(results, arguments.exporter, arguments.rounds)
+    figures = report.markdown(results, source, arguments.rounds)
     print(f"\n{figures}")
-    if is_full_run(arguments) and not arguments.no_write:
-        report.write_page(figures)
+    is_full_run = not arguments.cases and not arguments.engines
+    if is_full_run and arguments.threads == DEFAULT_THREADS and not arguments.no_write:
+        report.write_page(section, figures)
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ class Engine(ABC):
 
     @abstractmethod
     def run(self, feeds: Feeds) -> Tensor:
-        """Returns the model's only output, which the next run may overwrite."""
+        """Returns the model's first output, which the next run may overwrite."""
 
 
 class Lichen(Engine):

@@ -14,8 +14,9 @@ from bench import agreement
 from bench.engines import ORACLE, Engine
 from bench.suite import Case, Feeds, Tensor
 
-TURN_SECONDS = 0.3
-LEAST_RUNS_PER_TURN = 2
+# Short turns let every engine meet the same quiet and busy spells of a shared machine.
+TURN_SECONDS = 0.1
+LEAST_RUNS_PER_TURN = 1
 IDLE_PROBE_SECONDS = 0.02
 MOST_IDLE_PROBES = 100
 

@@ -12,14 +12,13 @@ from bench.race import Result
 from bench.suite import ROOT
 
 PAGE = ROOT / "docs" / "performance.md"
-BEGIN = "<!-- benchmark:begin -->"
-END = "<!-- benchmark:end -->"
 
 Statistic = Callable[[list[float]], float]
 
 
 def times(seconds: list[float]) -> str:
-    return f"{1000 * min(seconds):.2f} ({1000 * median(seconds):.2f})"
+    digits = 2 if min(seconds) >= 0.001 else 4
+    return f"{1000 * min(seconds):.{digits}f} ({1000 * median(seconds):.{digits}f})"
 
 
 def speed(results: Sequence[Result], subject: type[Engine], peer: type[Engine]) -> str:
@@ -50,12 +49,12 @@ def table(results: Sequence[Result]) -> str:
     return tabulate(rows, header, tablefmt="pipe", colalign=alignment)
 
 
-def markdown(results: Sequence[Result], exporter: str, rounds: int) -> str:
+def markdown(results: Sequence[Result], source: str, rounds: int) -> str:
     engines = list(results[0].seconds)
     versions = ", ".join(f"{engine.title} {version(engine.package)}" for engine in engines)
     parts = [
         f"{cpuinfo.get_cpu_info()['brand_raw']}; {versions}.\n"
-        f"Batch 1, float32, PyTorch's {exporter} exporter, {rounds} rounds.\n"
+        f"Float32, {source}, {rounds} rounds.\n"
         "Times are milliseconds, the minimum and then the median in brackets.\n"
         f"A ratio above 1 means that {engines[0].title} is faster."
     ]
@@ -65,14 +64,11 @@ def markdown(results: Sequence[Result], exporter: str, rounds: int) -> str:
     return "\n\n".join(parts)
 
 
-def write_page(figures: str) -> None:
-    """Replaces what stands between the markers; a page without them gets them at its end."""
-    page = PAGE.read_text(encoding="utf-8") if PAGE.exists() else "# Performance\n"
-    if BEGIN not in page:
-        page += f"\n{BEGIN}\n{END}\n"
-    before, _, rest = page.partition(BEGIN)
-    _, end, after = rest.partition(END)
-    if not end:
-        raise SystemExit(f"{PAGE} was left as it is: it has no {END} after {BEGIN}")
-    PAGE.parent.mkdir(exist_ok=True)
-    PAGE.write_text(f"{before}{BEGIN}\n\n{figures}\n\n{END}{after}", encoding="utf-8")
+def write_page(section: str, figures: str) -> None:
+    """Replaces what stands between a section's markers."""
+    begin, end = f"<!-- {section}:begin -->", f"<!-- {section}:end -->"
+    before, _, rest = PAGE.read_text(encoding="utf-8").partition(begin)
+    _, found, after = rest.partition(end)
+    if not found:
+        raise SystemExit(f"{PAGE} was left as it is: it has no {begin} followed by {end}")
+    PAGE.write_text(f"{before}{begin}\n\n{figures}\n\n{end}{after}", encoding="utf-8")

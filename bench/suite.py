@@ -4,7 +4,7 @@ import os
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,10 @@ PRETRAINED_RESNET = CACHE / "pretrained" / "resnet50.onnx"
 IMAGENET_LABELS = CACHE / "pretrained" / "imagenet_labels.txt"
 EXPORTERS = ("dynamo", "torchscript")
 VOCABULARY_SIZE = 30522
+
+
+class Inputs(Protocol):
+    def feeds(self, seed: int, batch: int = 1) -> Feeds: ...
 
 
 @dataclass(frozen=True)
@@ -56,7 +60,7 @@ class Case:
     name: str
     title: str
     model: str
-    inputs: Pictures | Sentences
+    inputs: Inputs
 
     def path(self, exporter: str) -> Path:
         return CACHE / "suite" / exporter / f"{self.model}.onnx"

@@ -105,7 +105,8 @@ static void choose_kernel(const Device *device, Graph *graph, Arena *plan, Node 
         lc_choose_copy(&choice);
     } else if (is_map) {
         lc_choose_map(&choice);
-    } else if (output->type == LICHEN_F32 && output->buffer->dependence != DEPENDS_ON_WEIGHTS) {
+    } else if (node->input_count > 0 && node->operands[0]->type == LICHEN_F32 &&
+               output->buffer->dependence != DEPENDS_ON_WEIGHTS) {
         /* What reads only weights may be folded by its reference, so it keeps its operands. */
         choose_for_float32(&choice);
     }

@@ -41,21 +41,29 @@ static void run_map_task(const void *parameters, const Call *call, int64_t index
     }
 }
 
-/* Gathering along a long axis beats filling only a few lanes of each vector. */
-static void prefer_long_rows(Loops *loops, int count) {
-    enum { SHORT_ROW = 4 };
-    int last = loops->shape.rank - 1;
-    int64_t *dims = loops->shape.dims;
-    int64_t columns = dims[last];
-    if (columns >= SHORT_ROW || dims[last - 1] <= columns) {
-        return;
-    }
-    dims[last] = dims[last - 1];
-    dims[last - 1] = columns;
+static void swap_loops(Loops *loops, int count, int a, int b) {
+    int64_t size = loops->shape.dims[a];
+    loops->shape.dims[a] = loops->shape.dims[b];
+    loops->shape.dims[b] = size;
     for (int i = 0; i < count; i++) {
-        int64_t stride = loops->strides[i][last];
-        loops->strides[i][last] = loops->strides[i][last - 1];
-        loops->strides[i][last - 1] = stride;
+        int64_t stride = loops->strides[i][a];
+        loops->strides[i][a] = loops->strides[i][b];
+        loops->strides[i][b] = stride;
+    }
+}
+
+/* A block should fill a strip, and its rows most of a vector, even if that means gathering them. */
+static void prefer_large_blocks(Loops *loops, int count) {
+    enum { SHORT_ROW = 4, SMALL_BLOCK = STRIP_FLOATS / 4 };
+    int last = loops->shape.rank - 1;
+    const int64_t *dims = loops->shape.dims;
+    for (int axis = last - 2; axis >= 0 && dims[last - 1] * dims[last] < SMALL_BLOCK; axis--) {
+        if (dims[axis] > dims[last - 1]) {
+            swap_loops(loops, count, axis, last - 1);
+        }
+    }
+    if (dims[last] < SHORT_ROW && dims[last - 1] > dims[last]) {
+        swap_loops(loops, count, last - 1, last);
     }
 }
 
@@ -74,7 +82,7 @@ void lc_choose_map(const Choice *choice) {
     }
     Loops loops;
     lc_loops_over(&loops, tensors, step->tensor_count, 2);
-    prefer_long_rows(&loops, step->tensor_count);
+    prefer_large_blocks(&loops, step->tensor_count);
 
     int rank = loops.shape.rank;
     int64_t *layout = ALLOCATE_IN_PLAN(choice, int64_t, (1 + step->tensor_count) * rank);

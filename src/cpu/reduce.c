@@ -1,6 +1,8 @@
 /* Steps for reductions, softmax and normalisation. */
 #include "cpu/epilogue.h"
 
+#include <math.h>
+
 typedef struct RowStep {
     Tasks tasks;
     const CpuKernels *kernels;
@@ -53,6 +55,45 @@ typedef struct ReduceStep {
     int64_t parts; /* Of each matrix. */
 } ReduceStep;
 
+/* The extremes are found by vectors, and then looked for. */
+static int64_t find_position(ReduceOp op, const float *line, int64_t stride, int64_t length,
+                             float extreme) {
+    bool is_from_end = op >= REDUCE_LAST_ARGMIN;
+    for (int64_t i = 0; i < length; i++) {
+        int64_t position = is_from_end ? length - 1 - i : i;
+        if (line[position * stride] == extreme || isnan(line[position * stride])) {
+            return position;
+        }
+    }
+    return 0;
+}
+
+static void find_positions(const ReduceStep *step, Matrix input, int64_t *output,
+                           int64_t output_stride) {
+    enum { AT_ONCE = 64 };
+    bool seeks_least = step->op == REDUCE_FIRST_ARGMIN || step->op == REDUCE_LAST_ARGMIN;
+    ReduceOp op = seeks_least ? REDUCE_MIN : REDUCE_MAX;
+    int64_t *lines = step->reduces_rows ? &input.rows : &input.columns;
+    int64_t line_step = step->reduces_rows ? input.pitch : 1;
+    int64_t stride = step->reduces_rows ? 1 : input.pitch;
+    int64_t length = step->reduces_rows ? input.columns : input.rows;
+    const float *start = input.data;
+    for (int64_t first = 0, count = *lines; first < count; first += AT_ONCE) {
+        float extremes[AT_ONCE];
+        input.data = start + first * line_step;
+        *lines = min_i64(AT_ONCE, count - first);
+        if (step->reduces_rows) {
+            step->kernels->reduce_rows(op, &input, extremes, 1);
+        } else {
+            step->kernels->reduce_columns(op, &input, extremes);
+        }
+        for (int64_t i = 0; i < *lines; i++) {
+            output[(first + i) * output_stride] =
+                find_position(step->op, input.data + i * line_step, stride, length, extremes[i]);
+        }
+    }
+}
+
 static void run_reduce_task(const void *parameters, const Call *call, int64_t index,
                             char *scratch) {
     (void)scratch;
@@ -62,21 +103,26 @@ static void run_reduce_task(const void *parameters, const Call *call, int64_t in
     int64_t matrix = index / step->parts;
     Matrix input = {call->data[0], step->input_strides[row_axis], dims[row_axis],
                     dims[row_axis + 1]};
-    float *output = call->data[1];
     input.data += locate_flat(matrix, row_axis, dims, step->input_strides);
-    output += locate_flat(matrix, row_axis, dims, step->output_strides);
+    int64_t place = locate_flat(matrix, row_axis, dims, step->output_strides);
+    int64_t output_stride = step->reduces_rows ? step->output_strides[row_axis] : 1;
     if (step->reduces_rows) {
         Span rows = share_of(input.rows, step->parts, index % step->parts);
-        int64_t output_stride = step->output_strides[row_axis];
         input.data += rows.first * input.pitch;
         input.rows = rows.count;
-        step->kernels->reduce_rows(step->op, &input, output + rows.first * output_stride,
-                                   output_stride);
+        place += rows.first * output_stride;
     } else {
         Span columns = share_in_units(input.columns, MOST_LANES, step->parts, index % step->parts);
         input.data += columns.first;
         input.columns = columns.count;
-        step->kernels->reduce_columns(step->op, &input, output + columns.first);
+        place += columns.first;
+    }
+    if (step->op > REDUCE_MAX) {
+        find_positions(step, input, (int64_t *)call->data[1] + place, output_stride);
+    } else if (step->reduces_rows) {
+        step->kernels->reduce_rows(step->op, &input, (float *)call->data[1] + place, output_stride);
+    } else {
+        step->kernels->reduce_columns(step->op, &input, (float *)call->data[1] + place);
     }
 }
 
@@ -107,8 +153,11 @@ void lc_choose_reduce(const Choice *choice) {
     lc_loops_over(&loops, (const Tensor *[]){input, &spread}, 2, 2);
     int last = loops.shape.rank - 1;
     int reduced = find_reduced_loop(&loops);
-    if (attributes->op == REDUCE_PRODUCT || reduced < 0 || loops.strides[0][last] != 1 ||
-        (reduced != last && loops.strides[1][last] != 1)) {
+    /* Over several axes, positions count in row-major order, which the loops may not be in. */
+    bool counts_across_axes =
+        attributes->op > REDUCE_MAX && (attributes->axes & (attributes->axes - 1)) != 0;
+    if (attributes->op == REDUCE_PRODUCT || counts_across_axes || reduced < 0 ||
+        loops.strides[0][last] != 1 || (reduced != last && loops.strides[1][last] != 1)) {
         return;
     }
 

@@ -1,8 +1,6 @@
 #include "cpu/strips.h"
 
-#include <string.h>
-
-enum { CONVERTED_AT_ONCE = 64 };
+#include "cpu/floats.h"
 
 /* The part of a block that is being worked on. */
 typedef struct Piece {
@@ -25,53 +23,6 @@ static void fill_vector(float *target, float value) {
     }
 }
 
-static void read_floats(lichen_type type, const char *source, int64_t stride, int64_t count,
-                        float *target) {
-    if (type == LICHEN_F32) {
-        for (int64_t i = 0; i < count; i++) {
-            target[i] = ((const float *)source)[i * stride];
-        }
-        return;
-    }
-    if (type == LICHEN_BOOL || type == LICHEN_U8) {
-        for (int64_t i = 0; i < count; i++) {
-            uint8_t byte = ((const uint8_t *)source)[i * stride];
-            target[i] = (float)(type == LICHEN_BOOL ? byte != 0 : byte);
-        }
-        return;
-    }
-    for (int64_t first = 0; first < count; first += CONVERTED_AT_ONCE) {
-        Number numbers[CONVERTED_AT_ONCE];
-        int64_t length = min_i64(CONVERTED_AT_ONCE, count - first);
-        lc_load_numbers(type, source + first * stride * type_size(type), stride, length, numbers);
-        lc_convert_numbers(type, LICHEN_F32, length, numbers);
-        for (int64_t i = 0; i < length; i++) {
-            target[first + i] = (float)numbers[i].real;
-        }
-    }
-}
-
-static void write_floats(lichen_type type, char *target, int64_t stride, int64_t count,
-                         const float *source) {
-    if (type == LICHEN_F32) {
-        for (int64_t i = 0; i < count; i++) {
-            ((float *)target)[i * stride] = source[i];
-        }
-        return;
-    }
-    for (int64_t first = 0; first < count; first += CONVERTED_AT_ONCE) {
-        Number numbers[CONVERTED_AT_ONCE];
-        int64_t length = min_i64(CONVERTED_AT_ONCE, count - first);
-        for (int64_t i = 0; i < length; i++) {
-            numbers[i].real = source[first + i];
-        }
-        if (!type_is_float(type)) {
-            lc_convert_numbers(LICHEN_F32, type, length, numbers);
-        }
-        lc_store_numbers(type, target + first * stride * type_size(type), stride, length, numbers);
-    }
-}
-
 /* Adjacent floats are used where they lie. Anything else is gathered into the temporary. */
 static Lanes load(const Plane *plane, lichen_type type, const Piece *piece, float *temporary) {
     if (type == LICHEN_F32 && plane->column_stride == 1) {
@@ -83,8 +34,8 @@ static Lanes load(const Plane *plane, lichen_type type, const Piece *piece, floa
     int64_t size = type_size(type);
     for (int64_t row = 0; row < rows; row++) {
         float *target = temporary + row * piece->pitch;
-        read_floats(type, row_start(plane, piece, row, size), plane->column_stride,
-                    repeats ? 1 : piece->columns, target);
+        lc_read_floats(type, row_start(plane, piece, row, size), plane->column_stride,
+                       repeats ? 1 : piece->columns, target);
         if (repeats) {
             fill_vector(target, target[0]);
         }
@@ -137,9 +88,9 @@ static void run_piece(const StripProgram *program, const Plane *planes, const Pi
         results[position] = (Lanes){strip.output, strip.output_pitch, 1};
     }
     for (int64_t row = 0; row < piece->rows && !writes_directly; row++) {
-        write_floats(program->result_type,
-                     row_start(planes, piece, row, type_size(program->result_type)),
-                     planes->column_stride, piece->columns, strip.output + row * piece->pitch);
+        lc_write_floats(program->result_type,
+                        row_start(planes, piece, row, type_size(program->result_type)),
+                        planes->column_stride, piece->columns, strip.output + row * piece->pitch);
     }
 }
 

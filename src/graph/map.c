@@ -3,6 +3,8 @@
 
 #include "graph/views.h"
 
+#include <math.h>
+
 enum { MOST_ARGUMENTS = 3 };
 
 static bool run_reference(const Node *node, const Call *call) {
@@ -117,11 +119,16 @@ static Tensor *simple_power(Graph *graph, Tensor *base, const Tensor *exponent) 
         return NULL;
     }
     double power = lc_read_real(graph, exponent);
-    if (power != 2 && power != 3) {
+    if (fabs(power) == 0.5 || fabs(power) == 1) {
+        Tensor *root = fabs(power) == 1 ? base : lc_unary(graph, MAP_SQRT, base);
+        return power > 0 ? root
+                         : lc_binary(graph, MAP_DIVIDE, lc_scalar(graph, base->type, 1), root);
+    }
+    if (power != 2 && power != 3 && power != 4) {
         return NULL;
     }
     Tensor *square = lc_binary(graph, MAP_MULTIPLY, base, base);
-    return power == 2 ? square : lc_binary(graph, MAP_MULTIPLY, square, base);
+    return power == 2 ? square : lc_binary(graph, MAP_MULTIPLY, square, power == 3 ? base : square);
 }
 
 Tensor *lc_binary(Graph *graph, MapOp op, Tensor *a, Tensor *b) {

@@ -4,6 +4,7 @@
 #include "graph/map.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { STRIP = 64 };
 
@@ -121,7 +122,7 @@ static uint64_t shift_right(uint64_t a, uint64_t b, bool is_signed) {
     return b >= 64 ? sign : ((a ^ sign) >> b) ^ sign;
 }
 
-static uint64_t apply_integer(MapOp op, uint64_t a, uint64_t b, TypeClass type_class) {
+ALWAYS_INLINE uint64_t apply_integer(MapOp op, uint64_t a, uint64_t b, TypeClass type_class) {
     bool is_signed = type_class == CLASS_SIGNED;
     switch (op) {
         /* clang-format off */
@@ -151,6 +152,28 @@ static uint64_t apply_integer(MapOp op, uint64_t a, uint64_t b, TypeClass type_c
     }
 }
 
+#define APPLY_TO_EACH(op)                                                                          \
+    for (int64_t i = 0; i < count; i++) {                                                          \
+        result[i].integer = (int64_t)apply_integer(op, (uint64_t)a[i].integer,                     \
+                                                   (uint64_t)b[i].integer, type_class);            \
+    }
+
+/* Indices and masks have no other kernel, so their usual operations get loops of their own. */
+static void apply_to_integers(MapOp op, TypeClass type_class, const Number *a, const Number *b,
+                              int64_t count, Number *result) {
+    if (op == MAP_ADD) {
+        APPLY_TO_EACH(MAP_ADD)
+    } else if (op == MAP_MULTIPLY) {
+        APPLY_TO_EACH(MAP_MULTIPLY)
+    } else if (op == MAP_EQUAL) {
+        APPLY_TO_EACH(MAP_EQUAL)
+    } else if (op == MAP_LESS) {
+        APPLY_TO_EACH(MAP_LESS)
+    } else {
+        APPLY_TO_EACH(op)
+    }
+}
+
 static void compute(const MapProgram *program, int position, Number strips[][STRIP],
                     int64_t count) {
     const MapInstruction *instruction = &program->code[position];
@@ -166,15 +189,14 @@ static void compute(const MapProgram *program, int position, Number strips[][STR
         }
         return;
     }
-    for (int64_t i = 0; i < count; i++) {
-        if (op == MAP_CAST) {
-            result[i] = a[i];
-        } else if (type_class == CLASS_FLOAT) {
+    if (op == MAP_CAST) {
+        memcpy(result, a, (size_t)count * sizeof *a);
+    } else if (type_class == CLASS_FLOAT) {
+        for (int64_t i = 0; i < count; i++) {
             result[i].real = lc_map_apply_real(op, a[i].real, b[i].real);
-        } else {
-            result[i].integer = (int64_t)apply_integer(op, (uint64_t)a[i].integer,
-                                                       (uint64_t)b[i].integer, type_class);
         }
+    } else {
+        apply_to_integers(op, type_class, a, b, count, result);
     }
     lc_convert_numbers(type, instruction->type, count, result);
 }

@@ -4,6 +4,8 @@
 #include "base/integers.h"
 #include "graph/views.h"
 
+#include <string.h>
+
 /* ---- Concat --------------------------------------------------------------------------------- */
 
 static bool run_concat(const Node *node, const Call *call) {
@@ -83,6 +85,31 @@ static Tensor trailing_axes(const Tensor *tensor, int first) {
     return block;
 }
 
+/* A size that is known when compiling turns each memcpy into a move. */
+ALWAYS_INLINE void pick_runs(char *target, const char *source, int64_t stride, const Number *picks,
+                             int64_t count, size_t bytes) {
+    for (int64_t i = 0; i < count; i++) {
+        memcpy(target + (size_t)i * bytes, source + picks[i].integer * stride, bytes);
+    }
+}
+
+/* `stride` is in bytes. The blocks are adjacent in the target. */
+static void pick_blocks(const Loops *block, int64_t size, char *target, const char *source,
+                        int64_t stride, const Number *picks, int64_t count) {
+    int64_t bytes = shape_count(&block->shape) * size;
+    bool is_one_run = bytes == size || (bytes == block->shape.dims[1] * size &&
+                                        block->shape.rank == 2 && block->strides[1][1] == 1);
+    if (is_one_run && bytes == sizeof(float)) {
+        pick_runs(target, source, stride, picks, count, sizeof(float));
+    } else if (is_one_run) {
+        pick_runs(target, source, stride, picks, count, (size_t)bytes);
+    } else {
+        for (int64_t i = 0; i < count; i++) {
+            lc_loops_copy(block, size, target + i * bytes, source + picks[i].integer * stride);
+        }
+    }
+}
+
 /* The indices are 1-D, and the output is row-major. */
 static bool run_gather(const Node *node, const Call *call) {
     enum { STRIP = 256 };
@@ -113,10 +140,8 @@ static bool run_gather(const Node *node, const Call *call) {
         do {
             const char *source = (char *)call->data[0] + tensor_locate(input, index) * size;
             char *target = (char *)call_output(node, call, 0) + tensor_locate(output, index) * size;
-            for (int64_t i = 0; i < count; i++) {
-                lc_loops_copy(&block, size, target + (first + i) * output->strides[axis] * size,
-                              source + picks[i].integer * input->strides[axis] * size);
-            }
+            pick_blocks(&block, size, target + first * output->strides[axis] * size, source,
+                        input->strides[axis] * size, picks, count);
         } while (lc_shape_advance(&outer, index));
     }
     return true;

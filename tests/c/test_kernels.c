@@ -43,6 +43,10 @@ static double draw_with_specials(void) {
     return random_below(200) == 0 ? specials[random_below(COUNT_OF(specials))] : draw_wide();
 }
 
+static double draw_with_ties(void) {
+    return rint(draw_with_specials());
+}
+
 static double draw_any_float(void) {
     static const double edges[] = {0,   -0.0, NAN,  INFINITY,  -INFINITY, FLT_MAX, -FLT_MAX, 1e-40,
                                    0.5, -0.5, 2.5,  8388607.5, 3.92,      9,       88.7,     88.8,
@@ -330,13 +334,18 @@ static Tensor *build_rms_norm(Trial *trial, Graph *graph) {
 }
 
 static Tensor *build_reduction(Trial *trial, Graph *graph) {
-    static const ReduceOp ops[] = {REDUCE_SUM, REDUCE_MEAN, REDUCE_MIN, REDUCE_MAX};
+    static const ReduceOp ops[] = {REDUCE_SUM,          REDUCE_MEAN,         REDUCE_SUM,
+                                   REDUCE_MEAN,         REDUCE_MIN,          REDUCE_MAX,
+                                   REDUCE_FIRST_ARGMIN, REDUCE_FIRST_ARGMAX, REDUCE_LAST_ARGMIN,
+                                   REDUCE_LAST_ARGMAX};
     Shape shape = draw_shape(1, 4, random_below(8) == 0 ? 3000 : 200);
     ReduceOp op = ops[random_below(COUNT_OF(ops))];
+    op = op > REDUCE_MAX && shape_count(&shape) == 0 ? REDUCE_MAX : op;
     Tensor *input = (random_below(3) == 0 ? strided_input : dense_input)(
-        trial, LICHEN_F32, shape, op >= REDUCE_MIN ? draw_with_specials : draw_unit);
+        trial, LICHEN_F32, shape, op >= REDUCE_MIN ? draw_with_ties : draw_unit);
     int64_t first = random_below(shape.rank);
-    int64_t end = random_between(first + 1, shape.rank);
+    int64_t end =
+        op > REDUCE_MAX && random_below(4) > 0 ? first + 1 : random_between(first + 1, shape.rank);
     return lc_reduce(graph, op, input, (1U << end) - (1U << first));
 }
 
@@ -352,7 +361,7 @@ static void normalisation(void) {
 }
 
 static void reduction(void) {
-    try_case(&(TrialCase){build_reduction, "reduce", .repeats = 120, .of_largest = 1e-5});
+    try_case(&(TrialCase){build_reduction, "reduce", .repeats = 200, .of_largest = 1e-5});
 }
 
 /* ---- Maps and copies ------------------------------------------------------------------------ */
@@ -372,9 +381,10 @@ static Tensor *build_single_op(Trial *trial, Graph *graph) {
 
 static void each_elementwise_operation(void) {
     for (tried_op = MAP_NEGATE; tried_op < MAP_SELECT; tried_op++) {
-        bool is_approximate =
-            tried_op == MAP_EXP || (tried_op >= MAP_ERF && tried_op <= MAP_SIGMOID);
-        if (tried_op == MAP_EXP) {
+        bool is_approximate = tried_op >= MAP_LOG && tried_op <= MAP_LOG1P;
+        if (tried_op == MAP_SIN || tried_op == MAP_COS) {
+            try_case(&(TrialCase){build_single_op, "map", .repeats = 8, .absolute = 3e-7});
+        } else if (tried_op == MAP_EXP || tried_op == MAP_EXPM1) {
             try_case(&(TrialCase){build_single_op, "map", .repeats = 8, .of_itself = 1e-6,
                                   .absolute = 3e-45});
         } else if (is_approximate) {
@@ -387,7 +397,8 @@ static void each_elementwise_operation(void) {
 }
 
 static Tensor *draw_operand(Trial *trial, Graph *graph, Shape shape) {
-    static const lichen_type types[] = {LICHEN_BOOL, LICHEN_U8, LICHEN_I64, LICHEN_F16, LICHEN_F64};
+    static const lichen_type types[] = {LICHEN_BOOL, LICHEN_U8,  LICHEN_I8, LICHEN_I32,
+                                        LICHEN_I64,  LICHEN_F16, LICHEN_F64};
     switch (random_below(5)) {
     case 0:
         return lc_scalar(graph, LICHEN_F32, draw_half());
@@ -422,7 +433,7 @@ static Tensor *extend_chain(Trial *trial, Graph *graph, Tensor *x) {
 
 static Tensor *build_chain(Trial *trial, Graph *graph) {
     static const lichen_type results[] = {LICHEN_F32, LICHEN_F32, LICHEN_BOOL, LICHEN_I32,
-                                          LICHEN_F16};
+                                          LICHEN_F16, LICHEN_U8,  LICHEN_I8,   LICHEN_I64};
     Shape shape = draw_shape(0, 4, random_below(8) == 0 ? 1500 : 40);
     Tensor *x = strided_input(trial, LICHEN_F32, shape, draw_half);
     for (int64_t left = random_between(1, 14); left > 0; left--) {

@@ -66,6 +66,11 @@ ALWAYS_INLINE Vec vec_negate(Vec x) {
     KERNEL_FOR(round, MAP_ROUND, vec_round(a))                                                     \
     KERNEL_FOR(sqrt, MAP_SQRT, vec_sqrt(a))                                                        \
     KERNEL_FOR(exp, MAP_EXP, vec_exp(a))                                                           \
+    KERNEL_FOR(expm1, MAP_EXPM1, vec_expm1(a))                                                     \
+    KERNEL_FOR(log, MAP_LOG, vec_log(a))                                                           \
+    KERNEL_FOR(log1p, MAP_LOG1P, vec_log1p(a))                                                     \
+    KERNEL_FOR(sin, MAP_SIN, vec_wave(a, 0))                                                       \
+    KERNEL_FOR(cos, MAP_COS, vec_wave(a, 1))                                                       \
     KERNEL_FOR(erf, MAP_ERF, vec_erf(a))                                                           \
     KERNEL_FOR(tanh, MAP_TANH, vec_tanh(a))                                                        \
     KERNEL_FOR(sigmoid, MAP_SIGMOID, vec_scaled_sigmoid(vec_splat(1), a))                          \

@@ -7,6 +7,7 @@
  *   vec_load_part           `count` < LANES floats, and zeros; optional, like vec_store_part
  *   vec_min, vec_max        the second argument if that is NaN; unspecified if only the first is
  *   vec_multiply_add        a * b + c, fused where the processor can
+ *   vec_bits_as_number      each lane's bits as a signed integer, converted to float
  *   vec_bits_to_exponent    each lane's bits, shifted left by 23
  *
  * and the plain arithmetic whose names say it all. */

@@ -80,6 +80,10 @@ ALWAYS_INLINE Vec vec_select(VecMask mask, Vec if_true, Vec if_false) {
     return _mm256_blendv_ps(if_false, if_true, mask);
 }
 
+ALWAYS_INLINE Vec vec_bits_as_number(Vec a) {
+    return _mm256_cvtepi32_ps(_mm256_castps_si256(a));
+}
+
 ALWAYS_INLINE Vec vec_bits_to_exponent(Vec a) {
     return _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_castps_si256(a), 23));
 }

@@ -83,6 +83,10 @@ ALWAYS_INLINE Vec vec_select(VecMask mask, Vec if_true, Vec if_false) {
     return _mm512_mask_blend_ps(mask, if_false, if_true);
 }
 
+ALWAYS_INLINE Vec vec_bits_as_number(Vec a) {
+    return _mm512_cvtepi32_ps(_mm512_castps_si512(a));
+}
+
 ALWAYS_INLINE Vec vec_bits_to_exponent(Vec a) {
     return _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_castps_si512(a), 23));
 }

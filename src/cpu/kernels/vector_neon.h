@@ -78,6 +78,10 @@ ALWAYS_INLINE Vec vec_select(VecMask mask, Vec if_true, Vec if_false) {
     return vbslq_f32(mask, if_true, if_false);
 }
 
+ALWAYS_INLINE Vec vec_bits_as_number(Vec a) {
+    return vcvtq_f32_s32(vreinterpretq_s32_f32(a));
+}
+
 ALWAYS_INLINE Vec vec_bits_to_exponent(Vec a) {
     return vreinterpretq_f32_u32(vshlq_n_u32(vreinterpretq_u32_f32(a), 23));
 }

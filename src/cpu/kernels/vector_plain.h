@@ -79,6 +79,12 @@ ALWAYS_INLINE Vec vec_select(VecMask mask, Vec if_true, Vec if_false) {
     return mask ? if_true : if_false;
 }
 
+ALWAYS_INLINE Vec vec_bits_as_number(Vec a) {
+    int32_t bits;
+    memcpy(&bits, &a, sizeof bits);
+    return (float)bits;
+}
+
 ALWAYS_INLINE Vec vec_bits_to_exponent(Vec a) {
     uint32_t bits;
     memcpy(&bits, &a, sizeof bits);

@@ -78,6 +78,10 @@ ALWAYS_INLINE Vec vec_select(VecMask mask, Vec if_true, Vec if_false) {
     return _mm_or_ps(_mm_and_ps(mask, if_true), _mm_andnot_ps(mask, if_false));
 }
 
+ALWAYS_INLINE Vec vec_bits_as_number(Vec a) {
+    return _mm_cvtepi32_ps(_mm_castps_si128(a));
+}
+
 ALWAYS_INLINE Vec vec_bits_to_exponent(Vec a) {
     return _mm_castsi128_ps(_mm_slli_epi32(_mm_castps_si128(a), 23));
 }

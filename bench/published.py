@@ -1,0 +1,103 @@
+"""Float models that other people published, from the folder that LICHEN_TEST_MODELS names.
+
+They come from many exporters, so they show whether any operator in real use is on a slow path.
+"""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from bench.agreement import CheckError
+from bench.suite import Case, Feeds, Tensor
+
+Random = np.random.Generator
+
+
+@dataclass(frozen=True)
+class Drawn:
+    """Inputs that a function draws."""
+
+    draw: Callable[[Random], Feeds]
+
+    def feeds(self, seed: int, batch: int = 1) -> Feeds:
+        return self.draw(np.random.default_rng(seed))
+
+
+def uniform(random: Random, *shape: int, high: float = 1) -> Tensor:
+    return random.uniform(0, high, shape).astype(np.float32)
+
+
+def page(random: Random, height: int, width: int) -> Tensor:
+    """Numbers on white, from -1 to 1. A text detector finds nothing in noise."""
+    picture = Image.new("RGB", (width, height), "white")
+    draw = ImageDraw.Draw(picture)
+    for top in range(4, height - 30, 48):
+        place = (int(random.integers(width // 3)), top)
+        draw.text(place, str(random.integers(10**9)), fill="black", font_size=32)
+    pixels = np.asarray(picture, np.float32).transpose(2, 0, 1)[np.newaxis]
+    return np.ascontiguousarray(pixels / np.float32(127.5) - 1)
+
+
+def vowel(random: Random) -> Tensor:
+    """36 ms of a buzz that is enough like a voice for the detector to respond."""
+    phase = 2 * np.pi * random.uniform(100, 250) * np.arange(576) / 16000
+    harmonics = [random.uniform(0, 0.3) / k * np.sin(k * phase) for k in range(1, 20)]
+    return np.array([np.sum(harmonics, axis=0)], np.float32)
+
+
+def published(model: str, title: str, draw: Callable[[Random], Feeds]) -> Case:
+    return Case(model.split("/")[0], title, model, Drawn(draw))
+
+
+def forest(model: str, title: str, name: str, features: int, rows: int) -> Case:
+    def draw(random: Random) -> Feeds:
+        return {name: uniform(random, rows, features, high=6)}
+
+    return Case(f"{model}_{rows}", f"{title}, {rows:,} rows", model, Drawn(draw))
+
+
+PUBLISHED = (
+    published(
+        "dtln_1",
+        "DTLN, one frame",
+        lambda r: {"input_2": uniform(r, 1, 1, 257), "input_3": uniform(r, 1, 2, 128, 2)},
+    ),
+    published(
+        "silero_vad",
+        "Silero VAD, one frame",
+        lambda r: {"input": vowel(r), "state": uniform(r, 2, 1, 128), "sr": np.array(16000)},
+    ),
+    published("mnist_8", "MNIST, CNTK", lambda r: {"Input3": uniform(r, 1, 1, 28, 28, high=255)}),
+    published(
+        "mnist_external/mnist", "MNIST, PyTorch", lambda r: {"input": uniform(r, 1, 1, 28, 28)}
+    ),
+    published("ppocr_cls", "PP-OCR direction", lambda r: {"x": 2 * uniform(r, 1, 3, 48, 192) - 1}),
+    published("ppocr_v3_det", "PP-OCRv3 detector, 640x480", lambda r: {"x": page(r, 480, 640)}),
+    published(
+        "yunet_n_dynamic",
+        "YuNet, 640x480",
+        lambda r: {"input": uniform(r, 1, 3, 480, 640, high=255)},
+    ),
+    published(
+        "super_resolution_10", "Super-resolution", lambda r: {"input": uniform(r, 1, 1, 224, 224)}
+    ),
+    published(
+        "unet2d_nuclei",
+        "Nuclei U-Net, 512x512",
+        lambda r: {"input.1": uniform(r, 1, 1, 512, 512, high=3)},
+    ),
+    forest("sklearn_randomforest", "Random forest", "X", 4, 10),
+    forest("sklearn_randomforest", "Random forest", "X", 4, 10000),
+    forest("xgboost_classifier_tree", "XGBoost", "input", 4, 10),
+)
+
+
+def published_model(case: Case) -> Path:
+    folder = os.environ.get("LICHEN_TEST_MODELS")
+    if not folder:
+        raise CheckError("LICHEN_TEST_MODELS does not name the folder of published models")
+    return Path(folder) / "onnx" / f"{case.model}.onnx"
