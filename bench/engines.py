@@ -56,6 +56,8 @@ class OnnxRuntime(Engine):
         options.inter_op_num_threads = 1
         # With fixed dimensions it folds the shape arithmetic away, as the others do.
         for declared in onnx.load(model, load_external_data=False).graph.input:
+            if declared.name not in example:  # old files list their weights as inputs
+                continue
             dimensions = declared.type.tensor_type.shape.dim
             for dimension, size in zip(dimensions, example[declared.name].shape, strict=True):
                 if dimension.dim_param:

@@ -92,7 +92,8 @@ PUBLISHED = (
     ),
     forest("sklearn_randomforest", "Random forest", "X", 4, 10),
     forest("sklearn_randomforest", "Random forest", "X", 4, 10000),
-    forest("xgboost_classifier_tree", "XGBoost", "input", 4, 10),
+    forest("xgboost_classifier_tree", "XGBoost", "input", 13, 10),
+    forest("xgboost_classifier_tree", "XGBoost", "input", 13, 10000),
 )
 
 

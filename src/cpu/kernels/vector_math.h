@@ -90,7 +90,7 @@ ALWAYS_INLINE Vec vec_wave(Vec x, const int quarter_turns) {
     r = vec_multiply_add(k, vec_splat(-1.509957990978376432e-7F), r);
     Vec square = vec_multiply(r, r);
     Vec sum =
-        horner(horner(vec_splat(-1.0F / 39916800), square, 1.0F / 362880), square, -1.0F / 5040);
+        horner(horner(vec_splat(-1.0F / 39916800.0F), square, 1.0F / 362880), square, -1.0F / 5040);
     sum = horner(horner(horner(sum, square, 1.0F / 120), square, -1.0F / 6), square, 1);
     Vec half = vec_multiply(turns, vec_splat(0.5F));
     Vec sign = vec_select(vec_equal(half, vec_nearest_integer(half)), vec_splat(1), vec_splat(-1));
