@@ -14,8 +14,7 @@ typedef struct Candidate {
     int64_t position;
 } Candidate;
 
-/* An unsigned integer that is ordered as the number is. */
-static uint64_t ascending_key(TypeClass type_class, Number number) {
+uint64_t lc_ascending_key(TypeClass type_class, Number number) {
     const uint64_t sign = (uint64_t)1 << 63;
     uint64_t bits = (uint64_t)number.integer;
     if (type_class != CLASS_FLOAT) {
@@ -59,7 +58,8 @@ static void sort_row(const Tensor *input, const char *row, SortOrder order, Cand
         int64_t count = min_i64(STRIP, tensor_dim(input, -1) - first);
         lc_load_numbers(input->type, row + first * stride * info->size, stride, count, numbers);
         for (int64_t i = 0; i < count; i++) {
-            Candidate candidate = {ascending_key(info->type_class, numbers[i]) ^ flip, first + i};
+            Candidate candidate = {lc_ascending_key(info->type_class, numbers[i]) ^ flip,
+                                   first + i};
             if (comes_before(candidate, heap[0])) {
                 sift_down(heap, kept, candidate);
             }

@@ -15,4 +15,7 @@ typedef struct Sorted {
  */
 Sorted lc_sort(Graph *graph, Tensor *input, int axis, int64_t count, SortOrder order);
 
+/* An unsigned integer that is ordered as the number is. Both zeros are equal, as are all NaNs. */
+uint64_t lc_ascending_key(TypeClass type_class, Number number);
+
 #endif

@@ -121,6 +121,7 @@ typedef struct OperatorFamily {
     FAMILY(signal)                                                                                 \
     FAMILY(slicing)                                                                                \
     FAMILY(strings)                                                                                \
+    FAMILY(suppression)                                                                            \
     FAMILY(text)
 
 #define DECLARE_FAMILY(name) extern const OperatorFamily lc_onnx_##name;
