@@ -40,6 +40,9 @@ class SessionOptions:
     map_files: bool = True
     """False reads the model's files instead, so that they may be overwritten while it is open."""
 
+    seed: int = 0
+    """Any but 0 makes random operators repeatable. An operator's own seed comes first."""
+
     # These tune parts of ONNX Runtime that lichen does not have. They are accepted and ignored.
     inter_op_num_threads: int = 0
     execution_mode: ExecutionMode = ExecutionMode.ORT_SEQUENTIAL

@@ -125,6 +125,7 @@ def _open_model(source: ModelSource, options: SessionOptions) -> _native.Model:
         threads=max(options.intra_op_num_threads, 0),
         rewrites=int(options.graph_optimization_level) != GraphOptimizationLevel.ORT_DISABLE_ALL,
         map_files=options.map_files,
+        seed=options.seed,
     )
     if isinstance(source, bytes | bytearray | memoryview):
         return open_model(bytes(source), is_path=False)

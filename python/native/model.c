@@ -10,6 +10,7 @@ typedef struct Request {
     long long threads;
     int rewrites;
     int map_files;
+    long long seed;
 } Request;
 
 static lichen_model *open_model(const Request *request, lichen_error *error) {
@@ -17,6 +18,7 @@ static lichen_model *open_model(const Request *request, lichen_error *error) {
     lichen_options *options = lichen_options_create(error);
     if (options != NULL &&
         lichen_options_set(options, LICHEN_OPTION_THREADS, request->threads, error) == LICHEN_OK &&
+        lichen_options_set(options, LICHEN_OPTION_SEED, request->seed, error) == LICHEN_OK &&
         lichen_options_set(options, LICHEN_OPTION_REWRITES, request->rewrites, error) ==
             LICHEN_OK &&
         lichen_options_set(options, LICHEN_OPTION_MAP_FILES, request->map_files, error) ==
@@ -53,11 +55,12 @@ static PyObject *list_tensor_types(const lichen_model *model) {
 }
 
 static PyObject *model_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
-    static char *names[] = {"source", "is_path", "threads", "rewrites", "map_files", NULL};
+    static char *names[] = {"source", "is_path", "threads", "rewrites", "map_files", "seed", NULL};
     PyObject *source;
     Request request;
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "SpLpp", names, &source, &request.is_path,
-                                     &request.threads, &request.rewrites, &request.map_files)) {
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "SpLppL", names, &source,
+                                     &request.is_path, &request.threads, &request.rewrites,
+                                     &request.map_files, &request.seed)) {
         return NULL;
     }
     request.source = PyBytes_AsString(source);
