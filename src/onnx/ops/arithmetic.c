@@ -1,4 +1,6 @@
 /* Elementwise mathematics, comparisons and logic. */
+#include "graph/movement.h"
+#include "graph/strings.h"
 #include "onnx/operator.h"
 
 #include <math.h>
@@ -20,6 +22,13 @@ static Tensor *second_operand(const Op *op) {
 
 static Tensor *lower_binary(const Op *op) {
     return lc_binary(op->graph, (MapOp)op->variant, op_input(op, 0), second_operand(op));
+}
+
+static Tensor *lower_equal(const Op *op) {
+    if (op_input(op, 0)->type == LICHEN_STRING) {
+        return lc_strings_equal(op->graph, op_input(op, 0), second_operand(op));
+    }
+    return lc_binary(op->graph, MAP_EQUAL, op_input(op, 0), second_operand(op));
 }
 
 static Tensor *lower_mirrored(const Op *op) {
@@ -86,8 +95,26 @@ static Tensor *lower_is_inf(const Op *op) {
                      lc_with_number(graph, MAP_EQUAL, x, low));
 }
 
+/* The place of each element in row-major order, counted from `first`. */
+static Tensor *element_places(Graph *graph, const Tensor *tensor, int64_t first) {
+    int64_t count = tensor_count(tensor);
+    Tensor *places = lc_slice(graph, lc_iota(graph, first + count), 0, first, count, 1);
+    return lc_reshape(graph, places, tensor->shape);
+}
+
 static Tensor *lower_where(const Op *op) {
-    return lc_select(op->graph, op_input(op, 0), op_input(op, 1), op_input(op, 2));
+    Graph *graph = op->graph;
+    Tensor *a = op_input(op, 1);
+    Tensor *b = op_input(op, 2);
+    if (type_is_number(a->type)) {
+        return lc_select(graph, op_input(op, 0), a, b);
+    }
+    /* A map cannot hold strings or complex numbers, so it selects their places. */
+    Tensor *places = lc_select(graph, op_input(op, 0), element_places(graph, a, 0),
+                               element_places(graph, b, tensor_count(a)));
+    Tensor *lists[] = {lc_reshape(graph, a, SHAPE(tensor_count(a))),
+                       lc_reshape(graph, b, SHAPE(tensor_count(b)))};
+    return lc_gather(graph, lc_concat(graph, lists, 2, 0), places, 0);
 }
 
 static Tensor *apply_bound(const Op *op, MapOp kind, Tensor *x, const char *name, int index) {
@@ -125,7 +152,13 @@ static const Operator rows[] = {
     {"Cos", 7, {1, 1}, {1, 1}, "", .lower = lower_unary, MAP_COS},
     {"Cosh", 9, {1, 1}, {1, 1}, "", .lower = lower_unary, MAP_COSH},
     {"Div", 1, {2, 2}, {1, 1}, OLD_BROADCAST, .lower = lower_binary, MAP_DIVIDE},
-    {"Equal", 1, {2, 2}, {1, 1}, OLD_BROADCAST, .lower = lower_binary, MAP_EQUAL},
+    {"Equal",
+     1,
+     {2, 2},
+     {1, 1},
+     OLD_BROADCAST,
+     .lower = lower_equal,
+     .types = "numbers and strings"},
     {"Erf", 9, {1, 1}, {1, 1}, "", .lower = lower_unary, MAP_ERF},
     {"Exp", 1, {1, 1}, {1, 1}, "", .lower = lower_unary, MAP_EXP},
     {"Expm1", 29, {1, 1}, {1, 1}, "", .lower = lower_unary, MAP_EXPM1},
@@ -158,7 +191,7 @@ static const Operator rows[] = {
     {"Sum", 1, {1, MANY}, {1, 1}, "", .lower = lower_variadic, MAP_ADD},
     {"Tan", 7, {1, 1}, {1, 1}, "", .lower = lower_unary, MAP_TAN},
     {"Tanh", 1, {1, 1}, {1, 1}, "", .lower = lower_unary, MAP_TANH},
-    {"Where", 9, {3, 3}, {1, 1}, "", .lower = lower_where},
+    {"Where", 9, {3, 3}, {1, 1}, "", .lower = lower_where, .types = "all"},
     {"Xor", 1, {2, 2}, {1, 1}, OLD_BROADCAST, .lower = lower_binary, MAP_XOR},
 };
 

@@ -1,24 +1,11 @@
-/* Operators that keep their input's numbers, and at most change its type. */
+/* Operators that keep their input's numbers or bits, and at most change its type. */
+#include "graph/strings.h"
 #include "onnx/operator.h"
+
+#include <string.h>
 
 static Tensor *lower_identity(const Op *op) {
     return op_input(op, 0);
-}
-
-static Tensor *lower_dropout(const Op *op) {
-    Graph *graph = op->graph;
-    Tensor *x = op_input(op, 0);
-    Tensor *ratio = op_optional(op, 1);
-    Tensor *is_training = op_optional(op, 2);
-    if (is_training != NULL && lc_read_integer(graph, is_training) != 0 &&
-        (ratio == NULL || lc_read_real(graph, ratio) != 0)) {
-        lc_op_refuse(op, "dropping elements at random, for training,");
-    }
-    if (op_wants(op, 1)) {
-        Tensor *kept = lc_scalar(graph, op->opset < 10 ? x->type : LICHEN_BOOL, 1);
-        op_set_output(op, 1, lc_broadcast(graph, kept, x->shape));
-    }
-    return x;
 }
 
 /* The largest finite number of a type that "saturate" applies to, or else 0. */
@@ -66,10 +53,24 @@ static Tensor *zero_if_out_of_range(Graph *graph, Tensor *input, lichen_type typ
     return lc_select(graph, fits, x, lc_scalar(graph, x->type, 0));
 }
 
+/* The type that a string is read as, on its way to `type`. */
+static lichen_type widest_like(lichen_type type) {
+    if (!type_is_integer(type)) {
+        return LICHEN_F64;
+    }
+    return type == LICHEN_U64 ? LICHEN_U64 : LICHEN_I64;
+}
+
 static Tensor *cast(const Op *op, lichen_type type) {
     Tensor *x = op_input(op, 0);
     if (x->type == type) {
         return x;
+    }
+    if (type == LICHEN_STRING) {
+        return lc_strings_from_numbers(op->graph, x);
+    }
+    if (x->type == LICHEN_STRING) {
+        x = lc_strings_to_numbers(op->graph, x, widest_like(type));
     }
     if (type == LICHEN_F8_E8M0) {
         return cast_to_power_of_two(op, x);
@@ -98,10 +99,38 @@ static Tensor *lower_cast_like(const Op *op) {
     return cast(op, op_input(op, 1)->type);
 }
 
+static bool copy_bits(const Node *node, const Call *call) {
+    const Tensor *input = node->operands[0];
+    memcpy(call_output(node, call, 0), call->data[0],
+           (size_t)(tensor_count(input) * type_size(input->type)));
+    return true;
+}
+
+static int stored_bits(lichen_type type) {
+    return type == LICHEN_BOOL ? 8 : lc_type_info(type)->bits;
+}
+
+/* It copies, since fusion takes all views of a buffer to have one type. */
+static Tensor *lower_bit_cast(const Op *op) {
+    static const Primitive primitive = {.name = "bit cast", .reference = copy_bits};
+    Graph *graph = op->graph;
+    lc_op_require(op, "to");
+    lichen_type type = lc_op_type(op, "to", LICHEN_TYPE_UNKNOWN);
+    Tensor *x = lc_row_major(graph, op_input(op, 0));
+    if (stored_bits(type) != stored_bits(x->type) || type == LICHEN_STRING ||
+        x->type == LICHEN_STRING) {
+        lc_reject(graph, "cannot read the bits of %s as %s; expected numbers of the same width",
+                  type_name(x->type), type_name(type));
+    }
+    /* A bool must end up as 0 or 1. */
+    Tensor *bits = lc_new_tensor(graph, type == LICHEN_BOOL ? LICHEN_U8 : type, &x->shape, NULL);
+    return lc_cast(graph, lc_add_simple_node(graph, &primitive, NULL, &x, 1, bits), type);
+}
+
 static const Operator rows[] = {
+    {"BitCast", 26, {1, 1}, {1, 1}, "to", .lower = lower_bit_cast},
     {"Cast", 1, {1, 1}, {1, 1}, "round_mode saturate to", .lower = lower_cast},
     {"CastLike", 15, {2, 2}, {1, 1}, "round_mode saturate", .lower = lower_cast_like},
-    {"Dropout", 1, {1, 3}, {1, 2}, "is_test<7 ratio<12 seed", .lower = lower_dropout},
     {"Identity", 1, {1, 1}, {1, 1}, "", .lower = lower_identity, .takes_any_kind = true},
 };
 
