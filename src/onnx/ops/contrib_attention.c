@@ -299,12 +299,6 @@ static Tensor *write_cache(Graph *graph, const Attention *attention, Tensor *cac
     Addresses addresses = {.shape = rows, .axis_count = 3};
     addresses.indices[2] = lc_unsqueeze(graph, fresh_positions(graph, attention, fresh), 1);
     int64_t missing = total - tensor_dim(cache, 2);
-    if (missing > tensor_dim(fresh, 2)) {
-        lc_reject(graph,
-                  "the total length is %" PRId64 "; expected at most the %" PRId64
-                  " positions of the past and the keys",
-                  total, tensor_dim(cache, 2) + tensor_dim(fresh, 2));
-    }
     if (missing > 0) {
         cache = lc_pad(graph, cache, (int64_t[4]){0}, (int64_t[4]){0, 0, missing, 0}, PAD_CONSTANT,
                        NULL);
