@@ -93,6 +93,8 @@ NORETURN static void refuse_unsupported(const Census *census, size_t count) {
 
 void lc_onnx_resolve_operators(Import *import, OnnxModel *model) {
     Census census = {.attempt = import->attempt};
+    /* ONNX Runtime's tools may leave its own domain out, and it takes that as imported. */
+    find_domain(&census, "com.microsoft")->opset = 1;
     for (size_t i = 0; i < model->opsets.count; i++) {
         find_domain(&census, model->opsets.items[i].domain)->opset = model->opsets.items[i].version;
     }

@@ -117,7 +117,7 @@ def assert_rewritten_agrees(original, rewritten, feed, operators):
 @pytest.mark.parametrize(
     ("build", "operators"),
     [
-        (encoder, {"Attention", "BiasGelu", "SkipLayerNormalization"}),
+        (encoder, {"FusedMatMul", "BiasGelu", "SkipLayerNormalization"}),
         (gated_block, {"FusedMatMul", "QuickGelu", "SimplifiedLayerNormalization"}),
         (classifier, {"FusedConv", "FusedGemm"}),
     ],
@@ -134,5 +134,5 @@ def test_session_optimiser(build, operators, tmp_path):
 def test_transformer_optimiser():
     proto, feed = encoder()
     rewritten = optimizer.optimize_by_fusion(encoder()[0], "bert", HEADS, WIDTH).model
-    operators = {"Attention", "BiasGelu", "SkipLayerNormalization"}
+    operators = {"Attention", "BiasGelu", "EmbedLayerNormalization", "SkipLayerNormalization"}
     assert_rewritten_agrees(proto, rewritten, feed, operators)
