@@ -35,13 +35,12 @@ static int64_t extent_of(const WindowAxis *axis) {
     return (axis->size - 1) * axis->dilation + 1;
 }
 
-static int64_t count_positions(Graph *graph, const Tensor *input, const Window *window, int i) {
+int64_t lc_window_positions(Graph *graph, const Window *window, int i, int64_t size) {
     const WindowAxis *axis = &window->axes[i];
-    int64_t size = input->shape.dims[2 + i];
     int64_t travel = size + axis->pad_before + axis->pad_after - extent_of(axis);
     if (travel + (window->rounds_up ? axis->stride - 1 : 0) < 0) {
-        lc_reject(graph, "axis %d of the input, of shape %s, is too small for a window of %" PRId64,
-                  2 + i, lc_shape_text(&input->shape).text, extent_of(axis));
+        lc_reject(graph, "axis %d of the input, of size %" PRId64 ", is too small for a window of %" PRId64,
+                  2 + i, size, extent_of(axis));
     }
     if (!window->rounds_up) {
         return travel / axis->stride + 1;
@@ -58,7 +57,7 @@ static Tensor *slide(Graph *graph, Tensor *input, Tensor *weights, const Window 
     attributes.rank = window->rank;
     for (int i = 0; i < window->rank; i++) {
         attributes.axes[i] = window->axes[i];
-        attributes.positions[i] = count_positions(graph, input, window, i);
+        attributes.positions[i] = lc_window_positions(graph, window, i, tensor_dim(input, 2 + i));
         shape.dims[1 + i] = attributes.positions[i];
         taps *= (double)window->axes[i].size;
     }

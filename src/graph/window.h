@@ -43,6 +43,15 @@ typedef enum PoolOp {
 
 Tensor *lc_pool(Graph *graph, PoolOp op, Tensor *input, const Window *window);
 
+/* Where each of the `maxima` that lc_pool gave first occurs in its window, as an int64 index into
+ * the flattened input. `is_column_major` reverses the spatial axes for that. A window of NaNs gives
+ * its first element, and one that lies wholly in the padding gives -1. */
+Tensor *lc_pool_indices(Graph *graph, Tensor *input, Tensor *maxima, const Window *window,
+                        bool is_column_major);
+
+/* How many places the window takes along its axis `i`, on an input of that size. */
+int64_t lc_window_positions(Graph *graph, const Window *window, int i, int64_t size);
+
 /* ---- Nodes ---------------------------------------------------------------------------------- */
 
 /* The input is [batch, spatial..., channels] with adjacent channels, and the output is

@@ -1,8 +1,14 @@
+#include "graph/indexing.h"
 #include "onnx/ops/window_attributes.h"
 
-static Tensor *pool(const Op *op, PoolOp kind, Tensor *x) {
+static Window pool_window(const Op *op) {
     Window window = lc_op_window(op, NULL);
     window.rounds_up = lc_op_flag(op, "ceil_mode", false);
+    return window;
+}
+
+static Tensor *pool(const Op *op, PoolOp kind, Tensor *x) {
+    Window window = pool_window(op);
     return lc_pool(op->graph, kind, x, &window);
 }
 
@@ -12,10 +18,40 @@ static Tensor *pool_globally(const Op *op, ReduceOp kind, Tensor *x) {
 }
 
 static Tensor *lower_max_pool(const Op *op) {
+    Tensor *x = op_input(op, 0);
+    Window window = pool_window(op);
+    Tensor *maxima = lc_pool(op->graph, POOL_MAX, x, &window);
     if (op_wants(op, 1)) {
-        lc_op_refuse(op, "the second output, Indices,");
+        bool is_column_major = lc_op_flag(op, "storage_order", false);
+        op_set_output(op, 1, lc_pool_indices(op->graph, x, maxima, &window, is_column_major));
     }
-    return pool(op, POOL_MAX, op_input(op, 0));
+    return maxima;
+}
+
+static Shape unpooled_shape(const Op *op) {
+    Shape shape = op_input(op, 0)->shape;
+    Window window = lc_op_explicit_window(op, NULL);
+    Integers given = lc_op_input_integers(op, 2);
+    if (given.is_given) {
+        lc_op_require_count(op, "output_shape", given.count, shape.rank);
+        return lc_checked_shape(op->graph, given.items, given.count);
+    }
+    for (int i = 0; i < window.rank; i++) {
+        const WindowAxis *axis = &window.axes[i];
+        int64_t spread = multiply_saturating(shape.dims[2 + i], axis->stride);
+        shape.dims[2 + i] = min_i64(spread, 2 * MAX_ELEMENTS) - axis->stride + axis->size -
+                            axis->pad_before - axis->pad_after;
+    }
+    return lc_checked_shape(op->graph, shape.dims, shape.rank);
+}
+
+static Tensor *lower_max_unpool(const Op *op) {
+    Graph *graph = op->graph;
+    Tensor *x = op_input(op, 0);
+    Shape shape = unpooled_shape(op);
+    Tensor *zeros = lc_broadcast(graph, lc_scalar(graph, x->type, 0), SHAPE(shape_count(&shape)));
+    Addresses addresses = {op_input(op, 1)->shape, 1, {op_input(op, 1)}};
+    return lc_reshape(graph, lc_scatter_at(graph, SCATTER_REPLACE, zeros, &addresses, x), shape);
 }
 
 static Tensor *lower_average_pool(const Op *op) {
@@ -50,6 +86,7 @@ static const Operator rows[] = {
     {"GlobalMaxPool", 1, {1, 1}, {1, 1}, "", .lower = lower_global_pool, REDUCE_MAX},
     {"LpPool", 1, {1, 1}, {1, 1}, POOL "p", .lower = lower_lp_pool, WINDOWED},
     {"MaxPool", 1, {1, 1}, {1, 2}, POOL "storage_order", .lower = lower_max_pool},
+    {"MaxUnpool", 9, {2, 3}, {1, 1}, "kernel_shape pads strides", .lower = lower_max_unpool},
 };
 
 const OperatorFamily lc_onnx_pooling = {rows, COUNT_OF(rows), .domain = "",

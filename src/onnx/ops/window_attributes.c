@@ -35,15 +35,10 @@ static void read_sizes(const Op *op, const Tensor *weights, int rank, int64_t *s
     }
 }
 
-Window lc_op_explicit_window(const Op *op, const Tensor *weights) {
-    const Tensor *x = op_input(op, 0);
-    lc_require_rank(op->graph, x, "the input", 3, 2 + MAX_WINDOW_RANK);
-    int rank = x->shape.rank - 2;
-    int64_t sizes[MAX_WINDOW_RANK];
+Window lc_op_window_of(const Op *op, int rank, const int64_t *sizes) {
     int64_t strides[MAX_WINDOW_RANK];
     int64_t dilations[MAX_WINDOW_RANK];
     int64_t pads[2 * MAX_WINDOW_RANK];
-    read_sizes(op, weights, rank, sizes);
     lc_op_window_list(op, "strides", rank, 1, strides);
     lc_op_window_list(op, "dilations", rank, 1, dilations);
     lc_op_window_list(op, "pads", 2 * rank, 0, pads);
@@ -52,6 +47,15 @@ Window lc_op_explicit_window(const Op *op, const Tensor *weights) {
         window.axes[i] = (WindowAxis){sizes[i], strides[i], dilations[i], pads[i], pads[rank + i]};
     }
     return window;
+}
+
+Window lc_op_explicit_window(const Op *op, const Tensor *weights) {
+    const Tensor *x = op_input(op, 0);
+    lc_require_rank(op->graph, x, "the input", 3, 2 + MAX_WINDOW_RANK);
+    int rank = x->shape.rank - 2;
+    int64_t sizes[MAX_WINDOW_RANK];
+    read_sizes(op, weights, rank, sizes);
+    return lc_op_window_of(op, rank, sizes);
 }
 
 Window lc_op_window(const Op *op, const Tensor *weights) {

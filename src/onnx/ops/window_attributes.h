@@ -14,6 +14,9 @@ AutoPad lc_op_auto_pad(const Op *op);
 /* A list of `count` numbers from `least` to INT32_MAX. If it is absent, each is `least`. */
 void lc_op_window_list(const Op *op, const char *name, int count, int64_t least, int64_t *numbers);
 
+/* A window of those sizes, with the node's "strides", "dilations" and "pads". */
+Window lc_op_window_of(const Op *op, int rank, const int64_t *sizes);
+
 /* The window over input 0, padded as "pads" says. `weights` is NULL for a pool. */
 Window lc_op_explicit_window(const Op *op, const Tensor *weights);
 
