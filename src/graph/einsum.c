@@ -94,10 +94,12 @@ static Term first_term(Einsum *einsum, Tensor *tensor, const Labels *labels) {
         int64_t size = tensor_dim(tensor, axis);
         int first = axis_of(labels, label);
         bool is_settled = einsum->sizes[label] != 1 && size != 1;
-        int64_t expected = is_settled && first == axis ? einsum->sizes[label] : tensor_dim(tensor, first);
+        int64_t expected =
+            is_settled && first == axis ? einsum->sizes[label] : tensor_dim(tensor, first);
         if (size != expected) {
-            lc_reject(einsum->graph, "axis %d of the shape %s has the label of an axis of size %" PRId64,
-                      axis, lc_shape_text(&tensor->shape).text, expected);
+            lc_reject(einsum->graph,
+                      "axis %d of the shape %s has the label of an axis of size %" PRId64, axis,
+                      lc_shape_text(&tensor->shape).text, expected);
         }
         if (size != 1 && first == axis) {
             einsum->sizes[label] = size;
@@ -119,8 +121,9 @@ static Term sum_own_labels(Einsum *einsum, Term term) {
             kept.items[kept.count++] = term.labels.items[axis];
         }
     }
-    return axes == 0 ? term
-                     : term_of(einsum, lc_reduce(einsum->graph, REDUCE_SUM, term.tensor, axes), kept);
+    return axes == 0
+               ? term
+               : term_of(einsum, lc_reduce(einsum->graph, REDUCE_SUM, term.tensor, axes), kept);
 }
 
 /* The labels that the product of two terms sums over. */
@@ -148,7 +151,8 @@ static Tensor *as_matrices(const Einsum *einsum, const Term *term, const Labels 
     Tensor *view = relabel(einsum, term->tensor, &term->labels, &order);
     Shape shape = view->shape;
     shape.dims[batch->count] = shape_span(&view->shape, batch->count, order.count - columns->count);
-    shape.dims[batch->count + 1] = shape_span(&view->shape, order.count - columns->count, order.count);
+    shape.dims[batch->count + 1] =
+        shape_span(&view->shape, order.count - columns->count, order.count);
     shape.rank = batch->count + 2;
     return lc_reshape(einsum->graph, view, shape);
 }
@@ -185,7 +189,8 @@ static void multiply_best_pair(Einsum *einsum, Term *terms, int count, LabelSet 
     double least = -1;
     for (int i = count > CANDIDATES ? count - CANDIDATES : 0; i < count; i++) {
         for (int j = i + 1; j < count; j++) {
-            LabelSet kept = (terms[i].set | terms[j].set) & ~inner_labels(einsum, &terms[i], &terms[j]);
+            LabelSet kept =
+                (terms[i].set | terms[j].set) & ~inner_labels(einsum, &terms[i], &terms[j]);
             double size = count_elements(einsum, kept);
             if (least < 0 || size < least) {
                 least = size;

@@ -65,7 +65,8 @@ static bool run_reference(const Node *node, const Call *call) {
     int64_t row_bytes = size * type_size(input->type);
     Tableau tableau = {(Number *)call->scratch, size, inverts ? 2 * size : size};
     char *output = call_output(node, call, 0);
-    for (int64_t matrix = 0; matrix < shape_span(&input->shape, 0, input->shape.rank - 2); matrix++) {
+    for (int64_t matrix = 0; matrix < shape_span(&input->shape, 0, input->shape.rank - 2);
+         matrix++) {
         for (int64_t row = 0; row < size; row++) {
             const char *source = (const char *)call->data[0] + (matrix * size + row) * row_bytes;
             lc_load_numbers(input->type, source, 1, size, row_of(&tableau, row));

@@ -42,7 +42,8 @@ static void load_row(const Job *job, const char *row, Complex *data) {
         const char *source = row + first * stride * size;
         lc_load_numbers(input->type, source, stride, count, re);
         if (tensor_dim(input, -1) == 2) {
-            lc_load_numbers(input->type, source + tensor_stride(input, -1) * size, stride, count, im);
+            lc_load_numbers(input->type, source + tensor_stride(input, -1) * size, stride, count,
+                            im);
         }
         for (int64_t i = 0; i < count; i++) {
             data[first + i] = (Complex){re[i].real, sign * im[i].real};
@@ -85,7 +86,8 @@ static void transform_rows(const void *context, int64_t task, int thread) {
     int64_t end = min_i64((task + 1) * job->rows_per_task, job->row_count);
     for (int64_t row = task * job->rows_per_task; row < end && !call_is_cancelled(call); row++) {
         load_row(job, find_row(job, row), data);
-        store_row(job, lc_fft(fourier->length, call->data[1], data, data + job->buffer_length), row);
+        store_row(job, lc_fft(fourier->length, call->data[1], data, data + job->buffer_length),
+                  row);
     }
 }
 
@@ -101,17 +103,13 @@ static bool run_reference(const Node *node, const Call *call) {
 static const Primitive fourier_primitive = {
     .name = "fourier", .attributes_size = sizeof(Fourier), .reference = run_reference};
 
-static bool fill_table(const Node *node, const Call *call) {
-    lc_fft_fill_table(*(const int64_t *)node->attributes, call_output(node, call, 0),
-                      (Complex *)call->scratch);
-    return true;
+static Tensor *table_for(Graph *graph, int64_t length) {
+    int64_t count = lc_fft_table_length(length);
+    Complex *table = ALLOCATE(graph->attempt, Complex, (size_t)count);
+    Complex *spare = ALLOCATE(graph->attempt, Complex, (size_t)lc_fft_buffer_length(length));
+    lc_fft_fill_table(length, table, spare);
+    return lc_constant(graph, LICHEN_F64, SHAPE(count, 2), table);
 }
-
-/* The table is a node, so that the model keeps it for all plans. */
-static const Primitive table_primitive = {.name = "fourier table",
-                                          .attributes_size = sizeof(int64_t),
-                                          .reference = fill_table,
-                                          .is_worth_keeping = true};
 
 Tensor *lc_fourier(Graph *graph, Tensor *input, int axis, Fourier fourier) {
     lc_require_float(graph, input);
@@ -119,27 +117,23 @@ Tensor *lc_fourier(Graph *graph, Tensor *input, int axis, Fourier fourier) {
     int last = input->shape.rank - 1;
     axis = lc_checked_axis(graph, axis, input->shape.rank);
     if (axis == last || tensor_dim(input, last) < 1 || tensor_dim(input, last) > 2) {
-        lc_reject(graph, "cannot transform axis %d of shape %s: the last axis must be another, "
-                  "with 1 part for reals or 2 for complex numbers", axis, lc_shape_text(&input->shape).text);
+        lc_reject(graph,
+                  "cannot transform axis %d of shape %s: the last axis must be another, "
+                  "with 1 part for reals or 2 for complex numbers",
+                  axis, lc_shape_text(&input->shape).text);
     }
     if (fourier.length < 1 || fourier.length > LONGEST_FOURIER) {
-        lc_reject(graph, "the transform has length %" PRId64 "; expected 1 to 2^26", fourier.length);
+        lc_reject(graph, "the transform has length %" PRId64 "; expected 1 to 2^26",
+                  fourier.length);
     }
     size_t buffer_bytes = (size_t)lc_fft_buffer_length(fourier.length) * sizeof(Complex);
-    Tensor *table =
-        lc_new_tensor(graph, LICHEN_F64, &SHAPE(lc_fft_table_length(fourier.length), 2), NULL);
-    lc_add_node(graph, &(Node){.primitive = &table_primitive,
-                               .attributes = &fourier.length,
-                               .operands = &table,
-                               .output_count = 1,
-                               .scratch_bytes = buffer_bytes});
-
     Tensor *rows = lc_move_axis(graph, input, axis, last - 1);
     Shape shape = rows->shape;
     bool is_halved = fourier.is_one_sided && !fourier.is_inverse;
     shape.dims[last - 1] = is_halved ? fourier.length / 2 + 1 : fourier.length;
     shape.dims[last] = fourier.is_one_sided && fourier.is_inverse ? 1 : 2;
-    Tensor *operands[] = {rows, table, lc_new_tensor(graph, input->type, &shape, NULL)};
+    Tensor *operands[] = {rows, table_for(graph, fourier.length),
+                          lc_new_tensor(graph, input->type, &shape, NULL)};
     lc_add_node(graph, &(Node){.primitive = &fourier_primitive,
                                .attributes = &fourier,
                                .operands = operands,

@@ -183,7 +183,8 @@ static void pool_row(const void *context, int64_t task, int thread) {
     int64_t size = type_size(job->channels.type);
     int64_t start = picture_of(job->node, call, box) * job->node->operands[0]->strides[0];
     const char *picture = (const char *)call->data[0] + start * size;
-    char *target = (char *)call_output(job->node, call, 0) + task * bins[1] * job->channels.count * size;
+    char *target =
+        (char *)call_output(job->node, call, 0) + task * bins[1] * job->channels.count * size;
     TapList rows = list_taps(job, &down, task % bins[0], row_room);
     for (int64_t bin = 0; bin < bins[1] && !call_is_cancelled(call); bin++) {
         pool_bin(job, picture, rows, list_taps(job, &across, bin, column_room), products,
@@ -223,7 +224,8 @@ Tensor *lc_pool_regions(Graph *graph, Tensor *input, Tensor *boxes, Tensor *pict
                   lc_shape_text(&boxes->shape).text, count);
     }
     if (shape_span(&input->shape, 2, 4) == 0) {
-        lc_reject(graph, "the input, of shape %s, has no pixels", lc_shape_text(&input->shape).text);
+        lc_reject(graph, "the input, of shape %s, has no pixels",
+                  lc_shape_text(&input->shape).text);
     }
     if (pooling->samples < 0 || pooling->samples > MOST_REGION_SAMPLES) {
         lc_reject(graph, "the sampling ratio is %" PRId64 "; expected 0 to %d", pooling->samples,

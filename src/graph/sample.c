@@ -177,8 +177,8 @@ static bool run_reference(const Node *node, const Call *call) {
                              (double)(size + SAMPLE_CUBIC)};
     }
     /* Finding a tap costs about as much as blending 16 channels. */
-    job.points_per_task =
-        divide_up(TAPS_PER_TASK / (job.channels.count + 16) + 1, taps_per_point(job.mode, job.rank));
+    job.points_per_task = divide_up(TAPS_PER_TASK / (job.channels.count + 16) + 1,
+                                    taps_per_point(job.mode, job.rank));
     lc_pool_run(call->team, divide_up(job.point_count, job.points_per_task), sample_points, &job);
     return true;
 }

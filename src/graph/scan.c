@@ -3,6 +3,8 @@
 #include "base/integers.h"
 #include "graph/views.h"
 
+#include <math.h>
+
 enum { STRIP = 64 };
 
 /* The node runs forwards along its last axis, and its output is row-major. */
@@ -11,7 +13,17 @@ typedef struct ScanAttributes {
     int32_t is_exclusive;
 } ScanAttributes;
 
-static Number accumulate(bool multiplies, bool is_float, Number total, Number number) {
+static double log_add_exp(double a, double b) {
+    /* Equal infinities have no difference. */
+    double distance = a == b ? 0 : fabs(a - b);
+    return fmax(a, b) + log1p(exp(-distance));
+}
+
+static Number accumulate(ScanOp op, bool is_float, Number total, Number number) {
+    bool multiplies = op == SCAN_PRODUCT;
+    if (op == SCAN_LOG_SUM_EXP) {
+        return (Number){.real = log_add_exp(total.real, number.real)};
+    }
     if (is_float) {
         return (Number){.real = multiplies ? total.real * number.real : total.real + number.real};
     }
@@ -25,6 +37,9 @@ static void scan_row(const ScanAttributes *attributes, const Tensor *input, cons
     bool multiplies = attributes->op == SCAN_PRODUCT;
     bool is_float = type_is_float(input->type);
     Number total = is_float ? (Number){.real = multiplies} : (Number){.integer = multiplies};
+    if (attributes->op == SCAN_LOG_SUM_EXP) {
+        total.real = -INFINITY;
+    }
     int64_t size = type_size(input->type);
     int64_t stride = tensor_stride(input, -1);
     for (int64_t first = 0; first < tensor_dim(input, -1); first += STRIP) {
@@ -33,7 +48,7 @@ static void scan_row(const ScanAttributes *attributes, const Tensor *input, cons
         lc_load_numbers(input->type, source + first * stride * size, stride, count, numbers);
         for (int64_t i = 0; i < count; i++) {
             Number before = total;
-            total = accumulate(multiplies, is_float, total, numbers[i]);
+            total = accumulate((ScanOp)attributes->op, is_float, total, numbers[i]);
             numbers[i] = attributes->is_exclusive ? before : total;
         }
         lc_store_numbers(input->type, target + first * size, 1, count, numbers);

@@ -4,7 +4,11 @@
 
 #include "graph/graph.h"
 
-typedef enum ScanOp { SCAN_SUM, SCAN_PRODUCT } ScanOp;
+typedef enum ScanOp {
+    SCAN_SUM,
+    SCAN_PRODUCT,
+    SCAN_LOG_SUM_EXP /* Only for floats. */
+} ScanOp;
 
 typedef struct Scan {
     ScanOp op;

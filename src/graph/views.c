@@ -76,6 +76,15 @@ Tensor *lc_slice(Graph *graph, Tensor *tensor, int axis, int64_t start, int64_t 
     return view;
 }
 
+Tensor *lc_frames(Graph *graph, Tensor *tensor, int axis, int64_t length, int64_t step) {
+    int64_t count = (tensor_dim(tensor, axis) - length) / step + 1;
+    Tensor *view = lc_unsqueeze(graph, lc_slice(graph, tensor, axis, 0, count, step), axis + 1);
+    view->shape.dims[axis + 1] = length;
+    view->shape = lc_checked_shape(graph, view->shape.dims, view->shape.rank);
+    view->strides[axis + 1] = tensor->strides[axis];
+    return view;
+}
+
 Shape lc_broadcast_shapes(Graph *graph, const Shape *a, const Shape *b) {
     const Shape *shorter = a->rank < b->rank ? a : b;
     Shape shape = a->rank < b->rank ? *b : *a;

@@ -18,6 +18,10 @@ Tensor *lc_move_axis(Graph *graph, Tensor *tensor, int from, int to);
 Tensor *lc_slice(Graph *graph, Tensor *tensor, int axis, int64_t start, int64_t count,
                  int64_t step);
 
+/* Replaces an axis by [frames, length]: runs that start `step` apart, and may overlap. `length` is
+ * from 1 to the axis's size, and `step` is positive. */
+Tensor *lc_frames(Graph *graph, Tensor *tensor, int axis, int64_t length, int64_t step);
+
 /* NumPy's broadcasting. */
 Shape lc_broadcast_shapes(Graph *graph, const Shape *a, const Shape *b);
 Tensor *lc_broadcast(Graph *graph, Tensor *tensor, Shape shape);

@@ -39,7 +39,9 @@ int64_t lc_window_positions(Graph *graph, const Window *window, int i, int64_t s
     const WindowAxis *axis = &window->axes[i];
     int64_t travel = size + axis->pad_before + axis->pad_after - extent_of(axis);
     if (travel + (window->rounds_up ? axis->stride - 1 : 0) < 0) {
-        lc_reject(graph, "axis %d of the input, of size %" PRId64 ", is too small for a window of %" PRId64,
+        lc_reject(graph,
+                  "axis %d of the input, of size %" PRId64
+                  ", is too small for a window of %" PRId64,
                   2 + i, size, extent_of(axis));
     }
     if (!window->rounds_up) {

@@ -53,7 +53,8 @@ static void find_in_window(const Job *job, const int64_t *position, int64_t *ind
         const WindowAxis *axis = &window->axes[i];
         TapRange inside = lc_window_taps(axis, position[1 + i], 0, tensor_dim(input, 1 + i));
         taps.dims[i] = inside.end - inside.first;
-        last[i] = position[1 + i] * axis->stride - axis->pad_before + (inside.end - 1) * axis->dilation;
+        last[i] =
+            position[1 + i] * axis->stride - axis->pad_before + (inside.end - 1) * axis->dilation;
     }
     for (int64_t channel = 0; channel < channels; channel++) {
         indices[channel] = -1;
@@ -105,8 +106,9 @@ static bool run_reference(const Node *node, const Call *call) {
     return true;
 }
 
-static const Primitive argmax_primitive = {
-    .name = "pool indices", .attributes_size = sizeof(ArgmaxAttributes), .reference = run_reference};
+static const Primitive argmax_primitive = {.name = "pool indices",
+                                           .attributes_size = sizeof(ArgmaxAttributes),
+                                           .reference = run_reference};
 
 Tensor *lc_pool_indices(Graph *graph, Tensor *input, Tensor *maxima, const Window *window,
                         bool is_column_major) {

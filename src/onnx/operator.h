@@ -87,6 +87,7 @@ typedef struct OperatorFamily {
     FAMILY(attention)                                                                              \
     FAMILY(contrib_attention)                                                                      \
     FAMILY(contrib_fused)                                                                          \
+    FAMILY(contrib_legacy)                                                                         \
     FAMILY(contrib_quantized)                                                                      \
     FAMILY(control)                                                                                \
     FAMILY(conversion)                                                                             \

@@ -24,8 +24,8 @@ static const char *without_spaces(const Op *op) {
     lichen_string given = lc_op_attribute(op, "equation", ATTRIBUTE_STRING)->string;
     char *text = ALLOCATE(op->graph->attempt, char, given.size + 1);
     for (size_t i = 0, length = 0; i < given.size; i++) {
-        if (given.data[i] != ' ') {
-            text[length++] = given.data[i];
+        if (given.bytes[i] != ' ') {
+            text[length++] = given.bytes[i];
         }
     }
     return text;

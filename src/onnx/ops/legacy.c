@@ -135,7 +135,13 @@ static Tensor *lower_dynamic_slice(const Op *op) {
 
 static const Operator rows[] = {
     {"Affine", 1, {1, 1}, {1, 1}, "alpha beta", .lower = lower_affine},
-    {"ConstantFill", 1, {0, 1}, {1, 1}, FILL "dtype value", .lower = lower_constant_fill, .types = "numbers"},
+    {"ConstantFill",
+     1,
+     {0, 1},
+     {1, 1},
+     FILL "dtype value",
+     .lower = lower_constant_fill,
+     .types = "numbers"},
     {"Crop", 1, {1, 1}, {1, 1}, "border scale", .lower = lower_crop, .types = "all"},
     {"DynamicSlice", 1, {3, 4}, {1, 1}, "", .lower = lower_dynamic_slice, .types = "all"},
     {"GivenTensorFill", 1, {0, 1}, {1, 1}, FILL "values", .lower = lower_given_tensor_fill},
@@ -163,7 +169,12 @@ static Tensor *lower_trilu(const Op *op) {
 }
 
 static const Operator contrib_rows[] = {
-    {"GridSample", 1, {2, 2}, {1, 1}, "align_corners mode padding_mode", .lower = lower_grid_sample},
+    {"GridSample",
+     1,
+     {2, 2},
+     {1, 1},
+     "align_corners mode padding_mode",
+     .lower = lower_grid_sample},
     {"Inverse", 1, {1, 1}, {1, 1}, "", .lower = lower_inverse, .types = "floats"},
     {"Trilu", 1, {1, 2}, {1, 1}, "upper", .lower = lower_trilu},
 };

@@ -1,4 +1,5 @@
 /* Products of matrices. */
+#include "graph/elimination.h"
 #include "graph/matmul.h"
 #include "onnx/operator.h"
 
@@ -37,7 +38,12 @@ static Tensor *lower_gemm(const Op *op) {
     return lc_binary(graph, MAP_ADD, product, bias);
 }
 
+static Tensor *lower_det(const Op *op) {
+    return lc_determinant(op->graph, op_input(op, 0));
+}
+
 static const Operator rows[] = {
+    {"Det", 11, {1, 1}, {1, 1}, "", .lower = lower_det, .types = "floats"},
     {"Gemm", 1, {2, 3}, {1, 1}, "alpha beta broadcast<7 transA transB", .lower = lower_gemm},
     {"MatMul", 1, {2, 2}, {1, 1}, "", .lower = lower_matmul},
 };

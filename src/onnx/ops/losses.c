@@ -45,7 +45,8 @@ static Tensor *negative_log_likelihood(const Op *op, Tensor *log_probabilities) 
     }
     Tensor *zero = lc_scalar(graph, log_probabilities->type, 0);
     Tensor *picked = lc_unary(graph, MAP_NEGATE, pick_classes(graph, log_probabilities, classes));
-    Tensor *weights = lc_select(graph, is_ignored, zero, weights_of(op, log_probabilities, classes));
+    Tensor *weights =
+        lc_select(graph, is_ignored, zero, weights_of(op, log_probabilities, classes));
     Tensor *losses =
         lc_select(graph, is_ignored, zero, lc_binary(graph, MAP_MULTIPLY, picked, weights));
     switch (lc_op_choice(op, "reduction", "mean sum none")) {

@@ -100,6 +100,12 @@ static Tensor *lower_cumulative(const Op *op) {
     return lc_scan(op->graph, x, axis, scan);
 }
 
+static Tensor *lower_log_cumulative(const Op *op) {
+    Tensor *x = op_input(op, 0);
+    lc_require_float(op->graph, x);
+    return lc_scan(op->graph, x, lc_op_axis(op, 0, x->shape.rank), (Scan){.op = SCAN_LOG_SUM_EXP});
+}
+
 static Tensor *hardmax(Graph *graph, Tensor *x, int axis) {
     if (tensor_count(x) == 0) {
         return x;
@@ -142,6 +148,7 @@ static const Operator rows[] = {
     {"CumProd", 26, {2, 2}, {1, 1}, "exclusive reverse", .lower = lower_cumulative, SCAN_PRODUCT},
     {"CumSum", 11, {2, 2}, {1, 1}, "exclusive reverse", .lower = lower_cumulative, SCAN_SUM},
     {"Hardmax", 1, {1, 1}, {1, 1}, "axis", .lower = lower_hardmax},
+    {"LogCumSumExp", 29, {1, 1}, {1, 1}, "axis", .lower = lower_log_cumulative, .types = "floats"},
     {"LogSoftmax", 1, {1, 1}, {1, 1}, "axis", .lower = lower_log_softmax},
     {"ReduceL1", 1, {1, 2}, {1, 1}, REDUCE, .lower = lower_l1},
     {"ReduceL2", 1, {1, 2}, {1, 1}, REDUCE, .lower = lower_l2},

@@ -102,12 +102,15 @@ static Tensor *lower_col2im(const Op *op) {
     int64_t taps = shape_span(&split, 2, 2 + rank);
     int64_t blocks = shape_span(&split, 2 + rank, split.rank);
     if (tensor_dim(x, 1) % taps != 0 || tensor_dim(x, 2) != blocks) {
-        lc_reject(graph, "the input has shape %s; expected %" PRId64 " blocks of %" PRId64
-                         " elements in each channel", lc_shape_text(&x->shape).text, blocks, taps);
+        lc_reject(graph,
+                  "the input has shape %s; expected %" PRId64 " blocks of %" PRId64
+                  " elements in each channel",
+                  lc_shape_text(&x->shape).text, blocks, taps);
     }
     split.dims[0] = tensor_dim(x, 0);
     split.dims[1] = tensor_dim(x, 1) / taps;
-    Tensor *y = lc_reshape(graph, type_is_float(x->type) ? x : lc_cast(graph, x, LICHEN_F64), split);
+    Tensor *y =
+        lc_reshape(graph, type_is_float(x->type) ? x : lc_cast(graph, x, LICHEN_F64), split);
     for (int i = 0; i < rank; i++) {
         y = lc_move_axis(graph, y, 2 + rank, 3 + i);
         y = overlap_blocks(graph, y, 2 + i, &window.axes[i], image.dims[i]);
@@ -160,9 +163,21 @@ static Tensor *lower_reverse_sequence(const Op *op) {
 
 static const Operator rows[] = {
     {"CenterCropPad", 18, {2, 2}, {1, 1}, "axes", .lower = lower_center_crop_pad, .types = "all"},
-    {"Col2Im", 18, {3, 3}, {1, 1}, "dilations pads strides", .lower = lower_col2im, .types = "numbers"},
+    {"Col2Im",
+     18,
+     {3, 3},
+     {1, 1},
+     "dilations pads strides",
+     .lower = lower_col2im,
+     .types = "numbers"},
     {"MaxRoiPool", 1, {2, 2}, {1, 1}, "pooled_shape spatial_scale", .lower = lower_max_roi_pool},
-    {"ReverseSequence", 10, {2, 2}, {1, 1}, "batch_axis time_axis", .lower = lower_reverse_sequence, .types = "all"},
+    {"ReverseSequence",
+     10,
+     {2, 2},
+     {1, 1},
+     "batch_axis time_axis",
+     .lower = lower_reverse_sequence,
+     .types = "all"},
     {"RoiAlign", 10, {3, 3}, {1, 1}, ROI_ALIGN, .lower = lower_roi_align},
 };
 

@@ -4,8 +4,9 @@
 
 /* Coordinates need more digits than the narrow floats have. */
 static Tensor *coordinate_input(const Op *op, int index) {
-    lc_require_float(op->graph, op_input(op, index));
-    return lc_widen(op->graph, op_input(op, index));
+    Tensor *input = op_input(op, index);
+    lc_require_float(op->graph, input);
+    return input->type == LICHEN_F64 ? input : lc_widen(op->graph, input);
 }
 
 /* Removes an axis, by taking one position on it. */
@@ -105,9 +106,9 @@ static Tensor *undeformed(Graph *graph, const Window *window, const Shape *shape
     const WindowAxis *axis = &window->axes[i];
     Tensor *taps = lc_cast(graph, lc_positions(graph, shape, i), type);
     Tensor *positions = lc_cast(graph, lc_positions(graph, shape, window->rank + i), type);
-    Tensor *sum = lc_binary(graph, MAP_ADD, multiply_add(graph, taps, (double)axis->dilation, 0),
-                            multiply_add(graph, positions, (double)axis->stride,
-                                         (double)-axis->pad_before));
+    Tensor *sum =
+        lc_binary(graph, MAP_ADD, multiply_add(graph, taps, (double)axis->dilation, 0),
+                  multiply_add(graph, positions, (double)axis->stride, (double)-axis->pad_before));
     return lc_broadcast(graph, sum, *shape);
 }
 

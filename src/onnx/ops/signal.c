@@ -14,7 +14,8 @@ static int64_t read_optional(const Op *op, int index, int64_t otherwise) {
 static int64_t read_size(const Op *op, int index, const char *name, int64_t least) {
     int64_t size = lc_read_integer(op->graph, op_input(op, index));
     if (size < least || size > MAX_ELEMENTS) {
-        lc_reject(op->graph, "\"%s\" is %" PRId64 "; expected %" PRId64 " to 2^48", name, size, least);
+        lc_reject(op->graph, "\"%s\" is %" PRId64 "; expected %" PRId64 " to 2^48", name, size,
+                  least);
     }
     return size;
 }
@@ -93,7 +94,8 @@ static const int64_t *mel_corners(const Op *op, int64_t count, int64_t dft_lengt
     double edges[2];
     for (int i = 0; i < 2; i++) {
         double hertz = lc_read_real(graph, op_input(op, 3 + i));
-        if (!(hertz >= 0 && floor((double)(dft_length + 1) * hertz / rate) * 2 <= (double)dft_length + 1)) {
+        if (!(hertz >= 0 &&
+              floor((double)(dft_length + 1) * hertz / rate) * 2 <= (double)dft_length + 1)) {
             lc_reject(graph, "the %s edge lies outside the spectrum", i == 0 ? "lower" : "upper");
         }
         edges[i] = log1p(hertz / 700);
