@@ -2,6 +2,7 @@
 
 from itertools import chain, product
 
+import lichen
 import numpy as np
 import pytest
 from onnx import TensorProto
@@ -69,6 +70,11 @@ REARRANGING = [
     case("Tile", 7, [BLOCK, ints(2, 1, 3)]),
     case("Tile", 13, [BLOCK, ints(2, 0, 3)]),
     case("Concat", 7, [BLOCK, floats(3, 0, 5), floats(3, 2, 5)], axis=1),
+    case("Concat", 13, [floats(0, 0, 0), BLOCK, floats(3, 0, 5)], axis=1),
+    case("Concat", 13, [floats(0, 2), floats(0, 3)], axis=1),
+    case("Pad", 11, [BLOCK, ints(0, -5, 2, 0, 3, -1), np.float32(2)]),
+    case("Pad", 11, [floats(0, 3), ints(1, 0, 1, 1)]),
+    case("Pad", 19, [BLOCK, ints(0, -1, 12, 0, 2, 7)], mode="wrap"),
     case("Pad", 7, [BLOCK], pads=[0, 1, 2, 1, 0, -1], value=1.5),
     *(
         case("Pad", 19, [BLOCK, ints(2, 1, 1, 3), None, ints(-1, 1)], mode=mode)
@@ -80,6 +86,7 @@ REARRANGING = [
     case("OneHot", 9, [PICKS, ints(4), reals(-1, 2)], axis=1),
     case("EyeLike", 9, [floats(7, 9)], k=-2, dtype=TensorProto.INT64),
     case("Range", 11, [np.int64(100), np.int64(-7), np.int64(-3)]),
+    case("Range", 11, [np.float32(-1e-9), np.float32(2), np.float32(0.5)]),
     case("Range", 11, [np.float32(0.5), np.float32(20), np.float32(0.25)]),
 ]
 
@@ -113,6 +120,13 @@ STATISTICS = [
         for keep in (0, 1)
     ),
     case("ReduceSumSquare", 7, [PICKS.astype(np.int32)]),
+    case("ReduceL2", 13, [np.int32([50_000, -50_000])]),
+    case("ReduceL2", 13, [np.float16([300, 400])]),
+    *(
+        case(f"Reduce{kind}", 18, [np.abs(BLOCK), ints()], noop_with_empty_axes=1)
+        for kind in ("L2", "LogSum", "LogSumExp", "SumSquare")
+    ),
+    *(case(f"Reduce{kind}", 18, [floats(0, 3), ints(0)]) for kind in ("Max", "Prod", "LogSumExp")),
     case("ReduceSum", 13, [BLOCK, ints()], noop_with_empty_axes=1),
     case("ArgMax", 12, [PICKS.astype(np.int32)], axis=1, select_last_index=1),
     case("ArgMin", 7, [BLOCK], keepdims=0),
@@ -125,6 +139,8 @@ STATISTICS = [
     case("BatchNormalization", 7, [IMAGE, *CHANNELS], epsilon=0.01),
     case("BatchNormalization", 9, [floats(9, 4), *CHANNELS]),
     case("BatchNormalization", 7, [BLOCK, *[np.abs(floats(4, 5))] * 4], spatial=0),
+    case("BatchNormalization", 15, [floats(9), *(each[:1] for each in CHANNELS)]),
+    case("BatchNormalization", 15, [IMAGE, *CHANNELS], 3, training_mode=1, momentum=0.75),
     case("InstanceNormalization", 7, [BLOCK, *CHANNELS[:2]]),
     case("GroupNormalization", 21, [IMAGE, *CHANNELS[:2]], num_groups=2),
     case("LayerNormalization", 17, [IMAGE, floats(7, 9)], 3, axis=2),
@@ -315,12 +331,63 @@ def test_takes_the_channels_last_result_of_a_convolution(name, inputs, attribute
             {"height_scale": 2.0, "width_scale": 3.0},
             IMAGE.repeat(2, 2).repeat(3, 3),
         ),
+        ("Split", 1, [BLOCK, reals(3)], {}, BLOCK),
+        (
+            "Selu",
+            1,
+            [BLOCK],
+            {},
+            1.0507 * np.where(BLOCK < 0, 1.6732 * np.expm1(BLOCK), BLOCK),
+        ),
         ("GlobalLpPool", 1, [BLOCK], {"p": 1.0}, np.abs(BLOCK).sum(2, keepdims=True)),
     ],
 )
 def test_opsets_before_7(name, opset, inputs, attributes, expected):
     proto, feed = one_operator(name, opset, inputs, **attributes)
     assert_close(open_model(proto).run(None, feed), [expected])
+
+
+@pytest.mark.parametrize(
+    ("opset", "attributes", "axes"),
+    [(9, {}, (0, 2)), (7, {"spatial": 0}, (0,)), (6, {}, (0, 2)), (6, {"is_test": 1}, None)],
+)
+def test_old_batch_normalization_trains_if_it_gives_statistics(opset, attributes, axes):
+    shape = (4, 5) if axes == (0,) else (4,)
+    gain, shift, *running = (np.abs(floats(*shape, seed=seed)) for seed in range(4))
+    inputs = [BLOCK, gain, shift, *running]
+    proto, feed = one_operator("BatchNormalization", opset, inputs, 5, momentum=0.75, **attributes)
+    current = [BLOCK.mean(axes), BLOCK.var(axes)] if axes else running
+    blends = [0.75 * old + 0.25 * new for old, new in zip(running, current, strict=True)]
+    gain, shift, mean, variance = (each.reshape(4, -1) for each in (gain, shift, *current))
+    y = (BLOCK - mean) / np.sqrt(variance + 1e-5) * gain + shift
+    assert_close(open_model(proto).run(None, feed), [y, *blends, *current])
+
+
+@pytest.mark.parametrize("stored", [True, False], ids=["stored", "fed"])
+@pytest.mark.parametrize("dtype", [np.int8, np.uint8, np.int32, np.int64, np.uint64])
+@pytest.mark.parametrize("name", ["Div", "Mod"])
+def test_integer_division_is_defined_for_every_divisor(name, dtype, stored):
+    """By zero it gives zero, and the one quotient that overflows wraps round, as in NumPy."""
+    dividends = np.tile(np.array([7, 0, np.iinfo(dtype).min], dtype), 50)
+    divisors = np.tile(ints(0, 0, -1).astype(dtype), 50)
+    with np.errstate(all="ignore"):
+        expected = dividends // divisors if name == "Div" else dividends % divisors
+    proto, feed = one_operator(name, 14, [dividends, divisors], stored=stored)
+    assert_close(open_model(proto).run(None, feed), [expected])
+
+
+@pytest.mark.parametrize("index", [4, -5, 2**32, HUGE, -HUGE - 1])
+@pytest.mark.parametrize("stored", [True, False], ids=["stored", "fed"])
+@pytest.mark.parametrize(
+    "name", ["Gather", "GatherElements", "GatherND", "ScatterElements", "ScatterND"]
+)
+def test_an_index_out_of_range_names_its_node(name, stored, index):
+    indices = np.zeros((300, 1), np.int64)
+    indices[-2] = index
+    inputs = [floats(4, 1), indices, *([floats(300, 1)] if "Scatter" in name else [])]
+    proto, feed = one_operator(name, 18, inputs, stored=stored)
+    with pytest.raises(lichen.InputError, match=f"subject.*index {index} is out of range"):
+        open_model(proto).run(None, feed)
 
 
 def test_group_normalization_18_scales_each_group():

@@ -73,6 +73,16 @@ static Tensor *lower_eye_like(const Op *op) {
     return lc_cast(graph, is_on_diagonal, lc_op_type(op, "dtype", x->type));
 }
 
+/* Strings and complex numbers can only be moved. An element past the end is their zero. */
+static Tensor *keep_by_gathering(Graph *graph, Tensor *is_kept, Tensor *x) {
+    int64_t count = tensor_count(x);
+    Tensor *elements = lc_pad(graph, lc_reshape(graph, x, SHAPE(count)), (int64_t[]){0},
+                              (int64_t[]){1}, PAD_CONSTANT, NULL);
+    Tensor *places = lc_select(graph, is_kept, lc_reshape(graph, lc_iota(graph, count), x->shape),
+                               lc_scalar(graph, LICHEN_I64, -1));
+    return lc_gather(graph, elements, places, 0);
+}
+
 static Tensor *lower_trilu(const Op *op) {
     Graph *graph = op->graph;
     Tensor *x = op_input(op, 0);
@@ -82,6 +92,9 @@ static Tensor *lower_trilu(const Op *op) {
     Tensor *is_kept = lc_op_flag(op, "upper", true)
                           ? lc_binary(graph, MAP_LESS_EQUAL, edge, diagonals)
                           : lc_binary(graph, MAP_LESS_EQUAL, diagonals, edge);
+    if (!type_is_number(x->type)) {
+        return keep_by_gathering(graph, is_kept, x);
+    }
     return lc_select(graph, is_kept, x, lc_scalar(graph, x->type, 0));
 }
 
@@ -101,6 +114,9 @@ static Tensor *lower_one_hot(const Op *op) {
     Tensor *from_end = lc_binary(graph, MAP_SUBTRACT, classes, lc_integers(graph, &depth, 1));
     Tensor *is_hot = lc_binary(graph, MAP_OR, lc_binary(graph, MAP_EQUAL, indices, classes),
                                lc_binary(graph, MAP_EQUAL, indices, from_end));
+    if (!type_is_number(values->type)) {
+        return lc_gather(graph, values, lc_cast(graph, is_hot, LICHEN_I64), 0);
+    }
     return lc_select(graph, is_hot, lc_slice(graph, values, 0, 1, 1, 1),
                      lc_slice(graph, values, 0, 0, 1, 1));
 }

@@ -36,8 +36,16 @@ static Tensor *scale_channels(Graph *graph, Tensor *x, Tensor *scale, Tensor *sh
     return lc_binary(graph, MAP_ADD, scaled, lc_per_channel(graph, shift, x));
 }
 
+/* The running mean and variance are inputs 3 and 4, and outputs 1 and 2. Before opset 14, those of
+ * the batch follow as outputs 3 and 4. */
+static void give_statistic(const Op *op, int input, Tensor *running, Tensor *current) {
+    lichen_type type = op->lowering->inputs[input]->type;
+    op_set_output(op, input - 2, lc_cast(op->graph, running, type));
+    op_set_output(op, input, lc_cast(op->graph, current, type));
+}
+
 /* Blends a statistic of this batch into the running one, and returns it in the same shape. */
-static Tensor *update_running(const Op *op, int input, int output, Tensor *current) {
+static Tensor *update_running(const Op *op, int input, Tensor *current) {
     Graph *graph = op->graph;
     Tensor *running = parameter(op, input);
     double momentum = lc_op_real(op, "momentum", 0.9F);
@@ -45,24 +53,39 @@ static Tensor *update_running(const Op *op, int input, int output, Tensor *curre
     Tensor *blend =
         lc_binary(graph, MAP_ADD, lc_with_number(graph, MAP_MULTIPLY, running, momentum),
                   lc_with_number(graph, MAP_MULTIPLY, current, 1 - momentum));
-    op_set_output(op, output, lc_cast(graph, blend, op->lowering->inputs[input]->type));
+    give_statistic(op, input, blend, current);
     return current;
+}
+
+/* Before opset 14, a node is in training if it asks for statistics. */
+static bool is_training(const Op *op) {
+    bool wants_statistics = false;
+    for (int i = 1; i < op->output_count; i++) {
+        wants_statistics |= op_wants(op, i);
+    }
+    if (op->opset < 14) {
+        return wants_statistics && !lc_op_flag(op, "is_test", false);
+    }
+    bool is_asked = lc_op_flag(op, "training_mode", false);
+    if (wants_statistics && !is_asked) {
+        lc_reject(op->graph, "it gives statistics, but \"training_mode\" is not set");
+    }
+    return is_asked;
 }
 
 static Tensor *lower_batch_norm(const Op *op) {
     Graph *graph = op->graph;
     Tensor *x = op_input(op, 0);
     Moments moments = {parameter(op, 3), parameter(op, 4)};
-    bool is_training = lc_op_flag(op, "training_mode", false);
-    for (int i = is_training ? 3 : 1; i < op->output_count; i++) {
-        if (op_wants(op, i)) {
-            lc_op_refuse(op, "giving statistics without \"training_mode\"");
-        }
-    }
-    if (is_training) {
-        Moments batch = moments_of(graph, x, lc_axis_range(0, x->shape.rank).set & ~(1U << 1));
-        moments.mean = update_running(op, 3, 1, batch.mean);
-        moments.variance = update_running(op, 4, 2, batch.variance);
+    if (is_training(op)) {
+        AxisSet all = lc_axis_range(0, x->shape.rank).set;
+        Moments batch =
+            moments_of(graph, x, lc_op_flag(op, "spatial", true) ? all & ~2U : all & 1U);
+        moments.mean = update_running(op, 3, batch.mean);
+        moments.variance = update_running(op, 4, batch.variance);
+    } else if (op->output_count > 1) {
+        give_statistic(op, 3, moments.mean, moments.mean);
+        give_statistic(op, 4, moments.variance, moments.variance);
     }
     Tensor *scale =
         lc_binary(graph, MAP_DIVIDE, parameter(op, 1), deviation_of(op, moments.variance));

@@ -39,10 +39,9 @@ static Tensor *as_float(Graph *graph, Tensor *x) {
     return type_is_float(x->type) ? x : lc_cast(graph, x, LICHEN_F64);
 }
 
-/* Applies a function that only floats have, and returns to the input's type. */
+/* Applies a function to floats, and returns to the input's type. */
 static Tensor *finish_with(const Op *op, MapOp function, Tensor *x) {
-    Tensor *result = lc_unary(op->graph, function, as_float(op->graph, x));
-    return lc_cast(op->graph, result, op_input(op, 0)->type);
+    return lc_cast(op->graph, lc_unary(op->graph, function, x), op_input(op, 0)->type);
 }
 
 static Tensor *lower_reduce(const Op *op) {
@@ -59,11 +58,14 @@ static Tensor *lower_sum_square(const Op *op) {
 }
 
 static Tensor *lower_l2(const Op *op) {
-    return finish_with(op, MAP_SQRT, lower_sum_square(op));
+    /* Integers' squares overflow long before their root does. */
+    Tensor *x = as_float(op->graph, op_input(op, 0));
+    Tensor *squares = lc_binary(op->graph, MAP_MULTIPLY, x, x);
+    return finish_with(op, MAP_SQRT, reduce(op, REDUCE_SUM, squares));
 }
 
 static Tensor *lower_log_sum(const Op *op) {
-    return finish_with(op, MAP_LOG, reduce(op, REDUCE_SUM, op_input(op, 0)));
+    return finish_with(op, MAP_LOG, reduce(op, REDUCE_SUM, as_float(op->graph, op_input(op, 0))));
 }
 
 static Tensor *lower_log_sum_exp(const Op *op) {

@@ -98,11 +98,20 @@ static Tensor *lower_concat(const Op *op) {
     if (op->opset >= 4) {
         lc_op_require(op, "axis");
     }
+    Tensor *first = op_input(op, 0);
+    int axis = lc_op_axis(op, 1, first->shape.rank);
+    Tensor **parts = ALLOCATE(op->graph->attempt, Tensor *, (size_t)op->input_count);
+    int count = 0;
+    /* An input that adds nothing may have any other sizes, as a cache does that starts empty. */
     for (int i = 0; i < op->input_count; i++) {
-        op_input(op, i);
+        Tensor *part = op_input(op, i);
+        lc_require_same_type(op->graph, first, part);
+        lc_require_rank(op->graph, part, "an input", first->shape.rank, first->shape.rank);
+        if (tensor_dim(part, axis) > 0) {
+            parts[count++] = part;
+        }
     }
-    return lc_concat(op->graph, op->inputs, op->input_count,
-                     lc_op_axis(op, 1, op_input(op, 0)->shape.rank));
+    return count > 0 ? lc_concat(op->graph, parts, count, axis) : first;
 }
 
 static Tensor *pad_value(const Op *op) {
