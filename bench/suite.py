@@ -81,12 +81,15 @@ CASES = (
 )
 
 
+def run_in_export_environment(*arguments: str | Path) -> None:
+    """Runs Python in the PyTorch environment, which it sets up."""
+    subprocess.run([ROOT / "scripts" / "setup-export.sh"], check=True)
+    subprocess.run([CACHE / "export-env" / "bin" / "python", *arguments], cwd=ROOT, check=True)
+
+
 def export_if_missing(path: Path, *export_arguments: str) -> Path:
-    """Runs `bench.export` in the PyTorch environment, which it sets up, unless `path` exists."""
     if not path.exists():
-        subprocess.run([ROOT / "scripts" / "setup-export.sh"], check=True)
-        python = CACHE / "export-env" / "bin" / "python"
-        subprocess.run([python, "-m", "bench.export", *export_arguments], cwd=ROOT, check=True)
+        run_in_export_environment("-m", "bench.export", *export_arguments)
     return path
 
 
