@@ -141,21 +141,39 @@ lichen_value *lc_value_contain(lichen_kind kind, const lichen_value *const *item
     return contain(kind, items, count, count, error);
 }
 
+/* A new reference to a store that holds just the sequence's items, and that only the caller may add
+ * one to. Sessions on other threads may hold the same sequence. */
+static lichen_value *claim_next_place(const lichen_value *sequence, lichen_error *error) {
+    lichen_value *store = sequence->store;
+    int64_t count = (int64_t)sequence->count;
+    if (store != NULL && sequence->count < store->capacity / sizeof(lichen_value *) &&
+        atomic_replace(&store->claimed, count, count + 1)) {
+        return lc_value_retain(store);
+    }
+    store = contain(LICHEN_SEQUENCE, (const lichen_value *const *)sequence->data, sequence->count,
+                    2 * ((uint64_t)count + 1), error);
+    if (store != NULL) {
+        atomic_set(&store->claimed, count + 1);
+    }
+    return store;
+}
+
 lichen_value *lc_value_append(const lichen_value *sequence, const lichen_value *item,
                               lichen_error *error) {
     if (!may_be_contained(item, error)) {
         return NULL;
     }
-    size_t count = sequence->count;
-    bool has_room = count < sequence->capacity / sizeof(lichen_value *);
-    lichen_value *longer =
-        has_room && !value_is_shared(sequence)
-            ? lc_value_retain(sequence)
-            : contain(LICHEN_SEQUENCE, (const lichen_value *const *)sequence->data, count,
-                      2 * ((uint64_t)count + 1), error);
-    if (longer != NULL) {
-        add_item(longer, item);
+    lichen_value *store = claim_next_place(sequence, error);
+    lichen_value *longer = store != NULL ? allocate(LICHEN_SEQUENCE, 0, error) : NULL;
+    if (longer == NULL) {
+        lc_value_release(store);
+        return NULL;
     }
+    add_item(store, item);
+    longer->store = store;
+    longer->data = store->data;
+    longer->count = store->count;
+    longer->depth = store->depth;
     return longer;
 }
 
@@ -171,7 +189,9 @@ void lc_value_release(lichen_value *value) {
     if (value == NULL || atomic_add(&value->references, -1) > 1) {
         return;
     }
-    if (value->kind != LICHEN_TENSOR) {
+    if (value->store != NULL) {
+        lc_value_release(value->store);
+    } else if (value->kind != LICHEN_TENSOR) {
         for (size_t i = 0; i < value->count; i++) {
             lc_value_release(((lichen_value **)value->data)[i]);
         }

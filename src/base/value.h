@@ -17,6 +17,9 @@ struct lichen_value {
     size_t capacity; /* The bytes at `data` that the value owns. */
     bool is_borrowed;
     int depth; /* Of nested containers. */
+    /* If not NULL, a sequence's items are the first ones of this other, which holds them. */
+    struct lichen_value *store;
+    Atomic claimed; /* In a store, the places that sequences have taken. */
 };
 
 /* A tensor whose elements are still to be written. */
@@ -36,8 +39,8 @@ bool lc_value_rewrap(lichen_value **place, lichen_type type, const Shape *shape,
 lichen_value *lc_value_contain(lichen_kind kind, const lichen_value *const *items, size_t count,
                                lichen_error *error);
 
-/* A new reference to a sequence with one more item. That is `sequence` itself if nobody else holds
- * it and it has room, and else a copy with as much room again, so gathering takes linear time. */
+/* A new sequence with one more item, which must not hold this one. The first to extend a sequence
+ * shares its store, which doubles when it is full, so gathering takes linear time. */
 lichen_value *lc_value_append(const lichen_value *sequence, const lichen_value *item,
                               lichen_error *error);
 

@@ -46,36 +46,55 @@ typedef struct OnnxAttribute {
     LIST(double) reals;
     IntegerList integers;
     StringList strings;
+    const char *reference; /* If not NULL, the function's attribute that gives its value. */
 } OnnxAttribute;
 
 typedef struct OnnxNode {
     const char *name;   /* Its own, or else its first output's. */
     const char *domain; /* Empty for ai.onnx, however the file spells it. */
     const char *operator_name;
-    StringList inputs; /* An empty name leaves one out. */
+    const char *overload; /* Tells apart functions of one name. */
+    StringList inputs;    /* An empty name leaves one out. */
     StringList outputs;
     LIST(OnnxAttribute *) attributes;
 
-    /* Set by lc_onnx_resolve_operators. */
+    /* Set by lc_onnx_resolve_operators; a node from a function brings its own opset. */
     int64_t opset;
     const struct OperatorFamily *family;
     const struct Operator *row; /* NULL if the operator is unsupported. */
     const void *prepared;       /* Set by lc_onnx_check_node. */
 } OnnxNode;
 
+typedef LIST(OnnxNode *) OnnxNodeList;
+typedef LIST(OnnxValue) OnnxValueList;
+
 typedef struct OnnxGraph {
     const char *name;
     const char *description;
-    LIST(OnnxNode *) nodes;
+    OnnxNodeList nodes;
     LIST(OnnxTensor *) initializers;
-    LIST(OnnxValue) inputs;
-    LIST(OnnxValue) outputs;
+    OnnxValueList inputs;
+    OnnxValueList outputs;
 } OnnxGraph;
 
 typedef struct OnnxOpset {
     const char *domain;
     int64_t version;
 } OnnxOpset;
+
+typedef LIST(OnnxOpset) OnnxOpsetList;
+
+typedef struct OnnxFunction {
+    const char *domain;
+    const char *name;
+    const char *overload;
+    StringList inputs;
+    StringList outputs;
+    LIST(const char *) attribute_names; /* Of those that have no default. */
+    LIST(OnnxAttribute *) defaults;
+    OnnxNodeList nodes;
+    OnnxOpsetList opsets;
+} OnnxFunction;
 
 typedef struct OnnxModel {
     int64_t ir_version;
@@ -84,7 +103,8 @@ typedef struct OnnxModel {
     const char *producer_version;
     const char *domain;
     const char *description;
-    LIST(OnnxOpset) opsets;
+    OnnxOpsetList opsets;
+    LIST(OnnxFunction *) functions;
     LIST(lichen_metadata) metadata;
     OnnxGraph *graph;
 } OnnxModel;
@@ -105,11 +125,15 @@ OnnxTensor *lc_onnx_read_tensor(Import *import, ProtoReader reader);
 void lc_onnx_read_integers(const ProtoReader *field, IntegerList *integers);
 lichen_metadata lc_onnx_read_entry(const ProtoReader *field);
 OnnxValue lc_onnx_read_value(const ProtoReader *field);
+OnnxTensor *lc_onnx_read_sparse_tensor(Import *import, const ProtoReader *field);
 
 /* ---- The passes of an import, in order ------------------------------------------------------ */
 
 /* Fills in the description's metadata, and warns of versions that are newer than lichen. */
 void lc_onnx_describe(Import *import, const OnnxModel *model);
+
+/* Replaces the calls of the model's own functions by their bodies. */
+void lc_onnx_inline_functions(Attempt *attempt, OnnxModel *model);
 
 /* Finds each node's row in the operator table, and lists the operators in the description. */
 void lc_onnx_resolve_operators(Import *import, OnnxModel *model);

@@ -1,4 +1,4 @@
-/* ModelProto, and the graphs, nodes and attributes in it. */
+/* ModelProto, and the functions, graphs, nodes and attributes in it. */
 #include "onnx/model.h"
 
 #include <string.h>
@@ -12,7 +12,20 @@ enum {
     MODEL_DOC_STRING = 6,
     MODEL_GRAPH = 7,
     MODEL_OPSET_IMPORT = 8,
-    MODEL_METADATA = 14
+    MODEL_METADATA = 14,
+    MODEL_FUNCTION = 25
+};
+
+enum {
+    FUNCTION_NAME = 1,
+    FUNCTION_INPUT = 4,
+    FUNCTION_OUTPUT = 5,
+    FUNCTION_ATTRIBUTE = 6,
+    FUNCTION_NODE = 7,
+    FUNCTION_OPSET_IMPORT = 9,
+    FUNCTION_DOMAIN = 10,
+    FUNCTION_DEFAULT = 11,
+    FUNCTION_OVERLOAD = 13
 };
 
 enum {
@@ -31,7 +44,8 @@ enum {
     NODE_NAME = 3,
     NODE_OP_TYPE = 4,
     NODE_ATTRIBUTE = 5,
-    NODE_DOMAIN = 7
+    NODE_DOMAIN = 7,
+    NODE_OVERLOAD = 8
 };
 
 enum {
@@ -45,8 +59,11 @@ enum {
     FIELD_INTS = 8,
     FIELD_STRINGS = 9,
     FIELD_TYPE = 20,
+    FIELD_REFERENCE = 21,
     FIELD_SPARSE_TENSOR = 22
 };
+
+enum { DECLARED_SPARSE_TENSOR = 11 };
 
 enum { OPSET_DOMAIN = 1, OPSET_VERSION = 2 };
 enum { ENTRY_KEY = 1, ENTRY_VALUE = 2 };
@@ -76,11 +93,6 @@ lichen_metadata lc_onnx_read_entry(const ProtoReader *field) {
 static const char *read_domain(const ProtoReader *field) {
     const char *domain = lc_proto_text(field);
     return strcmp(domain, "ai.onnx") == 0 ? "" : domain;
-}
-
-NORETURN static void refuse_sparse_tensor(Import *import) {
-    lc_abandon(import->attempt, LICHEN_ERROR_UNSUPPORTED,
-               "the model holds a sparse tensor; only dense ones are supported");
 }
 
 /* Returns the type that the field implies, or ATTRIBUTE_UNDEFINED if it holds no value. */
@@ -116,7 +128,8 @@ static AttributeType read_attribute_value(Import *import, const ProtoReader *fie
         LIST_APPEND(import->attempt, attribute->strings, lc_proto_bytes(field));
         return ATTRIBUTE_STRINGS;
     case FIELD_SPARSE_TENSOR:
-        refuse_sparse_tensor(import);
+        attribute->tensor = lc_onnx_read_sparse_tensor(import, field);
+        return ATTRIBUTE_TENSOR;
     default:
         return ATTRIBUTE_UNDEFINED;
     }
@@ -133,6 +146,10 @@ static OnnxAttribute *read_attribute(Import *import, const ProtoReader *field) {
             attribute->name = lc_proto_text(&reader);
         } else if (reader.field == FIELD_TYPE) {
             declared = (uint64_t)lc_proto_integer(&reader);
+            declared = declared == DECLARED_SPARSE_TENSOR ? ATTRIBUTE_TENSOR : declared;
+        } else if (reader.field == FIELD_REFERENCE) {
+            const char *name = lc_proto_text(&reader);
+            attribute->reference = name[0] != '\0' ? name : NULL;
         } else {
             AttributeType implied = read_attribute_value(import, &reader, attribute);
             attribute->type = implied == ATTRIBUTE_UNDEFINED ? attribute->type : implied;
@@ -152,7 +169,7 @@ static OnnxAttribute *read_attribute(Import *import, const ProtoReader *field) {
 static OnnxNode *read_node(Import *import, const ProtoReader *field) {
     Attempt *attempt = import->attempt;
     OnnxNode *node = ALLOCATE(attempt, OnnxNode, 1);
-    *node = (OnnxNode){.name = "", .domain = "", .operator_name = ""};
+    *node = (OnnxNode){.name = "", .domain = "", .operator_name = "", .overload = ""};
     ProtoReader reader = lc_proto_message(field, "NodeProto");
     while (lc_proto_next(&reader)) {
         switch (reader.field) {
@@ -173,6 +190,9 @@ static OnnxNode *read_node(Import *import, const ProtoReader *field) {
             break;
         case NODE_DOMAIN:
             node->domain = read_domain(&reader);
+            break;
+        case NODE_OVERLOAD:
+            node->overload = lc_proto_text(&reader);
             break;
         default:
             break;
@@ -211,7 +231,8 @@ static OnnxGraph *read_graph(Import *import, const ProtoReader *field) {
             LIST_APPEND(attempt, graph->outputs, lc_onnx_read_value(&reader));
             break;
         case GRAPH_SPARSE_INITIALIZER:
-            refuse_sparse_tensor(import);
+            LIST_APPEND(attempt, graph->initializers, lc_onnx_read_sparse_tensor(import, &reader));
+            break;
         default:
             break;
         }
@@ -230,6 +251,47 @@ static OnnxOpset read_opset(const ProtoReader *field) {
         }
     }
     return opset;
+}
+
+static OnnxFunction *read_function(Import *import, const ProtoReader *field) {
+    Attempt *attempt = import->attempt;
+    OnnxFunction *function = ALLOCATE(attempt, OnnxFunction, 1);
+    *function = (OnnxFunction){.domain = "", .name = "", .overload = ""};
+    ProtoReader reader = lc_proto_message(field, "FunctionProto");
+    while (lc_proto_next(&reader)) {
+        switch (reader.field) {
+        case FUNCTION_NAME:
+            function->name = lc_proto_text(&reader);
+            break;
+        case FUNCTION_INPUT:
+            LIST_APPEND(attempt, function->inputs, lc_proto_bytes(&reader));
+            break;
+        case FUNCTION_OUTPUT:
+            LIST_APPEND(attempt, function->outputs, lc_proto_bytes(&reader));
+            break;
+        case FUNCTION_ATTRIBUTE:
+            LIST_APPEND(attempt, function->attribute_names, lc_proto_text(&reader));
+            break;
+        case FUNCTION_NODE:
+            LIST_APPEND(attempt, function->nodes, read_node(import, &reader));
+            break;
+        case FUNCTION_OPSET_IMPORT:
+            LIST_APPEND(attempt, function->opsets, read_opset(&reader));
+            break;
+        case FUNCTION_DOMAIN:
+            function->domain = read_domain(&reader);
+            break;
+        case FUNCTION_DEFAULT:
+            LIST_APPEND(attempt, function->defaults, read_attribute(import, &reader));
+            break;
+        case FUNCTION_OVERLOAD:
+            function->overload = lc_proto_text(&reader);
+            break;
+        default:
+            break;
+        }
+    }
+    return function;
 }
 
 static void read_model_field(Import *import, const ProtoReader *field, OnnxModel *model) {
@@ -257,6 +319,9 @@ static void read_model_field(Import *import, const ProtoReader *field, OnnxModel
         break;
     case MODEL_OPSET_IMPORT:
         LIST_APPEND(import->attempt, model->opsets, read_opset(field));
+        break;
+    case MODEL_FUNCTION:
+        LIST_APPEND(import->attempt, model->functions, read_function(import, field));
         break;
     case MODEL_METADATA:
         LIST_APPEND(import->attempt, model->metadata, lc_onnx_read_entry(field));

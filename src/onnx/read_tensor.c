@@ -86,13 +86,18 @@ static void read_fields(TensorSource *source) {
     }
 }
 
-static bool is_packed(lichen_type type) {
-    return lc_type_info(type)->bits < 8 && type != LICHEN_BOOL;
+/* Six-bit floats are packed only as raw bytes; in a field of numbers, each has its own. */
+static bool is_packed(const TensorSource *source) {
+    lichen_type type = source->tensor->stored.type;
+    int bits = lc_type_info(type)->bits;
+    bool is_raw = source->is_external || source->raw.size > 0;
+    return bits < 8 && type != LICHEN_BOOL && (is_raw || 8 % bits == 0);
 }
 
-static uint64_t bytes_in_file(const StoredTensor *stored) {
+static uint64_t bytes_in_file(const TensorSource *source) {
+    const StoredTensor *stored = &source->tensor->stored;
     int64_t count = shape_count(&stored->shape);
-    if (is_packed(stored->type)) {
+    if (is_packed(source)) {
         return (uint64_t)divide_up(count * lc_type_info(stored->type)->bits, 8);
     }
     return (uint64_t)(count * type_size(stored->type));
@@ -130,7 +135,7 @@ static void use_external_data(const TensorSource *source, StoredTensor *stored) 
     if (source->location == NULL) {
         lc_abandon(attempt, LICHEN_ERROR_FORMAT, "its data is external, but has no location");
     }
-    uint64_t size = bytes_in_file(stored);
+    uint64_t size = bytes_in_file(source);
     uint64_t offset = source->offset ? parse_byte_count(attempt, "offset", source->offset) : 0;
     uint64_t length = source->length ? parse_byte_count(attempt, "length", source->length) : 0;
     if (length != 0) {
@@ -217,7 +222,7 @@ static uint64_t decode_numbers(ProtoReader reader, NumberField format, uint8_t *
 
 static void read_numbers(const TensorSource *source, StoredTensor *stored) {
     NumberField format = number_field(stored->type);
-    uint64_t size = bytes_in_file(stored);
+    uint64_t size = bytes_in_file(source);
     const void *run = find_packed_run(source->message, format, size);
     if (run != NULL) {
         use_in_place(source, stored, run);
@@ -238,7 +243,9 @@ static void unpack(Attempt *attempt, StoredTensor *stored) {
     const uint8_t *packed = stored->data;
     uint8_t *elements = ALLOCATE(attempt, uint8_t, (size_t)count);
     for (int64_t i = 0; i < count; i++) {
-        elements[i] = (uint8_t)(packed[i * bits / 8] >> i * bits % 8 & ((1 << bits) - 1));
+        /* An element may begin in one byte and end in the next. */
+        int pair = packed[i * bits / 8] | packed[((i + 1) * bits - 1) / 8] << 8;
+        elements[i] = (uint8_t)(pair >> i * bits % 8 & ((1 << bits) - 1));
     }
     stored->data = elements;
     stored->is_mapped = false;
@@ -276,12 +283,12 @@ static void read_content(void *context) {
     } else if (source->is_external) {
         use_external_data(source, stored);
     } else if (source->raw.size > 0) {
-        require_amount(source, source->raw.size, bytes_in_file(stored), "bytes of data");
+        require_amount(source, source->raw.size, bytes_in_file(source), "bytes of data");
         use_in_place(source, stored, source->raw.bytes);
     } else {
         read_numbers(source, stored);
     }
-    if (is_packed(stored->type)) {
+    if (is_packed(source)) {
         unpack(source->message.attempt, stored);
     }
 }

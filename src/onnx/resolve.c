@@ -33,7 +33,7 @@ static Domain *find_domain(Census *census, const char *name) {
 static void resolve_node(Census *census, OnnxNode *node) {
     Domain *domain = find_domain(census, node->domain);
     size_t name_size = strlen(node->operator_name);
-    node->opset = domain->opset;
+    node->opset = node->opset != 0 ? node->opset : domain->opset;
     Kind *kind = lc_table_find(&domain->kinds, node->operator_name, name_size);
     if (kind == NULL) {
         lc_onnx_find_row(node);
@@ -43,8 +43,14 @@ static void resolve_node(Census *census, OnnxNode *node) {
         LIST_APPEND(census->attempt, census->kinds, kind);
     }
     kind->count++;
-    node->row = kind->first->row;
-    node->family = kind->first->family;
+    if (node->opset == kind->first->opset) {
+        node->row = kind->first->row;
+        node->family = kind->first->family;
+        return;
+    }
+    /* A function may import another opset. A kind is supported only if all its nodes are. */
+    lc_onnx_find_row(node);
+    kind->first = node->row == NULL ? node : kind->first;
 }
 
 static void resolve_graph(Census *census, const OnnxGraph *graph) {

@@ -35,7 +35,7 @@ lichen_value *lc_host_copy(HostCall *call, lichen_type type, Shape shape, const 
 lichen_value *lc_host_container(HostCall *call, lichen_kind kind, const lichen_value *const *items,
                                 size_t count);
 
-/* It may grow `sequence` in place, so the result must be the output for that input's slot. */
+/* Likewise; see lc_value_append. */
 lichen_value *lc_host_append(HostCall *call, const lichen_value *sequence,
                              const lichen_value *item);
 

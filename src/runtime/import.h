@@ -22,6 +22,7 @@ typedef struct Import {
     Program *program;
     Description *description;
     struct ModelFiles *files;
+    uint64_t expanded_bytes; /* Of the sparse tensors that have been made dense. */
 } Import;
 
 /* The content of a file that the model refers to by a relative path: what the caller supplied under

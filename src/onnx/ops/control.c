@@ -48,7 +48,8 @@ static void compile_constant(Scope *scope, const OnnxNode *node) {
     StoredTensor *stored = ALLOCATE(attempt, StoredTensor, 1);
     size_t count = 0;
     for (size_t i = 0; i < node->attributes.count; i++) {
-        if (strncmp(node->attributes.items[i]->name, "value", strlen("value")) == 0) {
+        const char *name = node->attributes.items[i]->name;
+        if (strncmp(name, "value", strlen("value")) == 0 || strcmp(name, "sparse_value") == 0) {
             *stored = attribute_as_tensor(attempt, node->attributes.items[i]);
             count += stored->type != LICHEN_TYPE_UNKNOWN;
         }
@@ -98,7 +99,7 @@ static void compile_if(Scope *scope, const OnnxNode *node) {
 }
 
 #define CONSTANT_VALUES                                                                            \
-    "value value_float value_floats value_int value_ints value_string value_strings"
+    "sparse_value value value_float value_floats value_int value_ints value_string value_strings"
 
 static const Operator rows[] = {
     {"Constant", 1, {0, 0}, {1, 1}, CONSTANT_VALUES, .compile = compile_constant},

@@ -13,7 +13,7 @@ static const lichen_value *element(const HostCall *call) {
 
 static void run_optional(const Op *op, HostCall *call) {
     const lichen_value *item = element(call);
-    if (item == NULL && call->input_count == 0) {
+    if (call->input_count == 0) {
         lc_op_require(op, "type");
     }
     lc_host_set_output(call, 0, lc_host_container(call, LICHEN_OPTIONAL, &item, item != NULL));

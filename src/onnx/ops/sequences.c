@@ -79,6 +79,10 @@ static void run_insert(const Op *op, HostCall *call) {
     const lichen_value *sequence = lc_input_of_kind(call, 0, LICHEN_SEQUENCE);
     require_item(op, call, 1, sequence->count > 0 ? value_item(sequence, 0) : NULL);
     size_t position = read_position(op, call, 2, true);
+    if (position == sequence->count) {
+        lc_host_set_output(call, 0, lc_host_append(call, sequence, call->inputs[1]));
+        return;
+    }
     const lichen_value **items = ALLOCATE(call->attempt, const lichen_value *, sequence->count + 1);
     for (size_t i = 0; i < sequence->count; i++) {
         items[i < position ? i : i + 1] = value_item(sequence, i);
