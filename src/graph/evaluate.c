@@ -58,6 +58,9 @@ void lc_graph_run_now(Graph *graph, const Node *node, Team *team) {
         call.scratch += (0 - (uintptr_t)call.scratch) % CACHE_LINE;
     }
     if (!kernel.run(kernel.parameters, &call)) {
+        if (node->name != NULL) {
+            lc_error_locate(attempt->error, "node '%s'", node->name);
+        }
         lc_abandon_as_is(attempt);
     }
 }

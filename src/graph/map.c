@@ -155,9 +155,20 @@ Tensor *lc_select(Graph *graph, Tensor *condition, Tensor *if_true, Tensor *if_f
     return apply(graph, MAP_SELECT, if_true->type, (Tensor *[]){condition, if_true, if_false});
 }
 
+/* The same view of a float32 buffer that is laid out as the tensor's own. */
+static Tensor *float_twin(Graph *graph, const Tensor *tensor, Buffer *twin) {
+    Tensor *view = lc_new_view(graph, tensor);
+    view->type = LICHEN_F32;
+    view->buffer = twin;
+    return view;
+}
+
 Tensor *lc_cast(Graph *graph, Tensor *a, lichen_type type) {
     if (a->type == type) {
         return a;
+    }
+    if (type == LICHEN_F32 && a->buffer->reals != NULL && a->buffer->data == NULL) {
+        return float_twin(graph, a, a->buffer->reals);
     }
     if (!type_is_number(a->type) || !type_is_number(type)) {
         lc_abandon(graph->attempt, LICHEN_ERROR_UNSUPPORTED, "cannot cast %s to %s",
@@ -170,10 +181,7 @@ Tensor *lc_widen(Graph *graph, Tensor *a) {
     if (a->buffer->wide == NULL || type_size(a->type) != 2 || !type_is_float(a->type)) {
         return lc_cast(graph, a, LICHEN_F32);
     }
-    Tensor *view = lc_new_view(graph, a);
-    view->type = LICHEN_F32;
-    view->buffer = a->buffer->wide;
-    return view;
+    return float_twin(graph, a, a->buffer->wide);
 }
 
 Tensor *lc_narrow(Graph *graph, Tensor *a, lichen_type type) {

@@ -23,6 +23,7 @@ typedef struct Buffer {
     bool is_mapped;        /* `data` is in a file that lichen mapped. */
     bool is_widened;       /* It is larger than the weights that it comes from. */
     struct Buffer *wide;   /* The same elements in float32, before lc_narrow rounded them. */
+    struct Buffer *reals;  /* What casting its integers to float32 gives; see lc_with_reals. */
     int readers;           /* Kept up to date from lc_graph_prune on. */
 
     /* For the planner. */

@@ -2,7 +2,10 @@
 #include "graph/window.h"
 
 #include "base/integers.h"
+#include "graph/map.h"
 #include "graph/movement.h"
+#include "graph/quantize.h"
+#include "graph/reduce.h"
 #include "graph/views.h"
 
 /* Keeps every product of two of a window's numbers far from overflow. */
@@ -57,6 +60,7 @@ static Tensor *slide(Graph *graph, Tensor *input, Tensor *weights, const Window 
     Shape shape = input->shape;
     double taps = 1;
     attributes.rank = window->rank;
+    attributes.is_exact = window->is_exact;
     for (int i = 0; i < window->rank; i++) {
         attributes.axes[i] = window->axes[i];
         attributes.positions[i] = lc_window_positions(graph, window, i, tensor_dim(input, 2 + i));
@@ -93,6 +97,14 @@ Tensor *lc_pool(Graph *graph, PoolOp op, Tensor *input, const Window *window) {
     check_window(graph, input, window, 0);
     if (op != POOL_MAX) {
         lc_require_float(graph, input);
+    }
+    lichen_type type = input->type;
+    if (type_is_integer(type) && type_size(type) <= 2) {
+        /* float32 holds these exactly, and has the fast kernel. */
+        Tensor *maxima = slide(graph, lc_cast(graph, input, LICHEN_F32), NULL, window,
+                               (WindowAttributes){.pool_op = op});
+        maxima = lc_with_number(graph, MAP_MAX, maxima, (double)lc_lowest_number(type).integer);
+        return lc_with_reals(lc_cast(graph, maxima, type), maxima);
     }
     return slide(graph, input, NULL, window, (WindowAttributes){.pool_op = op});
 }

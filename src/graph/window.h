@@ -21,6 +21,8 @@ typedef struct Window {
     int rank;
     /* Keep a last, partial step, if it starts before the padding at the end. For pooling. */
     bool rounds_up;
+    /* Only multiply and add, so that sums of small integers do not round. For convolution. */
+    bool is_exact;
     WindowAxis axes[MAX_WINDOW_RANK];
 } Window;
 
@@ -61,6 +63,7 @@ typedef struct WindowAttributes {
     WindowAxis axes[MAX_WINDOW_RANK];
     int64_t positions[MAX_WINDOW_RANK]; /* The output's size along each axis. */
     int64_t groups;
+    int64_t is_exact;
     int32_t rank;
     int32_t pool_op;
 } WindowAttributes;

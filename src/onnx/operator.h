@@ -86,6 +86,7 @@ typedef struct OperatorFamily {
     FAMILY(arithmetic)                                                                             \
     FAMILY(attention)                                                                              \
     FAMILY(contrib_attention)                                                                      \
+    FAMILY(contrib_blocks)                                                                         \
     FAMILY(contrib_fused)                                                                          \
     FAMILY(contrib_legacy)                                                                         \
     FAMILY(contrib_quantized)                                                                      \

@@ -1,5 +1,6 @@
 /* Chains of standard operators that ONNX Runtime's optimisers fuse, in the domain com.microsoft.
  * Each is taken apart into those operators again, and the planner does its own fusing. */
+#include "graph/lookup.h"
 #include "graph/matmul.h"
 #include "graph/movement.h"
 #include "onnx/table.h"
@@ -204,7 +205,7 @@ static Tensor *lower_skip_layer_norm(const Op *op) {
 
 static Tensor *look_up(const Op *op, int table, Tensor *ids) {
     lc_require_rank(op->graph, op_input(op, table), "a table of embeddings", 2, 2);
-    return lc_widen(op->graph, lc_gather(op->graph, op_input(op, table), ids, 0));
+    return lc_widen(op->graph, lc_look_up(op->graph, op_input(op, table), ids, 0));
 }
 
 static Tensor *count_unmasked(Graph *graph, Tensor *mask, const Tensor *ids) {

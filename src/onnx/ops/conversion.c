@@ -1,4 +1,5 @@
 /* Operators that keep their input's numbers or bits, and at most change its type. */
+#include "graph/quantize.h"
 #include "graph/strings.h"
 #include "onnx/operator.h"
 
@@ -6,21 +7,6 @@
 
 static Tensor *lower_identity(const Op *op) {
     return op_input(op, 0);
-}
-
-/* The largest finite number of a type that "saturate" applies to, or else 0. */
-static double saturation_bound(lichen_type type) {
-    switch (type) {
-    case LICHEN_F8_E4M3FN:
-        return 448;
-    case LICHEN_F8_E4M3FNUZ:
-        return 240;
-    case LICHEN_F8_E5M2:
-    case LICHEN_F8_E5M2FNUZ:
-        return 57344;
-    default:
-        return 0;
-    }
 }
 
 /* A cast gives the nearest power of two, which is at most one step from the one asked for. */
@@ -78,7 +64,7 @@ static Tensor *cast(const Op *op, lichen_type type) {
     if (type_is_float(x->type) && type_is_integer(type) && lc_type_info(type)->bits < 8) {
         x = zero_if_out_of_range(op->graph, x, type);
     }
-    double bound = saturation_bound(type);
+    double bound = lc_saturation_bound(type);
     if (bound != 0 && lc_op_flag(op, "saturate", true)) {
         x = lc_clamp(op->graph, lc_cast(op->graph, x, LICHEN_F64), -bound, bound);
     }

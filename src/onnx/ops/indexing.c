@@ -1,12 +1,13 @@
 /* Operators that read or write at positions that a tensor gives, or that find such positions. */
 #include "graph/indexing.h"
+#include "graph/lookup.h"
 #include "graph/movement.h"
 #include "graph/sort.h"
 #include "onnx/operator.h"
 
 static Tensor *lower_gather(const Op *op) {
     Tensor *data = op_input(op, 0);
-    return lc_gather(op->graph, data, op_input(op, 1), lc_op_axis(op, 0, data->shape.rank));
+    return lc_look_up(op->graph, data, op_input(op, 1), lc_op_axis(op, 0, data->shape.rank));
 }
 
 /* Each index replaces one coordinate of its own position. */
