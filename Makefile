@@ -5,7 +5,7 @@ VENV := build/venv/bin
 export CMAKE_BUILD_PARALLEL_LEVEL ?= $(shell getconf _NPROCESSORS_ONLN)
 export ORT_DISABLE_TELEMETRY := 1
 
-.PHONY: build demo test test-long bench lint format help
+.PHONY: build demo test test-long bench docs lint format help
 
 build: ## Build the library and the command into build/release
 	cmake -S . -B build/release
@@ -20,6 +20,7 @@ demo: ## Install what is missing, build, and classify a picture
 test: ## Lint, and run the C and Python tests; K=name runs only the matching tests
 	@scripts/setup.sh test
 	$(if $(K),,scripts/lint.sh)
+	$(if $(K),,scripts/docs.sh --check)
 	scripts/test.sh "$$K"
 
 test-long: ## Run the tests on pretrained models; K=name filters them
@@ -32,6 +33,10 @@ bench: ## Measure lichen beside ONNX Runtime and OpenVINO; ARGS=--help lists the
 	@scripts/setup.sh bench
 	scripts/install-package.sh
 	$(VENV)/python -m bench $(ARGS)
+
+docs: ## Rewrite docs/operators.md from the operator table
+	@scripts/setup.sh test
+	scripts/docs.sh
 
 lint: ## Check formatting, lint all code, and check the Python types
 	@scripts/setup.sh test

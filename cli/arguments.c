@@ -45,19 +45,27 @@ static void declare_options(Parser *parser) {
     }
 }
 
+static bool is_list(const char *placeholder) {
+    return placeholder != NULL && strstr(placeholder, "...") != NULL;
+}
+
 static void add_setting(Parser *parser, const Option *option, const char *value) {
     Arguments *arguments = &parser->arguments;
     arguments->settings[arguments->setting_count++] = (Setting){option, value};
-    bool is_list = option->value != NULL && strstr(option->value, "...") != NULL;
-    parser->open_list = is_list ? option : NULL;
+    parser->open_list = is_list(option->value) ? option : NULL;
 }
 
 static void add_operand(Parser *parser, const char *text) {
-    if (parser->verb->operands[parser->operand_count] != NULL) {
-        parser->arguments.operands[parser->operand_count++] = text;
+    const char *const *names = parser->verb->operands;
+    TextList *operands = &parser->arguments.operands;
+    if (names[parser->operand_count] != NULL) {
+        parser->operand_count++;
         parser->open_list = NULL;
+        operands->items[operands->count++] = text;
     } else if (parser->open_list != NULL) {
         add_setting(parser, parser->open_list, text);
+    } else if (parser->operand_count > 0 && is_list(names[parser->operand_count - 1])) {
+        operands->items[operands->count++] = text;
     } else {
         fail_usage("unexpected argument '%s'; %s", text, parser->advice);
     }
@@ -84,6 +92,7 @@ Arguments parse_arguments(const Verb *verb, int argc, char **argv) {
         characters += strlen(argv[i]) + 1;
     }
     parser.arguments.settings = ALLOCATE(Setting, characters);
+    parser.arguments.operands.items = ALLOCATE(const char *, (size_t)argc);
 
     opterr = 0;
     for (;;) {
@@ -136,8 +145,9 @@ int64_t option_count(const Arguments *arguments, const char *name, int64_t highe
         return fallback;
     }
     char *end;
+    errno = 0;
     long long count = strtoll(text, &end, 10);
-    if (*end != '\0' || count < 1 || count > highest) {
+    if (*end != '\0' || errno != 0 || count < 1 || count > highest) {
         fail_usage("--%s is '%s'; expected a whole number from 1 to %" PRId64, name, text, highest);
     }
     return count;

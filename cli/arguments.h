@@ -2,6 +2,7 @@
 #ifndef LICHEN_CLI_ARGUMENTS_H
 #define LICHEN_CLI_ARGUMENTS_H
 
+#include "text.h"
 #include "verb.h"
 
 #include <stddef.h>
@@ -13,7 +14,7 @@ typedef struct Setting {
 } Setting;
 
 typedef struct Arguments {
-    const char *operands[MAX_OPERANDS];
+    TextList operands;
     Setting *settings;
     size_t setting_count;
 } Arguments;
@@ -27,11 +28,6 @@ const char *option_text(const Arguments *arguments, const char *name);
 static inline bool has_option(const Arguments *arguments, const char *name) {
     return option_text(arguments, name) != NULL;
 }
-
-typedef struct TextList {
-    const char **items;
-    size_t count;
-} TextList;
 
 TextList option_list(const Arguments *arguments, const char *name);
 

@@ -197,7 +197,7 @@ static void perform_bench(const Arguments *arguments) {
     if (has_option(arguments, "json")) {
         write_benchmark(&benchmark);
     } else {
-        print_benchmark(&benchmark, arguments->operands[0]);
+        print_benchmark(&benchmark, arguments->operands.items[0]);
     }
     lichen_session_release(session);
     lichen_model_release(model);
@@ -209,6 +209,7 @@ static const Option options[] = {
     {"runs", 0, "N", "time N runs (default: a second's worth, and at least 5)"},
     {"profile", 0, NULL, "also time each step"},
     THREADS_OPTION,
+    SEED_OPTION,
     JSON_OPTION,
     HELP_OPTION,
     {0},

@@ -5,6 +5,7 @@
 #include "system.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 File read_file(const char *path, uint64_t size_limit) {
@@ -26,6 +27,38 @@ File read_file(const char *path, uint64_t size_limit) {
     }
     fclose(stream);
     return file;
+}
+
+const char *join_path(const char *folder, const char *name) {
+    bool has_separator = system_is_separator(folder[strlen(folder) - 1]);
+    return format_text("%s%s%s", folder, has_separator ? "" : "/", name);
+}
+
+/* The list is full whenever its count is 0 or a power of two. */
+static void append_name(const char *name, void *context) {
+    TextList *names = context;
+    if (name[0] == '.') {
+        return;
+    }
+    if ((names->count & (names->count - 1)) == 0) {
+        const char **items = ALLOCATE(const char *, 2 * names->count + 1);
+        memcpy((void *)items, (void *)names->items, names->count * sizeof *items);
+        names->items = items;
+    }
+    names->items[names->count++] = format_text("%s", name);
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+TextList list_folder(const char *path) {
+    TextList names = {ALLOCATE(const char *, 1), 0};
+    if (!system_list_folder(path, append_name, &names)) {
+        fail("cannot read the folder '%s': %s", path, strerror(errno));
+    }
+    qsort((void *)names.items, names.count, sizeof *names.items, compare_names);
+    return names;
 }
 
 void make_folder(const char *path) {

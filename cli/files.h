@@ -2,6 +2,8 @@
 #ifndef LICHEN_CLI_FILES_H
 #define LICHEN_CLI_FILES_H
 
+#include "text.h"
+
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -14,6 +16,11 @@ typedef struct File {
 
 /* Reads once and in order, so the path may be a pipe's. */
 File read_file(const char *path, uint64_t size_limit);
+
+const char *join_path(const char *folder, const char *name);
+
+/* The names in a folder, sorted, without those that begin with a dot. */
+TextList list_folder(const char *path);
 
 /* Makes its parents too. */
 void make_folder(const char *path);

@@ -159,7 +159,7 @@ static void perform_info(const Arguments *arguments) {
     if (has_option(arguments, "json")) {
         write_model(model);
     } else {
-        print_model(model, arguments->operands[0]);
+        print_model(model, arguments->operands.items[0]);
     }
     lichen_model_release(model);
 }

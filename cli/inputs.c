@@ -115,9 +115,20 @@ static void feed_by_keys(Feed *feed, const lichen_tensor_file *tensors, const ch
     }
 }
 
+/* A container's file has no signature, so only its name and its input can say that it is one. */
+static lichen_kind kind_in_file(const lichen_model *model, Source source) {
+    const char *extension = strrchr(source.path, '.');
+    bool has_input = source.name != NULL || lichen_model_input_count(model) == 1;
+    if (!has_input || extension == NULL || strcmp(extension, ".pb") != 0) {
+        return LICHEN_TENSOR;
+    }
+    return kind_to_read(find_input(model, choose_name(model, source)));
+}
+
 static void feed_tensors(Feed *feed, Source source, const File *file, const char *origin) {
     lichen_error error;
-    lichen_tensor_file *tensors = lichen_tensor_file_open_memory(file->bytes, file->size, &error);
+    lichen_tensor_file *tensors = lichen_tensor_file_open_memory_as(
+        file->bytes, file->size, kind_in_file(feed->model, source), &error);
     if (tensors == NULL) {
         fail("%s: %s", origin, error.message);
     }

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-static const Verb *const verbs[] = {&info_verb, &run_verb, &bench_verb};
+static const Verb *const verbs[] = {&info_verb, &run_verb, &bench_verb, &check_verb};
 
 static void print_overview(void) {
     puts("Usage: lichen VERB [ARGUMENTS]\n\nRuns trained models.\n\nVerbs:");
@@ -21,6 +21,7 @@ static void print_overview(void) {
          "  lichen info model.onnx\n"
          "  lichen run model.onnx -i cat.jpg --preset imagenet --labels labels.txt\n"
          "  lichen bench model.onnx --profile\n"
+         "  lichen check test_gridsample\n"
          "\n"
          "'lichen VERB --help' describes a verb, and 'lichen --version' this build.\n"
          "The exit status is 0 for success, 1 for a failure and 2 for a wrong command line.");

@@ -6,18 +6,26 @@
 
 enum { MAX_THREADS = 1024, MAX_LISTED_INPUTS = 12 };
 
-lichen_model *open_model(const Arguments *arguments, bool allows_unsupported) {
+lichen_options *read_model_options(const Arguments *arguments) {
     lichen_error error;
     int64_t threads = option_count(arguments, "threads", MAX_THREADS, 0);
+    int64_t seed = option_count(arguments, "seed", INT64_MAX, 0);
     lichen_options *options = lichen_options_create(&error);
     if (options == NULL) {
         fail("%s", error.message);
     }
     require(lichen_options_set(options, LICHEN_OPTION_THREADS, threads, &error), &error);
+    require(lichen_options_set(options, LICHEN_OPTION_SEED, seed, &error), &error);
+    return options;
+}
+
+lichen_model *open_model(const Arguments *arguments, bool allows_unsupported) {
+    lichen_error error;
+    lichen_options *options = read_model_options(arguments);
     require(
         lichen_options_set(options, LICHEN_OPTION_ALLOW_UNSUPPORTED, allows_unsupported, &error),
         &error);
-    lichen_model *model = lichen_model_open(arguments->operands[0], options, &error);
+    lichen_model *model = lichen_model_open(arguments->operands.items[0], options, &error);
     lichen_options_release(options);
     if (model == NULL) {
         fail("%s", error.message);
@@ -62,6 +70,11 @@ const char *list_inputs(const lichen_model *model) {
         list = join_text(list, ", ", format_text("'%s'", lichen_model_input(model, i)->name));
     }
     return count > MAX_LISTED_INPUTS ? join_text(list, ", ", "...") : list;
+}
+
+lichen_kind kind_to_read(const lichen_value_info *declared) {
+    bool is_known = declared != NULL && declared->kind != LICHEN_KIND_UNKNOWN;
+    return is_known ? declared->kind : LICHEN_TENSOR;
 }
 
 const char *kind_name(lichen_kind kind) {

@@ -8,6 +8,10 @@
 
 #define THREADS_OPTION                                                                             \
     {"threads", 0, "N", "use N threads (default: LICHEN_THREADS, or all processors)"}
+#define SEED_OPTION {"seed", 0, "N", "make random operators repeatable"}
+
+/* From --threads and --seed. */
+lichen_options *read_model_options(const Arguments *arguments);
 
 /* The model's warnings become notes. */
 lichen_model *open_model(const Arguments *arguments, bool allows_unsupported);
@@ -20,6 +24,9 @@ const lichen_value_info *find_output(const lichen_model *model, const char *name
 
 /* As "'a', 'b'", for a message. */
 const char *list_inputs(const lichen_model *model);
+
+/* What a file for that value holds: a tensor, unless it is declared as something else. */
+lichen_kind kind_to_read(const lichen_value_info *declared);
 
 const char *kind_name(lichen_kind kind);
 

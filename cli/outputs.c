@@ -1,8 +1,8 @@
 #include "outputs.h"
 
 #include "allocate.h"
+#include "files.h"
 #include "npy.h"
-#include "system.h"
 #include "text.h"
 
 #include <ctype.h>
@@ -100,9 +100,8 @@ void save_outputs(Outputs outputs, const char *folder) {
     for (size_t i = 0; i < outputs.count; i++) {
         safe_names[i] = make_safe(outputs.items[i].name);
     }
-    const char *separator = system_is_separator(folder[strlen(folder) - 1]) ? "" : "/";
     for (size_t i = 0; i < outputs.count; i++) {
-        const char *stem = format_text("%s%s%s", folder, separator, safe_names[i]);
+        const char *stem = join_path(folder, safe_names[i]);
         if (must_yield(outputs, safe_names, i)) {
             stem = format_text("%s~%" PRIu64, stem, (uint64_t)i);
         }

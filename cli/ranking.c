@@ -87,8 +87,9 @@ static Rows find_rows(const Ranking *ranking, const lichen_value *scores) {
 }
 
 static void sort_row(Rows *rows, size_t row) {
+    Numbers scores = {.tensor = rows->scores};
     for (size_t i = 0; i < rows->classes; i++) {
-        rows->candidates[i] = (Candidate){number_at(rows->scores, row * rows->classes + i), i};
+        rows->candidates[i] = (Candidate){number_at(&scores, row * rows->classes + i), i};
     }
     qsort(rows->candidates, rows->classes, sizeof(Candidate), compare_candidates);
 }

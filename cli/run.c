@@ -54,6 +54,7 @@ static const Option options[] = {
     {"labels", 0, "FILE", "the names of the classes, one a line"},
     {"top", 0, "N", "print the N best classes (default with --labels: 5)"},
     THREADS_OPTION,
+    SEED_OPTION,
     JSON_OPTION,
     HELP_OPTION,
     {0},

@@ -22,8 +22,9 @@ static Statistics measure(const lichen_value *tensor) {
     double lowest = NAN;
     double highest = NAN;
     double sum = 0;
+    Numbers elements = {.tensor = tensor};
     for (size_t i = 0; i < count; i++) {
-        double number = number_at(tensor, i);
+        double number = number_at(&elements, i);
         if (isnan(number)) {
             statistics.nan_count++;
             continue;

@@ -15,7 +15,12 @@ long system_process_id(void);
 
 bool system_exists(const char *path);
 bool system_is_folder(const char *path);
+bool system_is_link(const char *path);
 bool system_is_separator(char character);
+
+/* Calls `take` with each name in the folder, in any order. */
+bool system_list_folder(const char *path, void take(const char *name, void *context),
+                        void *context);
 
 FILE *system_open(const char *path);
 

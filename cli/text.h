@@ -14,6 +14,11 @@
 #define PRINTF_LIKE(format_index)
 #endif
 
+typedef struct TextList {
+    const char **items;
+    size_t count;
+} TextList;
+
 char *format_text(const char *format, ...) PRINTF_LIKE(1);
 char *format_text_with_list(const char *format, va_list list);
 

@@ -22,7 +22,7 @@ struct Arguments;
 
 typedef struct Verb {
     const char *name;
-    const char *operands[MAX_OPERANDS + 1]; /* Their names, up to a NULL. */
+    const char *operands[MAX_OPERANDS + 1]; /* Up to a NULL. The last may end in "...". */
     const char *summary;
     OptionGroup groups[MAX_OPTION_GROUPS + 1]; /* Up to one without options. */
     const char *examples;
@@ -33,6 +33,7 @@ typedef struct Verb {
 extern const Verb info_verb;
 extern const Verb run_verb;
 extern const Verb bench_verb;
+extern const Verb check_verb;
 
 #define JSON_OPTION {"json", 0, NULL, "print the results as JSON"}
 #define HELP_OPTION {"help", 'h', NULL, "print this help"}

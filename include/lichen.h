@@ -151,6 +151,11 @@ LICHEN_API lichen_value *lichen_value_create_container(lichen_kind kind,
                                                        const lichen_value *const *items,
                                                        size_t count, lichen_error *error);
 
+/* Makes a copy of a tensor of bools, integers or floats in another of those types. Floats round to
+ * the nearest, and become integers by truncation; integers that do not fit wrap. */
+LICHEN_API lichen_value *lichen_value_convert(const lichen_value *value, lichen_type type,
+                                              lichen_error *error);
+
 /* Turns a borrowed value into one that the caller owns, without a copy. */
 LICHEN_API lichen_value *lichen_value_retain(const lichen_value *value);
 LICHEN_API void lichen_value_release(lichen_value *value);
@@ -232,6 +237,90 @@ LICHEN_API lichen_status lichen_options_add_external_data(lichen_options *option
                                                           const void *bytes, size_t size,
                                                           lichen_ownership ownership,
                                                           lichen_error *error);
+
+/* ---- Custom operators ----------------------------------------------------------------------- */
+
+/* One call of a custom operator's shape function or kernel, for one node. It and all that it gives
+ * are valid until that function returns. */
+typedef struct lichen_call lichen_call;
+
+/* It runs on the thread that called the library, and on several at once if sessions do. It must
+ * return, and not throw or jump. To fail the run, it returns a status other than LICHEN_OK and
+ * writes `error->message`; `error` is never NULL. */
+typedef lichen_status (*lichen_operator_function)(void *user_data, lichen_call *call,
+                                                  lichen_error *error);
+
+typedef struct lichen_operator {
+    size_t struct_size; /* sizeof(lichen_operator) */
+    const char *domain; /* NULL, "" or "ai.onnx" overrides a standard operator. */
+    const char *name;
+    /* Declares the outputs from the attributes and the inputs' types and shapes, when a session
+     * plans. It is NULL if the inputs' elements decide: the kernel then declares them itself, which
+     * costs an allocation on each run. */
+    lichen_operator_function shape;
+    /* Writes the outputs, on each run that needs an element of one, even if its inputs are
+     * constants. */
+    lichen_operator_function kernel;
+    void *user_data;
+    /* Optional. Called once, when the options and all models opened with them have ended. */
+    void (*release)(void *user_data);
+} lichen_operator;
+
+/* Copies the definition and its names. It serves every version of the operator, and comes before
+ * lichen's own, a model's function and any added earlier. On failure, `release` is not called. */
+LICHEN_API lichen_status lichen_options_add_operator(lichen_options *options,
+                                                     const lichen_operator *definition,
+                                                     lichen_error *error);
+
+/* A tensor that a call lends. */
+typedef struct lichen_view {
+    const char *name; /* An attribute's; empty for an input or output. */
+    lichen_type type;
+    int32_t rank;
+    const int64_t *shape;
+    size_t count;
+    const void *data; /* Row-major and aligned. A shape function gets only an attribute's. */
+} lichen_view;
+
+LICHEN_API const char *lichen_call_node_name(const lichen_call *call);
+
+/* The version that the model asks for: in ONNX, the opset of the operator's domain. */
+LICHEN_API int64_t lichen_call_version(const lichen_call *call);
+
+/* Every attribute is a tensor. ONNX's single values have rank 0 and its lists rank 1, as
+ * LICHEN_F32, LICHEN_I64 or LICHEN_STRING. A name that the node lacks gives NULL. */
+LICHEN_API size_t lichen_call_attribute_count(const lichen_call *call);
+LICHEN_API const lichen_view *lichen_call_attribute(const lichen_call *call, size_t index);
+LICHEN_API const lichen_view *lichen_call_find_attribute(const lichen_call *call, const char *name);
+
+/* An input is NULL where the node leaves it out, and an output until it is declared. */
+LICHEN_API size_t lichen_call_input_count(const lichen_call *call);
+LICHEN_API const lichen_view *lichen_call_input(const lichen_call *call, size_t index);
+LICHEN_API size_t lichen_call_output_count(const lichen_call *call);
+LICHEN_API const lichen_view *lichen_call_output(const lichen_call *call, size_t index);
+
+/* Gives an output its type and shape. Declaring it again only checks that they are the same, and
+ * declaring one past the node's count does nothing. */
+LICHEN_API lichen_status lichen_call_declare_output(lichen_call *call, size_t index,
+                                                    lichen_type type, const int64_t *shape,
+                                                    int32_t rank, lichen_error *error);
+
+/* For a kernel: the elements of a declared output, all to be written. NULL for strings. */
+LICHEN_API void *lichen_call_output_data(lichen_call *call, size_t index);
+
+/* For a kernel: copies bytes into one element of a string output. Those not set are empty. */
+LICHEN_API lichen_status lichen_call_set_string(lichen_call *call, size_t index, size_t element,
+                                                const char *bytes, size_t size,
+                                                lichen_error *error);
+
+/* A shape function reserves working memory, which the kernel then gets without an allocation. It is
+ * aligned for any type, and keeps nothing from one call to the next. */
+LICHEN_API lichen_status lichen_call_reserve_scratch(lichen_call *call, size_t size,
+                                                     lichen_error *error);
+LICHEN_API void *lichen_call_scratch(lichen_call *call);
+
+/* 1 once the run has been cancelled. A kernel may then return LICHEN_OK with its work undone. */
+LICHEN_API int32_t lichen_call_is_cancelled(const lichen_call *call);
 
 /* ---- Models --------------------------------------------------------------------------------- */
 
@@ -406,6 +495,15 @@ typedef struct lichen_tensor_file lichen_tensor_file;
 LICHEN_API lichen_tensor_file *lichen_tensor_file_open(const char *path, lichen_error *error);
 LICHEN_API lichen_tensor_file *lichen_tensor_file_open_memory(const void *bytes, size_t size,
                                                               lichen_error *error);
+
+/* The same for a value of a known kind. A container is ONNX's SequenceProto, MapProto or
+ * OptionalProto, which the content does not tell apart. A map's integer keys become LICHEN_I64. */
+LICHEN_API lichen_tensor_file *lichen_tensor_file_open_as(const char *path, lichen_kind kind,
+                                                          lichen_error *error);
+LICHEN_API lichen_tensor_file *lichen_tensor_file_open_memory_as(const void *bytes, size_t size,
+                                                                 lichen_kind kind,
+                                                                 lichen_error *error);
+
 LICHEN_API void lichen_tensor_file_release(lichen_tensor_file *file);
 LICHEN_API size_t lichen_tensor_file_count(const lichen_tensor_file *file);
 

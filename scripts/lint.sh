@@ -3,7 +3,7 @@
 source "$(dirname "$0")/common.sh"
 
 find_c() {
-    find include src cli python examples tests -name '*.[ch]' "$@" | sort
+    find include src cli python examples tests tools -name '*.[ch]' "$@" | sort
 }
 
 # Lints the files named on standard input, compiled with the given options.

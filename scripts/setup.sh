@@ -62,6 +62,16 @@ install_python_packages() {
     fi
 }
 
+# Only for its test data: see tests/onnx/test_node_cases.py.
+install_retired_onnx() {
+    local folder="$cache/retired-onnx"
+    if [ ! -d "$folder/onnx-$1.dist-info" ]; then
+        echo "Installing the test models of onnx $1"
+        "$venv/bin/pip" install --quiet --disable-pip-version-check --no-deps --no-compile \
+            --only-binary :all: --upgrade --target "$folder" "onnx==$1"
+    fi
+}
+
 install_conda_packages() {
     local record="$conda_prefix/lichen-packages.txt"
     if [ "$(cat "$record" 2>/dev/null)" = "$*" ]; then
@@ -83,6 +93,7 @@ set_up() {
     test)
         install_system_packages "${demo_packages[@]}" "${test_packages[@]}"
         install_python_packages tests/requirements.txt
+        install_retired_onnx 1.20.1
         ;;
     bench)
         set_up test

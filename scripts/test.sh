@@ -2,7 +2,9 @@
 # Builds and runs the C and Python tests, or only those whose names contain the argument.
 source "$(dirname "$0")/common.sh"
 
+# pytest ignores case, and the C tests have names in lower case.
 pattern="${1:-}"
+pattern="${pattern,,}"
 pytest_found_none=5
 
 build_for_tests build/test

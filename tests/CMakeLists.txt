@@ -23,11 +23,15 @@ foreach(source IN LISTS test_sources)
     endif()
 endforeach()
 
-# The manual's example, built as a user would: against the shared library.
+# The manual's examples, built as a user would: against the shared library.
 if(NOT CMAKE_CROSSCOMPILING)
     set(digits ${PROJECT_SOURCE_DIR}/examples/digits)
     add_executable(classify ${PROJECT_SOURCE_DIR}/examples/classify.c)
     target_link_libraries(classify PRIVATE lichen::lichen)
     add_test(NAME example_classify COMMAND classify ${digits}/digits.onnx ${digits}/input.npy)
     set_tests_properties(example_classify PROPERTIES PASS_REGULAR_EXPRESSION "^7\n$")
+
+    # python/test_custom_operators.py writes its model, and runs it.
+    add_executable(custom_operator ${PROJECT_SOURCE_DIR}/examples/custom_operator.c)
+    target_link_libraries(custom_operator PRIVATE lichen::lichen)
 endif()

@@ -1,6 +1,7 @@
 #define _POSIX_C_SOURCE 200809L
 #include "system.h"
 
+#include <dirent.h>
 #include <signal.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -30,6 +31,23 @@ bool system_exists(const char *path) {
 bool system_is_folder(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool system_is_link(const char *path) {
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+}
+
+bool system_list_folder(const char *path, void take(const char *name, void *context),
+                        void *context) {
+    DIR *folder = opendir(path);
+    if (folder == NULL) {
+        return false;
+    }
+    for (struct dirent *entry = readdir(folder); entry != NULL; entry = readdir(folder)) {
+        take(entry->d_name, context);
+    }
+    return closedir(folder) == 0;
 }
 
 bool system_is_separator(char character) {

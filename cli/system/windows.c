@@ -5,6 +5,7 @@
 #include <windows.h>
 
 #include <direct.h>
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <io.h>
@@ -57,6 +58,24 @@ bool system_exists(const char *path) {
 bool system_is_folder(const char *path) {
     DWORD attributes = GetFileAttributesW(widen(path));
     return attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_DIRECTORY) != 0;
+}
+
+bool system_is_link(const char *path) {
+    DWORD attributes = GetFileAttributesW(widen(path));
+    return attributes != INVALID_FILE_ATTRIBUTES &&
+           (attributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0;
+}
+
+bool system_list_folder(const char *path, void take(const char *name, void *context),
+                        void *context) {
+    _WDIR *folder = _wopendir(widen(path));
+    if (folder == NULL) {
+        return false;
+    }
+    for (struct _wdirent *entry = _wreaddir(folder); entry != NULL; entry = _wreaddir(folder)) {
+        take(narrow(entry->d_name), context);
+    }
+    return _wclosedir(folder) == 0;
 }
 
 bool system_is_separator(char character) {

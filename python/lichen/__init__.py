@@ -16,6 +16,7 @@ from lichen._errors import (
     UnsupportedError,
 )
 from lichen._native import instruction_set
+from lichen._operators import Node, TensorType
 from lichen._options import ExecutionMode, GraphOptimizationLevel, RunOptions, SessionOptions
 from lichen._pictures import picture_to_tensor
 from lichen._providers import get_available_providers, get_device
@@ -37,11 +38,13 @@ __all__ = [
     "ModelMetadata",
     "ModelNotFoundError",
     "ModelWarning",
+    "Node",
     "NodeArg",
     "OutOfMemoryError",
     "RunOptions",
     "SessionOptions",
     "Step",
+    "TensorType",
     "UnsupportedError",
     "get_available_providers",
     "get_device",

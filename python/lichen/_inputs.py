@@ -33,6 +33,14 @@ def plain_tensor(array: NDArray[Any]) -> _native.Value:
     return _native.tensor(dtype.name, np.require(array, dtype, ["C_CONTIGUOUS", "ALIGNED"]))
 
 
+def tensor_from(given: Any) -> _native.Value:
+    return _tensor("unknown", given)
+
+
+def element_type_name(dtype: np.dtype[Any]) -> str:
+    return "string" if dtype.kind in _TEXT_KINDS else dtype.name
+
+
 def _convert(declared: Declaration, given: Any) -> _native.Value:
     item = declared.item or _UNDECLARED
     match declared.kind:
@@ -58,7 +66,7 @@ def _tensor(expected: str, given: Any) -> _native.Value:
     # Python's own values have no element type to disagree with, so they take the model's.
     is_literal = isinstance(given, _LITERALS) and expected != "unknown"
     array = np.asarray(given, dtype_named(expected) if is_literal else None)
-    found = "string" if array.dtype.kind in _TEXT_KINDS else array.dtype.name
+    found = element_type_name(array.dtype)
     if expected not in (found, "unknown"):
         raise TypeError(
             f"found {array.dtype.name} elements, but expected {expected}; "

@@ -21,8 +21,17 @@ class Memory:
 @final
 class Model:
     def __new__(
-        cls, source: bytes, is_path: bool, threads: int, rewrites: bool, map_files: bool, seed: int
-    ) -> Model: ...
+        cls,
+        source: bytes,
+        is_path: bool,
+        threads: int,
+        rewrites: bool,
+        map_files: bool,
+        seed: int,
+        operators: tuple[tuple[str, str, bool, object], ...],
+    ) -> Model:
+        """An operator is a domain, a name, whether it has a shape function, and an Operator."""
+
     def inputs(self) -> list[_Description]: ...
     def default_inputs(self) -> list[_Description]: ...
     def outputs(self) -> list[_Description]: ...

@@ -1,11 +1,13 @@
 """Options for opening a model and for one run."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any
 
 from lichen import _native
 from lichen._errors import CancelledError
+from lichen._operators import Operator
 
 
 class GraphOptimizationLevel(IntEnum):
@@ -41,7 +43,7 @@ class SessionOptions:
     """False reads the model's files instead, so that they may be overwritten while it is open."""
 
     seed: int = 0
-    """Any but 0 makes random operators repeatable. An operator's own seed comes first."""
+    """Makes random operators repeatable. With 0, they differ each time."""
 
     # These tune parts of ONNX Runtime that lichen does not have. They are accepted and ignored.
     inter_op_num_threads: int = 0
@@ -50,6 +52,25 @@ class SessionOptions:
     enable_mem_pattern: bool = True
     enable_mem_reuse: bool = True
     log_verbosity_level: int = 0
+
+    _operators: tuple[Operator, ...] = field(default=(), repr=False)
+
+    def register_operator(
+        self,
+        domain: str,
+        name: str,
+        kernel: Callable[..., Any],
+        shape: Callable[..., Any] | None = None,
+    ) -> None:
+        """Supplies an operator to the sessions that are opened with these options from now on.
+
+        `kernel(node, *arrays)` returns an array, or a tuple of them. `shape(node, *types)` does the
+        same with a TensorType for each array; without it, the kernel's results decide. The domain
+        "" overrides a standard operator.
+        """
+        if not callable(kernel) or not (shape is None or callable(shape)):
+            raise TypeError("an operator's kernel and shape must be functions")
+        self._operators += (Operator(domain, name, kernel, shape),)
 
 
 class RunOptions:

@@ -2,6 +2,7 @@
 
 import os
 import warnings
+import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeAlias
@@ -10,6 +11,7 @@ from lichen import _native
 from lichen._descriptions import Declaration, ModelMetadata, NodeArg, Step, read_metadata
 from lichen._errors import ArgumentError, FileError, ModelNotFoundError, ModelWarning
 from lichen._inputs import convert_input
+from lichen._operators import Operator
 from lichen._options import GraphOptimizationLevel, RunOptions, SessionOptions
 from lichen._pool import Selection, SessionPool
 from lichen._providers import Provider, choose_providers
@@ -35,7 +37,8 @@ class InferenceSession:
     ) -> None:
         self._options = sess_options or SessionOptions()
         self._providers = choose_providers(providers, provider_options)
-        self._model = _open_model(path_or_bytes, self._options)
+        self._operators = self._options._operators
+        self._model = _open_model(path_or_bytes, self._options, self._operators)
         if self._options.log_severity_level < _SEVERITY_ERROR:
             for message in self._model.warnings():
                 warnings.warn(message, ModelWarning, stacklevel=2)
@@ -119,13 +122,22 @@ class InferenceSession:
             ) from None
 
 
-def _open_model(source: ModelSource, options: SessionOptions) -> _native.Model:
+def _open_model(
+    source: ModelSource, options: SessionOptions, operators: tuple[Operator, ...]
+) -> _native.Model:
+    if not -(2**63) <= options.seed < 2**63:
+        raise ArgumentError(f"the seed is {options.seed}; expected one that fits in an int64")
     open_model = partial(
         _native.Model,
         threads=max(options.intra_op_num_threads, 0),
         rewrites=int(options.graph_optimization_level) != GraphOptimizationLevel.ORT_DISABLE_ALL,
         map_files=options.map_files,
         seed=options.seed,
+        # The collector cannot see into the model, and a kernel may well refer to its session.
+        operators=tuple(
+            (operator.domain, operator.name, operator.shape is not None, weakref.proxy(operator))
+            for operator in operators
+        ),
     )
     if isinstance(source, bytes | bytearray | memoryview):
         return open_model(bytes(source), is_path=False)

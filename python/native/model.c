@@ -11,23 +11,38 @@ typedef struct Request {
     int rewrites;
     int map_files;
     long long seed;
+    PyObject *operators;
 } Request;
 
-static lichen_model *open_model(const Request *request, lichen_error *error) {
+static bool set_option(lichen_options *options, lichen_option option, int64_t value) {
+    lichen_error error;
+    return lichen_options_set(options, option, value, &error) == LICHEN_OK ||
+           raise_error(&error) != NULL;
+}
+
+static bool fill_options(lichen_options *options, const Request *request) {
+    return set_option(options, LICHEN_OPTION_THREADS, request->threads) &&
+           set_option(options, LICHEN_OPTION_REWRITES, request->rewrites) &&
+           set_option(options, LICHEN_OPTION_MAP_FILES, request->map_files) &&
+           set_option(options, LICHEN_OPTION_SEED, request->seed) &&
+           add_operators(options, request->operators);
+}
+
+static lichen_model *open_model(const Request *request) {
+    lichen_error error;
     lichen_model *model = NULL;
-    lichen_options *options = lichen_options_create(error);
-    if (options != NULL &&
-        lichen_options_set(options, LICHEN_OPTION_THREADS, request->threads, error) == LICHEN_OK &&
-        lichen_options_set(options, LICHEN_OPTION_SEED, request->seed, error) == LICHEN_OK &&
-        lichen_options_set(options, LICHEN_OPTION_REWRITES, request->rewrites, error) ==
-            LICHEN_OK &&
-        lichen_options_set(options, LICHEN_OPTION_MAP_FILES, request->map_files, error) ==
-            LICHEN_OK) {
-        model = request->is_path ? lichen_model_open(request->source, options, error)
+    lichen_options *options = lichen_options_create(&error);
+    if (options != NULL && fill_options(options, request)) {
+        PyThreadState *thread = PyEval_SaveThread();
+        model = request->is_path ? lichen_model_open(request->source, options, &error)
                                  : lichen_model_open_memory(request->source, (size_t)request->size,
-                                                            LICHEN_BORROW, options, error);
+                                                            LICHEN_BORROW, options, &error);
+        PyEval_RestoreThread(thread);
     }
     lichen_options_release(options);
+    if (model == NULL && !PyErr_Occurred()) {
+        raise_error(&error);
+    }
     return model;
 }
 
@@ -55,12 +70,14 @@ static PyObject *list_tensor_types(const lichen_model *model) {
 }
 
 static PyObject *model_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
-    static char *names[] = {"source", "is_path", "threads", "rewrites", "map_files", "seed", NULL};
+    static char *names[] = {"source",    "is_path", "threads",   "rewrites",
+                            "map_files", "seed",    "operators", NULL};
     PyObject *source;
     Request request;
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "SpLppL", names, &source,
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "SpLppLO!", names, &source,
                                      &request.is_path, &request.threads, &request.rewrites,
-                                     &request.map_files, &request.seed)) {
+                                     &request.map_files, &request.seed, &PyTuple_Type,
+                                     &request.operators)) {
         return NULL;
     }
     request.source = PyBytes_AsString(source);
@@ -71,14 +88,9 @@ static PyObject *model_new(PyTypeObject *type, PyObject *arguments, PyObject *ke
         return NULL;
     }
     model->source = Py_NewRef(source);
-
-    lichen_error error;
-    PyThreadState *thread = PyEval_SaveThread();
-    model->handle = open_model(&request, &error);
-    PyEval_RestoreThread(thread);
-
-    model->tensor_types =
-        model->handle != NULL ? list_tensor_types(model->handle) : raise_error(&error);
+    model->operators = Py_NewRef(request.operators);
+    model->handle = open_model(&request);
+    model->tensor_types = model->handle != NULL ? list_tensor_types(model->handle) : NULL;
     if (model->tensor_types == NULL) {
         Py_CLEAR(model);
     }
@@ -89,6 +101,7 @@ static void model_dealloc(PyObject *object) {
     Model *model = (Model *)object;
     lichen_model_release(model->handle);
     Py_XDECREF(model->source);
+    Py_XDECREF(model->operators);
     Py_XDECREF(model->tensor_types);
     free_object(object);
 }

@@ -49,6 +49,17 @@ int parse_shape(PyObject *sizes, void *shape) {
     return !PyErr_Occurred();
 }
 
+PyObject *tuple_of_sizes(const int64_t *sizes, int32_t rank) {
+    PyObject *shape = PyTuple_New(rank);
+    for (int32_t axis = 0; shape != NULL && axis < rank; axis++) {
+        PyObject *size = PyLong_FromLongLong(sizes[axis]);
+        if (size == NULL || PyTuple_SetItem(shape, axis, size) != 0) {
+            Py_CLEAR(shape);
+        }
+    }
+    return shape;
+}
+
 PyObject *dtype_of(lichen_type type) {
     static PyObject *dtypes[TYPE_LIMIT];
     lichen_type index = type > 0 && type < TYPE_LIMIT ? type : LICHEN_TYPE_UNKNOWN;

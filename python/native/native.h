@@ -57,6 +57,8 @@ typedef struct Shape {
 
 int parse_shape(PyObject *sizes, void *shape);
 
+PyObject *tuple_of_sizes(const int64_t *sizes, int32_t rank);
+
 const char *kind_name(lichen_kind kind);
 
 /* NumPy's type for an element type. The reference is borrowed. */
@@ -91,12 +93,18 @@ extern PyType_Spec memory_spec;
 /* An array, list, dict or None that the caller may change, and that no later run changes. */
 PyObject *object_from_value(const lichen_value *value);
 
+/* ---- operators.c ---------------------------------------------------------------------------- */
+
+/* The options borrow from the tuple, which _native.pyi describes. */
+bool add_operators(lichen_options *options, PyObject *operators);
+
 /* ---- model.c, session.c, picture.c ---------------------------------------------------------- */
 
 typedef struct Model {
     PyObject ob_base;
     lichen_model *handle;
     PyObject *source;       /* The bytes that the model may borrow. */
+    PyObject *operators;    /* Likewise. */
     PyObject *tensor_types; /* From the name of each numeric tensor input to its lichen_type. */
 } Model;
 

@@ -38,23 +38,12 @@ PyType_Spec memory_spec = {
     .slots = memory_slots,
 };
 
-static PyObject *shape_of(const lichen_value *tensor) {
-    int32_t rank = lichen_value_rank(tensor);
-    const int64_t *sizes = lichen_value_shape(tensor);
-    PyObject *shape = PyTuple_New(rank);
-    for (int32_t axis = 0; shape != NULL && axis < rank; axis++) {
-        PyObject *size = PyLong_FromLongLong(sizes[axis]);
-        if (size == NULL || PyTuple_SetItem(shape, axis, size) != 0) {
-            Py_CLEAR(shape);
-        }
-    }
-    return shape;
-}
-
 /* An array of the tensor's type and shape, over `memory` or, if that is NULL, over its own. */
 static PyObject *array_like(const lichen_value *tensor, PyObject *memory) {
     PyObject *dtype = dtype_of(lichen_value_type(tensor));
-    PyObject *shape = dtype != NULL ? shape_of(tensor) : NULL;
+    PyObject *shape = dtype != NULL
+                          ? tuple_of_sizes(lichen_value_shape(tensor), lichen_value_rank(tensor))
+                          : NULL;
     if (shape == NULL) {
         return NULL;
     }

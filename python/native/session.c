@@ -134,7 +134,8 @@ static PyObject *run_and_collect(lichen_session *session) {
     lichen_status status = lichen_session_run(session, &error);
     PyEval_RestoreThread(thread);
     if (status != LICHEN_OK) {
-        return raise_error(&error);
+        /* A custom operator leaves its own exception. */
+        return PyErr_Occurred() ? NULL : raise_error(&error);
     }
     PyObject *outputs = PyList_New(0);
     for (size_t i = 0; outputs != NULL && i < lichen_session_output_count(session); i++) {

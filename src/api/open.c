@@ -45,6 +45,7 @@ static void import(void *context) {
     format->import(&(Import){.attempt = &opening->attempt,
                              .content = &model->files.model,
                              .allows_unsupported = opening->options->allows_unsupported,
+                             .operators = model->operators,
                              .program = &model->program,
                              .description = &model->description,
                              .files = &model->files});
@@ -66,6 +67,7 @@ static lichen_model *open_model(const char *path, const SuppliedData *memory,
     files->maps = !options->reads_files;
     files->model_path = path;
     files->supplied = options->supplied;
+    model->operators = lc_custom_retain(options->operators);
     model->seed = options->seed;
     model->rewrites = !options->skips_rewrites;
     if (path != NULL ? !lc_content_load(&files->model, path, files->maps, files->heap, error)

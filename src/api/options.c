@@ -15,7 +15,11 @@ lichen_options *lichen_options_create(lichen_error *error) {
 }
 
 void lichen_options_release(lichen_options *options) {
-    while (options != NULL && options->supplied != NULL) {
+    if (options == NULL) {
+        return;
+    }
+    lc_custom_release(options->operators);
+    while (options->supplied != NULL) {
         SuppliedData *data = options->supplied;
         options->supplied = data->next;
         lc_heap_free(data);
@@ -82,4 +86,35 @@ lichen_status lichen_options_add_external_data(lichen_options *options, const ch
                            ownership};
     options->supplied = data;
     return LICHEN_OK;
+}
+
+static bool check_operator(const lichen_operator *definition, lichen_error *error) {
+    if (definition->struct_size < sizeof *definition) {
+        return lc_fail(error, LICHEN_ERROR_ARGUMENT, "the operator's struct_size is not set");
+    }
+    for (size_t i = sizeof *definition; i < definition->struct_size; i++) {
+        if (((const char *)definition)[i] != 0) {
+            return lc_fail(error, LICHEN_ERROR_ARGUMENT,
+                           "the operator sets a field that is newer than lichen %s",
+                           LICHEN_VERSION);
+        }
+    }
+    if (definition->name == NULL || definition->name[0] == '\0') {
+        return lc_fail(error, LICHEN_ERROR_ARGUMENT, "the operator has no name");
+    }
+    return definition->kernel != NULL ||
+           lc_fail(error, LICHEN_ERROR_ARGUMENT, "the operator %s has no kernel", definition->name);
+}
+
+lichen_status lichen_options_add_operator(lichen_options *options,
+                                          const lichen_operator *definition, lichen_error *error) {
+    if (!check_given(options, "the options handle", error) ||
+        !check_given(definition, "the operator", error) || !check_operator(definition, error)) {
+        return LICHEN_ERROR_ARGUMENT;
+    }
+    lichen_operator added = *definition;
+    if (added.domain == NULL || strcmp(added.domain, "ai.onnx") == 0) {
+        added.domain = "";
+    }
+    return lc_custom_add(&options->operators, &added, error) ? LICHEN_OK : LICHEN_ERROR_MEMORY;
 }

@@ -1,6 +1,7 @@
 #ifndef LICHEN_API_OPTIONS_H
 #define LICHEN_API_OPTIONS_H
 
+#include "runtime/custom.h"
 #include "runtime/files.h"
 
 /* All zeros are the defaults. */
@@ -11,6 +12,7 @@ struct lichen_options {
     bool skips_rewrites;
     bool allows_unsupported;
     SuppliedData *supplied;
+    CustomOperator *operators;
 };
 
 #endif

@@ -3,12 +3,18 @@
 #include "api/arguments.h"
 
 lichen_tensor_file *lichen_tensor_file_open(const char *path, lichen_error *error) {
+    return lichen_tensor_file_open_as(path, LICHEN_TENSOR, error);
+}
+
+lichen_tensor_file *lichen_tensor_file_open_as(const char *path, lichen_kind kind,
+                                               lichen_error *error) {
     FileContent content;
     if (!check_given(path, "the path", error) ||
         !lc_content_load(&content, path, false, NULL, error)) {
         return NULL;
     }
-    lichen_tensor_file *file = lc_tensor_file_read(&content, error);
+    lichen_tensor_file *file =
+        lichen_tensor_file_open_memory_as(content.bytes, content.size, kind, error);
     if (file == NULL) {
         lc_error_locate(error, "'%s'", path);
     }
@@ -18,10 +24,19 @@ lichen_tensor_file *lichen_tensor_file_open(const char *path, lichen_error *erro
 
 lichen_tensor_file *lichen_tensor_file_open_memory(const void *bytes, size_t size,
                                                    lichen_error *error) {
+    return lichen_tensor_file_open_memory_as(bytes, size, LICHEN_TENSOR, error);
+}
+
+lichen_tensor_file *lichen_tensor_file_open_memory_as(const void *bytes, size_t size,
+                                                      lichen_kind kind, lichen_error *error) {
+    if (kind < LICHEN_TENSOR || kind > LICHEN_OPTIONAL) {
+        lc_fail(error, LICHEN_ERROR_ARGUMENT, "%d is not a kind of value", (int)kind);
+        return NULL;
+    }
     if (size > 0 && !check_given(bytes, "the pointer to the bytes", error)) {
         return NULL;
     }
-    return lc_tensor_file_read(&(FileContent){size > 0 ? bytes : "", size, CONTENT_BORROWED},
+    return lc_tensor_file_read(&(FileContent){size > 0 ? bytes : "", size, CONTENT_BORROWED}, kind,
                                error);
 }
 

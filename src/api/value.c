@@ -1,6 +1,7 @@
 #include "base/value.h"
 
 #include "api/arguments.h"
+#include "os/os.h"
 
 lichen_value *lichen_value_create(lichen_type type, const int64_t *shape, int32_t rank,
                                   const void *data, lichen_error *error) {
@@ -20,6 +21,24 @@ lichen_value *lichen_value_wrap(lichen_type type, const int64_t *shape, int32_t 
         return NULL;
     }
     return lc_value_wrap(type, &checked, data, error);
+}
+
+lichen_value *lichen_value_convert(const lichen_value *value, lichen_type type,
+                                   lichen_error *error) {
+    if (!check_given(value, "the value", error)) {
+        return NULL;
+    }
+    if (value->kind != LICHEN_TENSOR || !type_is_number(value->type) || !type_is_number(type)) {
+        lc_fail(error, LICHEN_ERROR_ARGUMENT,
+                "cannot convert %s to %s; expected bools, integers or floats",
+                value->kind == LICHEN_TENSOR ? type_name(value->type) : "a container",
+                type_name(type));
+        return NULL;
+    }
+    uint64_t callers_mode = lc_os_float_mode_enter();
+    lichen_value *converted = lc_value_convert(value, type, error);
+    lc_os_float_mode_restore(callers_mode);
+    return converted;
 }
 
 static bool is_list(const lichen_value *value) {

@@ -82,6 +82,22 @@ lichen_value *lc_value_copy(lichen_type type, const Shape *shape, const void *da
     return value;
 }
 
+lichen_value *lc_value_convert(const lichen_value *value, lichen_type type, lichen_error *error) {
+    enum { STRIP = 256 };
+    lichen_value *converted = lc_value_allocate(type, &value->shape, error);
+    int64_t total = converted != NULL ? (int64_t)value->count : 0;
+    for (int64_t start = 0; start < total; start += STRIP) {
+        Number numbers[STRIP];
+        int64_t count = min_i64(total - start, STRIP);
+        const char *source = (const char *)value->data + start * type_size(value->type);
+        lc_load_numbers(value->type, source, 1, count, numbers);
+        lc_convert_numbers(value->type, type, count, numbers);
+        lc_store_numbers(type, (char *)converted->data + start * type_size(type), 1, count,
+                         numbers);
+    }
+    return converted;
+}
+
 lichen_value *lc_value_wrap(lichen_type type, const Shape *shape, const void *data,
                             lichen_error *error) {
     lichen_value *value = allocate_tensor(type, shape, 0, error);

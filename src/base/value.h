@@ -32,6 +32,9 @@ lichen_value *lc_value_copy(lichen_type type, const Shape *shape, const void *da
 lichen_value *lc_value_wrap(lichen_type type, const Shape *shape, const void *data,
                             lichen_error *error);
 
+/* Both types are numbers. */
+lichen_value *lc_value_convert(const lichen_value *value, lichen_type type, lichen_error *error);
+
 /* Replaces the value at `place` by a wrapper, which allocates nothing if it already is one. */
 bool lc_value_rewrap(lichen_value **place, lichen_type type, const Shape *shape, const void *data,
                      lichen_error *error);

@@ -2,6 +2,7 @@
  * of functions, and fusion sees through them. */
 #include "onnx/compile.h"
 #include "onnx/table.h"
+#include "runtime/custom.h"
 
 #include <string.h>
 
@@ -17,6 +18,7 @@ typedef struct Callee {
 
 typedef struct Inliner {
     Attempt *attempt;
+    const CustomOperator *custom;
     Table callees;
     Table opsets;
     const OnnxNode *outermost; /* The call that the model's own graph makes. */
@@ -232,7 +234,8 @@ static lichen_string function_key(Inliner *inliner, const char *domain, const ch
 
 /* An operator that the table knows is faster as that, and its function is only a fallback. */
 static Callee *find_callee(Inliner *inliner, const OnnxNode *node) {
-    if (inliner->callees.count == 0) {
+    if (inliner->callees.count == 0 ||
+        lc_custom_find(inliner->custom, node->domain, node->operator_name) != NULL) {
         return NULL;
     }
     lichen_string key = function_key(inliner, node->domain, node->operator_name, node->overload);
@@ -379,8 +382,8 @@ static void add_callee(Inliner *inliner, const OnnxFunction *function) {
     lc_table_put(inliner->attempt, &inliner->callees, key.bytes, key.size, callee);
 }
 
-void lc_onnx_inline_functions(Attempt *attempt, OnnxModel *model) {
-    Inliner inliner = {.attempt = attempt};
+void lc_onnx_inline_functions(Import *import, OnnxModel *model) {
+    Inliner inliner = {.attempt = import->attempt, .custom = import->operators};
     add_opsets(&inliner, &inliner.opsets, &model->opsets);
     for (size_t i = 0; i < model->functions.count; i++) {
         add_callee(&inliner, model->functions.items[i]);

@@ -133,7 +133,7 @@ OnnxTensor *lc_onnx_read_sparse_tensor(Import *import, const ProtoReader *field)
 void lc_onnx_describe(Import *import, const OnnxModel *model);
 
 /* Replaces the calls of the model's own functions by their bodies. */
-void lc_onnx_inline_functions(Attempt *attempt, OnnxModel *model);
+void lc_onnx_inline_functions(Import *import, OnnxModel *model);
 
 /* Finds each node's row in the operator table, and lists the operators in the description. */
 void lc_onnx_resolve_operators(Import *import, OnnxModel *model);

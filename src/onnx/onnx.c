@@ -44,7 +44,7 @@ bool lc_onnx_recognize(const FileContent *content) {
 void lc_onnx_import(Import *import) {
     OnnxModel *model = lc_onnx_read_model(import);
     lc_onnx_describe(import, model);
-    lc_onnx_inline_functions(import->attempt, model);
+    lc_onnx_inline_functions(import, model);
     lc_onnx_resolve_operators(import, model);
     lc_onnx_sort(import->attempt, model->graph);
     lc_onnx_compile(import, model);

@@ -1,5 +1,6 @@
 /* Takes stock of a model's operators, so that one message can list all that are unsupported. */
 #include "onnx/table.h"
+#include "runtime/custom.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +17,7 @@ typedef struct Kind {
 
 typedef struct Census {
     Attempt *attempt;
+    const CustomOperator *custom;
     Table domains;
     LIST(Kind *) kinds;
 } Census;
@@ -30,13 +32,21 @@ static Domain *find_domain(Census *census, const char *name) {
     return domain;
 }
 
+static void find_row(const Census *census, OnnxNode *node) {
+    if (lc_custom_find(census->custom, node->domain, node->operator_name) != NULL) {
+        node->row = &lc_onnx_custom_row;
+    } else {
+        lc_onnx_find_row(node);
+    }
+}
+
 static void resolve_node(Census *census, OnnxNode *node) {
     Domain *domain = find_domain(census, node->domain);
     size_t name_size = strlen(node->operator_name);
     node->opset = node->opset != 0 ? node->opset : domain->opset;
     Kind *kind = lc_table_find(&domain->kinds, node->operator_name, name_size);
     if (kind == NULL) {
-        lc_onnx_find_row(node);
+        find_row(census, node);
         kind = ALLOCATE(census->attempt, Kind, 1);
         kind->first = node;
         lc_table_put(census->attempt, &domain->kinds, node->operator_name, name_size, kind);
@@ -49,7 +59,7 @@ static void resolve_node(Census *census, OnnxNode *node) {
         return;
     }
     /* A function may import another opset. A kind is supported only if all its nodes are. */
-    lc_onnx_find_row(node);
+    find_row(census, node);
     kind->first = node->row == NULL ? node : kind->first;
 }
 
@@ -72,6 +82,15 @@ static int compare_kinds(const void *a, const void *b) {
     return by_domain != 0 ? by_domain : strcmp(first->operator_name, second->operator_name);
 }
 
+static void append_reason(lichen_error *error, const OnnxNode *node) {
+    for (const Refusal *refusal = lc_onnx_refusals; refusal->name != NULL; refusal++) {
+        if (strcmp(refusal->domain, node->domain) == 0 &&
+            strcmp(refusal->name, node->operator_name) == 0) {
+            lc_error_append(error, "; %s", refusal->reason);
+        }
+    }
+}
+
 NORETURN static void refuse_unsupported(const Census *census, size_t count) {
     enum { ROOM_FOR_LIST = 700 }; /* Leaves some for the last name, and for the model's path. */
     lichen_error *error = census->attempt->error;
@@ -86,10 +105,12 @@ NORETURN static void refuse_unsupported(const Census *census, size_t count) {
         lc_error_append(error, "%s %.80s (%.80s, ", listed++ == 0 ? ":" : ",", node->operator_name,
                         onnx_domain_name(node->domain));
         if (node->opset == 0) {
-            lc_error_append(error, "which opset_import lacks)");
+            lc_error_append(error, "which opset_import lacks");
         } else {
-            lc_error_append(error, "opset %" PRId64 ")", node->opset);
+            lc_error_append(error, "opset %" PRId64, node->opset);
         }
+        append_reason(error, node);
+        lc_error_append(error, ")");
     }
     if (listed < count) {
         lc_error_append(error, " and %zu more", count - listed);
@@ -98,7 +119,7 @@ NORETURN static void refuse_unsupported(const Census *census, size_t count) {
 }
 
 void lc_onnx_resolve_operators(Import *import, OnnxModel *model) {
-    Census census = {.attempt = import->attempt};
+    Census census = {.attempt = import->attempt, .custom = import->operators};
     /* ONNX Runtime's tools may leave its own domain out, and it takes that as imported. */
     find_domain(&census, "com.microsoft")->opset = 1;
     for (size_t i = 0; i < model->opsets.count; i++) {

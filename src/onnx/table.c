@@ -6,14 +6,26 @@
 #include <string.h>
 
 #define LIST_FAMILY(name) &lc_onnx_##name,
-static const OperatorFamily *const families[] = {EACH_FAMILY(LIST_FAMILY)};
+const OperatorFamily *const lc_onnx_families[] = {EACH_FAMILY(LIST_FAMILY) NULL};
+
+static const char training_domain[] = "ai.onnx.preview.training";
+static const char never_trains[] = "lichen runs models, but does not train them";
+
+const Refusal lc_onnx_refusals[] = {
+    {"", "ImageDecoder", "the library has no picture codecs, so feed it decoded pixels"},
+    {training_domain, "Adagrad", never_trains},
+    {training_domain, "Adam", never_trains},
+    {training_domain, "Gradient", never_trains},
+    {training_domain, "Momentum", never_trains},
+    {0},
+};
 
 /* Before it, any operator could carry "consumed_inputs", a hint about reusing memory. */
 enum { FIRST_OPSET_WITHOUT_HINTS = 6 };
 
 void lc_onnx_find_row(OnnxNode *node) {
-    for (size_t i = 0; i < COUNT_OF(families); i++) {
-        const OperatorFamily *family = families[i];
+    for (size_t i = 0; lc_onnx_families[i] != NULL; i++) {
+        const OperatorFamily *family = lc_onnx_families[i];
         if (strcmp(family->domain, node->domain) != 0) {
             continue;
         }
@@ -123,7 +135,7 @@ void lc_onnx_check_node(Attempt *attempt, OnnxNode *node) {
             lc_reject_node(attempt, node, "input %d is left out, but is not optional", i);
         }
     }
-    if (node->row != NULL) {
+    if (row->attributes != NULL) {
         check_attributes(attempt, node);
     }
     if (row->prepare != NULL) {

@@ -4,6 +4,22 @@
 
 #include "onnx/operator.h"
 
+/* Every family, up to a NULL. */
+extern const OperatorFamily *const lc_onnx_families[];
+
+/* The row of every operator that the caller supplies. It lists no attributes, and takes any. */
+extern const Operator lc_onnx_custom_row;
+
+/* A standard operator that lichen leaves out on purpose. */
+typedef struct Refusal {
+    const char *domain;
+    const char *name;
+    const char *reason;
+} Refusal;
+
+/* Up to one without a name. */
+extern const Refusal lc_onnx_refusals[];
+
 /* Sets the node's row and family from its domain, operator name and opset, or leaves them NULL. */
 void lc_onnx_find_row(OnnxNode *node);
 

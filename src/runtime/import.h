@@ -19,6 +19,7 @@ typedef struct Import {
     /* If set, an unsupported operator is added with a `lower` that abandons. If not, the import
      * abandons, with one message that lists them all. */
     bool allows_unsupported;
+    const struct CustomOperator *operators; /* The caller's, which come first. See custom.h. */
     Program *program;
     Description *description;
     struct ModelFiles *files;

@@ -1,5 +1,7 @@
 #include "runtime/model.h"
 
+#include "runtime/custom.h"
+
 lichen_model *lc_model_create(lichen_error *error) {
     lichen_model *model = lc_heap_allocate_zeroed(NULL, sizeof *model);
     if (model == NULL) {
@@ -23,6 +25,7 @@ void lc_model_release(lichen_model *model) {
         return;
     }
     lc_pool_release();
+    lc_custom_release(model->operators);
     lc_weights_release(&model->weights);
     lc_files_release(&model->files);
     lc_arena_release(&model->arena);

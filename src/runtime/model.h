@@ -11,6 +11,7 @@ struct lichen_model {
     Heap heap;
     Arena arena;
     ModelFiles files;
+    struct CustomOperator *operators;
     Program program;
     Description description;
     const Device *device;

@@ -3,6 +3,7 @@
 #include "base/value.h"
 #include "base/zip.h"
 #include "onnx/onnx.h"
+#include "tensor_file/containers.h"
 #include "tensor_file/npy.h"
 
 #include <string.h>
@@ -11,6 +12,7 @@ typedef struct Reading {
     Attempt attempt;
     Arena scratch; /* For one tensor at a time, so that an archive is never held twice. */
     const FileContent *content;
+    lichen_kind kind;
     lichen_tensor_file *file;
     const char *member; /* The archive's member that is being read, or NULL. */
 } Reading;
@@ -73,6 +75,15 @@ static void read_tensor_proto(void *context) {
     add_tensor(reading, name, strlen(name), &tensor);
 }
 
+static void read_container(void *context) {
+    Reading *reading = context;
+    Attempt scratch = scratch_attempt(reading);
+    LIST_APPEND(&reading->attempt, reading->file->tensors, (NamedTensor){0});
+    NamedTensor *named = &reading->file->tensors.items[0];
+    named->value = lc_container_read(&scratch, reading->content, reading->kind, &named->name);
+    named->name = lc_duplicate_text(&reading->attempt, named->name, strlen(named->name));
+}
+
 /* A TensorProto has no signature, so any file that fails as one may be of another kind. */
 static void explain_foreign(const FileContent *content, lichen_error *error) {
     static const char expected[] = "a NumPy .npy or .npz file or an ONNX TensorProto";
@@ -88,6 +99,9 @@ static void explain_foreign(const FileContent *content, lichen_error *error) {
 
 static bool read_any(Reading *reading) {
     Attempt *attempt = &reading->attempt;
+    if (reading->kind != LICHEN_TENSOR) {
+        return lc_attempt(attempt, read_container, reading);
+    }
     if (lc_npy_recognize(reading->content)) {
         return lc_attempt(attempt, read_npy, reading);
     }
@@ -101,15 +115,18 @@ static bool read_any(Reading *reading) {
     return false;
 }
 
-lichen_tensor_file *lc_tensor_file_read(const FileContent *content, lichen_error *error) {
+lichen_tensor_file *lc_tensor_file_read(const FileContent *content, lichen_kind kind,
+                                        lichen_error *error) {
     lichen_tensor_file *file = lc_heap_allocate_zeroed(NULL, sizeof *file);
     if (file == NULL) {
         lc_fail_memory(error, sizeof *file);
         return NULL;
     }
     lichen_error failure;
-    Reading reading = {
-        .attempt = {.arena = &file->arena, .error = &failure}, .content = content, .file = file};
+    Reading reading = {.attempt = {.arena = &file->arena, .error = &failure},
+                       .content = content,
+                       .kind = kind,
+                       .file = file};
     bool succeeded = read_any(&reading);
     lc_arena_release(&reading.scratch);
     if (succeeded) {

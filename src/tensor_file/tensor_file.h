@@ -16,7 +16,8 @@ struct lichen_tensor_file {
 };
 
 /* The result needs nothing of the content. */
-lichen_tensor_file *lc_tensor_file_read(const FileContent *content, lichen_error *error);
+lichen_tensor_file *lc_tensor_file_read(const FileContent *content, lichen_kind kind,
+                                        lichen_error *error);
 
 void lc_tensor_file_release(lichen_tensor_file *file);
 

@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-VERBS = ["info", "run", "bench"]
+VERBS = ["info", "run", "bench", "check"]
 
 
 def test_overview_lists_the_verbs(lichen):
@@ -35,7 +35,7 @@ def test_version_says_what_was_built(lichen):
     ("line", "cause"),
     [
         ("", "verb is missing"),
-        ("walk m", "unknown verb 'walk'; expected info, run or bench"),
+        ("walk m", "unknown verb 'walk'; expected info, run, bench or check"),
         ("info", "MODEL is missing"),
         ("info m n", "unexpected argument 'n'"),
         ("info m --threads 1", "unknown option '--threads'"),
@@ -56,6 +56,11 @@ def test_version_says_what_was_built(lichen):
         ("run m --scale 0,5", "--scale is '0,5'"),
         ("run m --mean 1,,2", "--mean is '1,,2'"),
         ("run m --std 1,0,1", "--std cannot be 0"),
+        ("run m --seed 0", "--seed is '0'"),
+        ("run m --seed 99999999999999999999", "--seed is '9"),
+        ("check", "DIR... is missing"),
+        ("check d --rtol -1", "--rtol is '-1'"),
+        ("check d --atol tight", "--atol is 'tight'"),
         ("bench m --runs many", "--runs is 'many'"),
     ],
 )

@@ -1,15 +1,20 @@
-"""The official node cases of the installed onnx package, at their own tolerances."""
+"""ONNX's own node and model cases, which its runner puts through lichen.backend."""
 
+import os
 import warnings
 from pathlib import Path
 
 import lichen
-import numpy as np
+import lichen.backend
 import onnx
 import pytest
-from onnx import numpy_helper
-from onnx.backend.test.case.node import collect_testcases
-from onnx.backend.test.runner import Runner
+from onnx.backend.test import BackendTest
+from onnx.backend.test.loader import load_model_tests
+
+# The onnx package no longer has the models from PyTorch. scripts/setup.sh gets one that did.
+CACHE = Path(os.environ.get("LICHEN_CACHE", Path.home() / ".cache/lichen"))
+RETIRED_DATA = CACHE / "retired-onnx/onnx/backend/test/data"
+RETIRED_KINDS = ["pytorch-converted", "pytorch-operator"]
 
 
 def read_known_failures():
@@ -18,14 +23,18 @@ def read_known_failures():
 
 
 def collect_cases():
+    """Returns each case with the runner's test of it. The "real" kind downloads, so is left out."""
     # Some cases overflow or divide by zero on purpose.
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        return {case.name: case for case in collect_testcases()}
-
-
-KNOWN_FAILURES = read_known_failures()
-CASES = collect_cases()
+        runner = BackendTest(lichen.backend)
+    cases = load_model_tests(kind="node") + load_model_tests(kind="simple")
+    for kind in RETIRED_KINDS if RETIRED_DATA.exists() else []:
+        for case in load_model_tests(str(RETIRED_DATA), kind):
+            runner._add_model_test(case, "Retired")
+            cases.append(case)
+    tests = runner.tests
+    return {case.name: (case, tests(f"{case.name}_cpu")) for case in cases}
 
 
 def operators_in(graph):
@@ -35,37 +44,39 @@ def operators_in(graph):
             yield from operators_in(attribute.g)
 
 
-def as_array(value):
-    if isinstance(value, onnx.TensorProto):
-        return numpy_helper.to_array(value)
-    return np.asarray(value) if isinstance(value, np.generic) else value
+def operators_of(case):
+    return set(operators_in((case.model or onnx.load(Path(case.model_dir, "model.onnx"))).graph))
 
 
-def run_case(case):
-    session = lichen.InferenceSession(case.model.SerializeToString())
-    names = [declared.name for declared in case.model.graph.input]
-    for inputs, outputs in case.data_sets:
-        results = session.run(None, dict(zip(names, map(as_array, inputs), strict=True)))
-        expected = [as_array(output) for output in outputs]
-        Runner.assert_similar_outputs(expected, results, rtol=case.rtol, atol=case.atol)
+KNOWN_FAILURES = read_known_failures()
+CASES = collect_cases()
+OPERATORS = {name: operators_of(case) for name, (case, _) in CASES.items()}
 
 
-@pytest.mark.parametrize("name", CASES)
+def with_operator(name):
+    """Lets `-k AffineGrid` find test_affine_grid_2d."""
+    return "-".join([name, *OPERATORS[name]]) if len(OPERATORS[name]) == 1 else name
+
+
+@pytest.mark.parametrize("name", sorted(CASES), ids=with_operator)
 def test_case(name):
-    case = CASES[name]
-    missing = set(operators_in(case.model.graph)) & KNOWN_FAILURES.keys()
+    _, test = CASES[name]
+    missing = OPERATORS[name] & KNOWN_FAILURES.keys()
     if missing:
         with pytest.raises(lichen.UnsupportedError) as refusal:
-            run_case(case)
+            test.debug()
         assert f"has {len(missing)} unsupported operator" in str(refusal.value)
         assert all(f" {operator} (" in str(refusal.value) for operator in missing)
     elif name in KNOWN_FAILURES:
         with pytest.raises((lichen.Error, AssertionError)):
-            run_case(case)
+            test.debug()
     else:
-        run_case(case)
+        test.debug()
+
+
+def test_the_models_from_pytorch_are_among_the_cases():
+    assert {"test_Conv2d", "test_operator_addmm"} <= CASES.keys(), "run scripts/setup.sh test"
 
 
 def test_known_failures_name_only_cases_and_operators_that_exist():
-    operators = {name for case in CASES.values() for name in operators_in(case.model.graph)}
-    assert KNOWN_FAILURES.keys() - CASES.keys() - operators == set()
+    assert KNOWN_FAILURES.keys() - CASES.keys() - set().union(*OPERATORS.values()) == set()

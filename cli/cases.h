@@ -1,0 +1,23 @@
+/* Test cases as ONNX lays them out: a folder with a model, and test_data_set_* beside it. */
+#ifndef LICHEN_CLI_CASES_H
+#define LICHEN_CLI_CASES_H
+
+#include "compare.h"
+#include "text.h"
+
+typedef struct Case {
+    const char *folder;
+    const char *model; /* Its path. NULL unless there is model.onnx, or just one other. */
+    TextList data_sets;
+    Comparison comparison;
+    const char *error; /* Why it could not be run, or NULL. */
+    struct Case *next;
+} Case;
+
+/* The cases in these folders and below them, in order. A folder without any ends the command. */
+Case *find_cases(TextList folders);
+
+/* Fills in the comparison, or the error. */
+void run_case(Case *test, const lichen_options *options, const Tolerance *tolerance);
+
+#endif
