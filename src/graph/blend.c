@@ -1,37 +1,55 @@
 #include "graph/blend.h"
 
-/* Fixed counts, which compilers keep in vector registers. */
-enum { MANY_LANES = 32, FEW_LANES = 4 };
-
-ALWAYS_INLINE void blend_lanes(const char *picture, int64_t first, const Tap *taps,
-                               int64_t tap_count, float *target, int lanes) {
-    float sums[MANY_LANES];
-    for (int lane = 0; lane < lanes; lane++) {
-        sums[lane] = 0;
+ALWAYS_INLINE Lanes add_weighted(Lanes sums, float weight, const char *picture, int64_t first) {
+    Lanes pixel = load_lanes(picture, first);
+    for (int lane = 0; lane < LANES; lane++) {
+        sums.items[lane] += weight * pixel.items[lane];
     }
+    return sums;
+}
+
+/* Four sums at once, to hide the latency of adding. */
+static void blend_four(const char *picture, int64_t first, const Tap *taps, int64_t tap_count,
+                       float *target) {
+    Lanes a = {0};
+    Lanes b = {0};
+    Lanes c = {0};
+    Lanes d = {0};
     for (int64_t t = 0; t < tap_count; t++) {
         float weight = (float)taps[t].weight;
-        for (int lane = 0; lane < lanes; lane++) {
-            sums[lane] += weight * load_float(picture, taps[t].offset + first + lane);
-        }
+        int64_t start = taps[t].offset + first;
+        a = add_weighted(a, weight, picture, start);
+        b = add_weighted(b, weight, picture, start + LANES);
+        c = add_weighted(c, weight, picture, start + 2 * LANES);
+        d = add_weighted(d, weight, picture, start + 3 * LANES);
     }
-    for (int lane = 0; lane < lanes; lane++) {
-        target[lane] = sums[lane];
-    }
+    store_lanes(target, a);
+    store_lanes(target + LANES, b);
+    store_lanes(target + 2 * LANES, c);
+    store_lanes(target + 3 * LANES, d);
 }
 
 static void blend_floats(const Channels *channels, const char *picture, const Tap *taps,
                          int64_t tap_count, float *target) {
     int64_t adjacent = channels->stride == 1 ? channels->count : 0;
     int64_t done = 0;
-    for (; done + MANY_LANES <= adjacent; done += MANY_LANES) {
-        blend_lanes(picture, done, taps, tap_count, target + done, MANY_LANES);
+    for (; done + 4 * LANES <= adjacent; done += 4 * LANES) {
+        blend_four(picture, done, taps, tap_count, target + done);
     }
-    for (; done + FEW_LANES <= adjacent; done += FEW_LANES) {
-        blend_lanes(picture, done, taps, tap_count, target + done, FEW_LANES);
+    for (; done + LANES <= adjacent; done += LANES) {
+        Lanes sums = {0};
+        for (int64_t t = 0; t < tap_count; t++) {
+            sums = add_weighted(sums, (float)taps[t].weight, picture, taps[t].offset + done);
+        }
+        store_lanes(target + done, sums);
     }
     for (; done < channels->count; done++) {
-        blend_lanes(picture, done * channels->stride, taps, tap_count, target + done, 1);
+        float sum = 0;
+        for (int64_t t = 0; t < tap_count; t++) {
+            sum += (float)taps[t].weight *
+                   load_float(picture, taps[t].offset + done * channels->stride);
+        }
+        target[done] = sum;
     }
 }
 

@@ -24,6 +24,23 @@ static inline float load_float(const void *data, int64_t index) {
     return element;
 }
 
+/* A fixed count, which compilers keep in a vector register. */
+#define LANES INT64_C(4)
+
+typedef struct Lanes {
+    float items[LANES];
+} Lanes;
+
+static inline Lanes load_lanes(const void *data, int64_t index) {
+    Lanes lanes;
+    memcpy(&lanes, (const char *)data + index * (int64_t)sizeof(float), sizeof lanes);
+    return lanes;
+}
+
+static inline void store_lanes(float *target, Lanes lanes) {
+    memcpy(target, &lanes, sizeof lanes);
+}
+
 /* Writes the channels next to each other. Without taps they are zero. */
 void lc_blend(const Channels *channels, const char *picture, const Tap *taps, int64_t tap_count,
               void *target);

@@ -1,6 +1,5 @@
 #include "graph/einsum.h"
 
-#include "base/integers.h"
 #include "graph/map.h"
 #include "graph/matmul.h"
 #include "graph/reduce.h"

@@ -124,13 +124,26 @@ static int64_t most_taps(const RegionPooling *pooling, int64_t size) {
     return pooling->op == REGION_MAX_OF_TERMS ? 2 * (2 * size + 8) + 1 : size;
 }
 
+static float greater(float a, float b) {
+    return a > b ? a : b;
+}
+
 static void raise_to(const Channels *channels, const char *picture, Tap tap, void *target) {
     if (channels->type == LICHEN_F32) {
         float *greatest = target;
         float weight = (float)tap.weight;
-        for (int64_t i = 0, count = channels->count; i < count; i++) {
-            float term = weight * load_float(picture, tap.offset + i);
-            greatest[i] = term > greatest[i] ? term : greatest[i];
+        int64_t count = channels->count;
+        int64_t i = 0;
+        for (; i + LANES <= count; i += LANES) {
+            Lanes pixel = load_lanes(picture, tap.offset + i);
+            Lanes lanes = load_lanes(greatest, i);
+            for (int lane = 0; lane < LANES; lane++) {
+                lanes.items[lane] = greater(weight * pixel.items[lane], lanes.items[lane]);
+            }
+            store_lanes(greatest + i, lanes);
+        }
+        for (; i < count; i++) {
+            greatest[i] = greater(weight * load_float(picture, tap.offset + i), greatest[i]);
         }
         return;
     }

@@ -66,8 +66,9 @@ static void weigh_cubic(double fraction, double *weights) {
 }
 
 /* Returns how many taps lie on the axis. */
-ALWAYS_INLINE int axis_taps(const Axis *axis, SampleMode mode, PadMode padding, double coordinate,
-                            Tap *taps) {
+ALWAYS_INLINE int axis_taps(const Job *job, int number, double coordinate, Tap *taps) {
+    const Axis *axis = &job->axes[number];
+    SampleMode mode = job->mode;
     if (!(fabs(coordinate) <= axis->limit)) {
         coordinate = bring_near(axis, coordinate);
     }
@@ -86,7 +87,7 @@ ALWAYS_INLINE int axis_taps(const Axis *axis, SampleMode mode, PadMode padding, 
     for (int t = 0; t < (int)mode; t++) {
         int64_t index = first + t;
         if (index < 0 || index >= axis->size) {
-            index = pad_index(axis, padding, index);
+            index = pad_index(axis, job->padding, index);
         }
         if (index >= 0) {
             taps[count++] = (Tap){index * axis->stride, weights[t]};
@@ -95,28 +96,70 @@ ALWAYS_INLINE int axis_taps(const Axis *axis, SampleMode mode, PadMode padding, 
     return count;
 }
 
-ALWAYS_INLINE void sample_strip(const Job *job, SampleMode mode, int rank, const char *picture,
-                                Number (*coordinates)[STRIP], int64_t count, Tap *taps,
-                                char *target) {
-    int64_t pixel_bytes = job->channels.count * type_size(job->channels.type);
-    for (int64_t point = 0; point < count; point++) {
-        int64_t tap_count =
-            axis_taps(&job->axes[0], mode, job->padding, coordinates[0][point].real, taps);
-        for (int axis = 1; axis < rank; axis++) {
-            Tap along[SAMPLE_CUBIC];
-            int along_count = axis_taps(&job->axes[axis], mode, job->padding,
-                                        coordinates[axis][point].real, along);
-            /* From the end, so that the products can replace their factors. */
-            for (int64_t i = tap_count - 1; i >= 0; i--) {
-                Tap outer = taps[i];
-                for (int t = 0; t < along_count; t++) {
-                    taps[i * along_count + t] =
-                        (Tap){outer.offset + along[t].offset, outer.weight * along[t].weight};
-                }
+static void sample_anywhere(const Job *job, const char *picture, Number (*coordinates)[STRIP],
+                            int64_t point, Tap *taps, void *target) {
+    int64_t tap_count = axis_taps(job, 0, coordinates[0][point].real, taps);
+    for (int axis = 1; axis < job->rank; axis++) {
+        Tap along[SAMPLE_CUBIC];
+        int along_count = axis_taps(job, axis, coordinates[axis][point].real, along);
+        /* From the end, so that the products can replace their factors. */
+        for (int64_t i = tap_count - 1; i >= 0; i--) {
+            Tap outer = taps[i];
+            for (int t = 0; t < along_count; t++) {
+                taps[i * along_count + t] =
+                    (Tap){outer.offset + along[t].offset, outer.weight * along[t].weight};
             }
-            tap_count *= along_count;
         }
-        lc_blend(&job->channels, picture, taps, tap_count, target + point * pixel_bytes);
+        tap_count *= along_count;
+    }
+    lc_blend(&job->channels, picture, taps, tap_count, target);
+}
+
+static bool is_between_elements(const Axis *axis, double coordinate) {
+    return coordinate >= 0 && coordinate < (double)(axis->size - 1);
+}
+
+/* The usual case: bilinear, in float32, with no tap beyond the edges. */
+static void sample_inside(const Job *job, const char *picture, double y, double x, float *target) {
+    int64_t row = (int64_t)y;
+    int64_t column = (int64_t)x;
+    float down = (float)(y - (double)row);
+    float right = (float)(x - (double)column);
+    float weights[] = {(1 - down) * (1 - right), (1 - down) * right, down * (1 - right),
+                       down * right};
+    int64_t below = job->axes[0].stride;
+    int64_t beside = job->axes[1].stride;
+    int64_t at = row * below + column * beside;
+    Channels channels = job->channels;
+    if (channels.count >= LEAST_VECTOR_CHANNELS) {
+        Tap taps[] = {{at, weights[0]},
+                      {at + beside, weights[1]},
+                      {at + below, weights[2]},
+                      {at + below + beside, weights[3]}};
+        lc_blend(&job->channels, picture, taps, COUNT_OF(taps), target);
+        return;
+    }
+    for (int64_t channel = 0; channel < channels.count; channel++, at += channels.stride) {
+        target[channel] = weights[0] * load_float(picture, at) +
+                          weights[1] * load_float(picture, at + beside) +
+                          weights[2] * load_float(picture, at + below) +
+                          weights[3] * load_float(picture, at + below + beside);
+    }
+}
+
+static void sample_strip(const Job *job, const char *picture, Number (*coordinates)[STRIP],
+                         int64_t count, Tap *taps, char *target) {
+    int64_t pixel_bytes = job->channels.count * type_size(job->channels.type);
+    bool is_usual =
+        job->mode == SAMPLE_LINEAR && job->rank == 2 && job->channels.type == LICHEN_F32;
+    for (int64_t point = 0; point < count; point++, target += pixel_bytes) {
+        if (is_usual && is_between_elements(&job->axes[0], coordinates[0][point].real) &&
+            is_between_elements(&job->axes[1], coordinates[1][point].real)) {
+            sample_inside(job, picture, coordinates[0][point].real, coordinates[1][point].real,
+                          (float *)target);
+        } else {
+            sample_anywhere(job, picture, coordinates, point, taps, target);
+        }
     }
 }
 
@@ -141,12 +184,7 @@ static void sample_points(const void *context, int64_t task, int thread) {
         }
         const char *picture = (const char *)call->data[0] + index[0] * input->strides[0] * size;
         char *target = (char *)call_output(job->node, call, 0) + first * job->channels.count * size;
-        /* The usual case is compiled apart, with its loops unrolled. */
-        if (job->mode == SAMPLE_LINEAR && job->rank == 2) {
-            sample_strip(job, SAMPLE_LINEAR, 2, picture, coordinates, count, taps, target);
-        } else {
-            sample_strip(job, job->mode, job->rank, picture, coordinates, count, taps, target);
-        }
+        sample_strip(job, picture, coordinates, count, taps, target);
         first += count;
     }
 }

@@ -51,6 +51,13 @@ Tensor *lc_pool(Graph *graph, PoolOp op, Tensor *input, const Window *window);
 Tensor *lc_pool_indices(Graph *graph, Tensor *input, Tensor *maxima, const Window *window,
                         bool is_column_major);
 
+/* Zeros of that shape, with each value at its flat index. One out of range fails the run. */
+Tensor *lc_unpool(Graph *graph, Tensor *values, Tensor *indices, const Shape *shape);
+
+/* Adds each window's elements into the places that it covers. `input` is [batch, channels * taps,
+ * positions], and the result is [batch, channels, spatial...]. */
+Tensor *lc_overlap_add(Graph *graph, Tensor *input, const Window *window, const Shape *spatial);
+
 /* How many places the window takes along its axis `i`, on an input of that size. */
 int64_t lc_window_positions(Graph *graph, const Window *window, int i, int64_t size);
 

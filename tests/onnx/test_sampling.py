@@ -37,10 +37,11 @@ def agrees_with_reference(name, opset, inputs, **attributes):
 @pytest.mark.parametrize(("mode", "padding", "corners"), list(product(MODES, PADDINGS, [0, 1])))
 def test_grid_sample(mode, padding, corners):
     attributes = {"mode": mode, "padding_mode": padding, "align_corners": corners}
-    agrees("GridSample", 20, [IMAGE, 2 * floats(2, 13, 11, 2)], **attributes)
+    agrees("GridSample", 20, [IMAGE, 2 * floats(2, 33, 21, 2)], **attributes)
     agrees("GridSample", 20, [floats(3, 3, 2, 5), floats(3, 4, 1, 2)], **attributes)
     if mode != "cubic":
         agrees("GridSample", 20, [floats(2, 5, 3, 4, 5), floats(2, 3, 4, 2, 3)], **attributes)
+    # Here the reference evaluator clamps the coordinate, where ONNX Runtime clamps each tap.
     if mode != "cubic" or padding != "border":
         for x, grid in [((2, 2, 6), (2, 9, 1)), ((1, 1, 2, 3, 4, 3), (1, 2, 1, 2, 2, 4))]:
             agrees_with_reference("GridSample", 20, [floats(*x), floats(*grid)], **attributes)
@@ -54,6 +55,9 @@ def test_grid_sample_by_its_old_mode_names(mode):
 def test_grid_sample_of_other_types():
     grid = floats(2, 3, 4, 2)
     agrees("GridSample", 20, [IMAGE.astype(np.float64), grid.astype(np.float64)])
+    halves = [IMAGE.astype(np.float16), grid.astype(np.float16)]
+    wide = run("GridSample", 20, [half.astype(np.float32) for half in halves])
+    assert_close([run("GridSample", 20, halves)], [wide.astype(np.float16)], 0)
     labels = 2**60 + np.arange(24).reshape(2, 1, 3, 4)
     attributes = {"mode": "nearest", "padding_mode": "border"}
     small = run("GridSample", 20, [(labels - 2**60).astype(np.float32), grid], **attributes)
@@ -128,7 +132,7 @@ def test_wild_boxes_give_finite_results():
 @pytest.mark.parametrize(("rank", "order"), list(product([1, 2, 3], [0, 1])))
 @pytest.mark.parametrize("dtype", [np.float32, np.float64, np.int8])
 def test_max_pool_indices(rank, order, dtype):
-    with_ties = np.round(2 * floats(2, 5, *[7, 9, 6][:rank])).astype(dtype)
+    with_ties = np.round(2 * floats(2, 70, *[7, 9, 6][:rank])).astype(dtype)
     window = {"kernel_shape": [3, 2, 2], "strides": [2, 1, 3], "dilations": [1, 2, 1]}
     window = {name: numbers[:rank] for name, numbers in window.items()}
     agrees("MaxPool", 12, [with_ties], 2, storage_order=order, pads=[1] * 2 * rank, **window)
@@ -150,6 +154,9 @@ def test_col2im():
     agrees("Col2Im", 18, [x, ints(7, 9), ints(3, 2)], **window)
     agrees("Col2Im", 18, [floats(1, 16, 5), ints(20), ints(8)], strides=[3])
     agrees("Col2Im", 18, [floats(2, 12, 16), ints(3, 4, 4), ints(2, 3, 1)])
+    for dtype in [np.int32, np.float64]:
+        blocks = (9 * floats(1, 8, 6)).astype(dtype)
+        agrees_with_reference("Col2Im", 18, [blocks, ints(3, 4), ints(2, 2)])
 
 
 def test_center_crop_pad():

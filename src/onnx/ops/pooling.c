@@ -1,4 +1,3 @@
-#include "graph/indexing.h"
 #include "onnx/ops/window_attributes.h"
 
 static Window pool_window(const Op *op) {
@@ -46,12 +45,8 @@ static Shape unpooled_shape(const Op *op) {
 }
 
 static Tensor *lower_max_unpool(const Op *op) {
-    Graph *graph = op->graph;
-    Tensor *x = op_input(op, 0);
     Shape shape = unpooled_shape(op);
-    Tensor *zeros = lc_broadcast(graph, lc_scalar(graph, x->type, 0), SHAPE(shape_count(&shape)));
-    Addresses addresses = {op_input(op, 1)->shape, 1, {op_input(op, 1)}};
-    return lc_reshape(graph, lc_scatter_at(graph, SCATTER_REPLACE, zeros, &addresses, x), shape);
+    return lc_unpool(op->graph, op_input(op, 0), op_input(op, 1), &shape);
 }
 
 static Tensor *lower_average_pool(const Op *op) {

@@ -2,7 +2,6 @@
 #include "graph/regions.h"
 #include "graph/indexing.h"
 #include "graph/movement.h"
-#include "graph/resample.h"
 #include "onnx/ops/window_attributes.h"
 
 static Tensor *lower_roi_align(const Op *op) {
@@ -32,42 +31,6 @@ static Tensor *lower_max_roi_pool(const Op *op) {
                            lc_squeeze(graph, lc_slice(graph, rois, 1, 0, 1, 1), 1), &pooling);
 }
 
-/* For each of `size` elements, the taps of the blocks that cover it, counted in [taps, blocks].
- * Where fewer cover it than others, the rest point one past that. */
-static Taps covering_taps(Graph *graph, const WindowAxis *axis, int64_t blocks, int64_t size) {
-    int64_t most = min_i64(axis->size, divide_up(window_extent(axis), axis->stride));
-    Shape table = lc_checked_shape(graph, (int64_t[]){size, most}, 2);
-    int64_t *sources = ALLOCATE(graph->attempt, int64_t, (size_t)shape_count(&table));
-    double *weights = ALLOCATE(graph->attempt, double, (size_t)shape_count(&table));
-    int64_t *counts = ALLOCATE(graph->attempt, int64_t, (size_t)size);
-    for (int64_t i = 0; i < shape_count(&table); i++) {
-        sources[i] = axis->size * blocks;
-        weights[i] = 1;
-    }
-    for (int64_t block = 0; block < blocks; block++) {
-        TapRange inside = lc_window_taps(axis, block, 0, size);
-        for (int64_t tap = inside.first; tap < inside.end; tap++) {
-            int64_t at = block * axis->stride - axis->pad_before + tap * axis->dilation;
-            sources[at * most + counts[at]++] = tap * blocks + block;
-        }
-    }
-    return (Taps){size, most, sources, weights};
-}
-
-/* Replaces `axis`, which counts taps, and the one after it, which counts blocks, by their sums. */
-static Tensor *overlap_blocks(Graph *graph, Tensor *x, int axis, const WindowAxis *window,
-                              int64_t size) {
-    Taps taps = covering_taps(graph, window, tensor_dim(x, axis + 1), size);
-    Shape joined = x->shape;
-    joined.dims[axis] *= joined.dims[axis + 1];
-    joined.dims[axis + 1] = 1;
-    x = lc_squeeze(graph, lc_reshape(graph, x, joined), axis + 1);
-    int64_t before[MAX_RANK] = {0};
-    int64_t after[MAX_RANK] = {0};
-    after[axis] = 1;
-    return lc_resample(graph, lc_pad(graph, x, before, after, PAD_CONSTANT, NULL), axis, &taps);
-}
-
 static Window block_window(const Op *op, Integers block) {
     if (block.count < 1 || block.count > MAX_WINDOW_RANK) {
         lc_reject(op->graph, "a block has %" PRId64 " axes; expected 1 to %d", block.count,
@@ -82,40 +45,12 @@ static Window block_window(const Op *op, Integers block) {
     return lc_op_window_of(op, (int)block.count, block.items);
 }
 
-/* The blocks are summed along one axis at a time. */
 static Tensor *lower_col2im(const Op *op) {
-    Graph *graph = op->graph;
-    Tensor *x = op_input(op, 0);
     Integers sizes = lc_op_input_integers(op, 1);
     Window window = block_window(op, lc_op_input_integers(op, 2));
-    int rank = window.rank;
-    lc_op_require_count(op, "image_shape", sizes.count, rank);
-    lc_require_rank(graph, x, "the input", 3, 3);
-    Shape image = lc_checked_shape(graph, sizes.items, rank);
-
-    Shape split = {2 + 2 * rank, {1, 1}};
-    for (int i = 0; i < rank; i++) {
-        split.dims[2 + i] = window.axes[i].size;
-        split.dims[2 + rank + i] = lc_window_positions(graph, &window, i, image.dims[i]);
-    }
-    split = lc_checked_shape(graph, split.dims, split.rank);
-    int64_t taps = shape_span(&split, 2, 2 + rank);
-    int64_t blocks = shape_span(&split, 2 + rank, split.rank);
-    if (tensor_dim(x, 1) % taps != 0 || tensor_dim(x, 2) != blocks) {
-        lc_reject(graph,
-                  "the input has shape %s; expected %" PRId64 " blocks of %" PRId64
-                  " elements in each channel",
-                  lc_shape_text(&x->shape).text, blocks, taps);
-    }
-    split.dims[0] = tensor_dim(x, 0);
-    split.dims[1] = tensor_dim(x, 1) / taps;
-    Tensor *y =
-        lc_reshape(graph, type_is_float(x->type) ? x : lc_cast(graph, x, LICHEN_F64), split);
-    for (int i = 0; i < rank; i++) {
-        y = lc_move_axis(graph, y, 2 + rank, 3 + i);
-        y = overlap_blocks(graph, y, 2 + i, &window.axes[i], image.dims[i]);
-    }
-    return lc_cast(graph, y, x->type);
+    lc_op_require_count(op, "image_shape", sizes.count, window.rank);
+    Shape image = lc_checked_shape(op->graph, sizes.items, sizes.count);
+    return lc_overlap_add(op->graph, op_input(op, 0), &window, &image);
 }
 
 static Tensor *lower_center_crop_pad(const Op *op) {

@@ -1,6 +1,8 @@
-/* Finding where a pool's maxima came from. The pool's own kernel has already found their values. */
+/* Finding where a pool's maxima came from, and putting them back. The pool's own kernel has already
+ * found their values. */
 #include "base/integers.h"
 #include "graph/blend.h"
+#include "graph/map.h"
 #include "graph/views.h"
 #include "graph/window.h"
 
@@ -129,4 +131,44 @@ Tensor *lc_pool_indices(Graph *graph, Tensor *input, Tensor *maxima, const Windo
     Tensor *indices = lc_add_simple_node(graph, &argmax_primitive, &attributes, inputs, 2,
                                          lc_new_tensor(graph, LICHEN_I64, &inputs[1]->shape, NULL));
     return lc_move_axis(graph, indices, -1, 1);
+}
+
+/* All operands are row-major. */
+static bool run_unpool(const Node *node, const Call *call) {
+    const Tensor *output = node_output(node, 0);
+    int64_t size = type_size(output->type);
+    int64_t room = tensor_count(output);
+    const char *values = call->data[0];
+    char *target = call_output(node, call, 0);
+    memset(target, 0, (size_t)(room * size));
+    for (int64_t i = 0, count = tensor_count(node->operands[0]); i < count; i++) {
+        int64_t index;
+        memcpy(&index, (const char *)call->data[1] + i * (int64_t)sizeof index, sizeof index);
+        if (index < 0 || index >= room) {
+            return lc_fail(call->error, LICHEN_ERROR_INPUT,
+                           "index %" PRId64 " is out of range for %" PRId64 " elements", index,
+                           room);
+        }
+        if (output->type == LICHEN_F32) {
+            ((float *)target)[index] = load_float(values, i);
+        } else {
+            memcpy(target + index * size, values + i * size, (size_t)size);
+        }
+    }
+    return true;
+}
+
+static const Primitive unpool_primitive = {.name = "unpool", .reference = run_unpool};
+
+Tensor *lc_unpool(Graph *graph, Tensor *values, Tensor *indices, const Shape *shape) {
+    lc_require_number(graph, values);
+    if (!type_is_integer(indices->type) || !lc_shape_equal(&indices->shape, &values->shape)) {
+        lc_reject(graph, "the indices are %s of shape %s; expected integers of shape %s",
+                  type_name(indices->type), lc_shape_text(&indices->shape).text,
+                  lc_shape_text(&values->shape).text);
+    }
+    Tensor *inputs[] = {lc_row_major(graph, values),
+                        lc_row_major(graph, lc_cast(graph, indices, LICHEN_I64))};
+    return lc_add_simple_node(graph, &unpool_primitive, NULL, inputs, 2,
+                              lc_new_tensor(graph, values->type, shape, NULL));
 }
