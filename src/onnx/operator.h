@@ -87,6 +87,7 @@ typedef struct OperatorFamily {
     FAMILY(attention)                                                                              \
     FAMILY(contrib_attention)                                                                      \
     FAMILY(contrib_blocks)                                                                         \
+    FAMILY(contrib_decoding)                                                                       \
     FAMILY(contrib_fused)                                                                          \
     FAMILY(contrib_legacy)                                                                         \
     FAMILY(contrib_quantized)                                                                      \

@@ -10,6 +10,11 @@ Tensor *lc_op_heads(const Op *op, Tensor *tensor, const char *attribute) {
     return lc_split_heads(op->graph, tensor, lc_op_size(op, attribute));
 }
 
+double lc_op_contrib_scale(const Op *op, const Tensor *queries) {
+    double scale = lc_op_real(op, "scale", 0);
+    return scale != 0 ? scale : lc_attention_scale(queries);
+}
+
 void lc_prepend_past(Graph *graph, Attention *attention, Tensor *keys, Tensor *values) {
     if (keys == NULL && values == NULL) {
         return;

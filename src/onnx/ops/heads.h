@@ -14,6 +14,9 @@ static inline Tensor *widened(Graph *graph, Tensor *x) {
  * says. */
 Tensor *lc_op_heads(const Op *op, Tensor *tensor, const char *attribute);
 
+/* The attribute "scale" as ONNX Runtime reads it: zero asks for the usual one. */
+double lc_op_contrib_scale(const Op *op, const Tensor *queries);
+
 /* Puts earlier keys and values in front, and the queries after them. Both may be NULL. */
 void lc_prepend_past(Graph *graph, Attention *attention, Tensor *keys, Tensor *values);
 
