@@ -41,10 +41,14 @@ void lc_graph_run_now(Graph *graph, const Node *node, Team *team) {
     Attempt *attempt = graph->attempt;
     int operand_count = node->input_count + node->output_count;
     void **data = ALLOCATE(attempt, void *, (size_t)operand_count);
+    bool is_aligned = true;
     for (int i = 0; i < operand_count; i++) {
         data[i] = known_data(node->operands[i]);
+        is_aligned &= lc_type_is_aligned(node->operands[i]->type, data[i]);
     }
-    Kernel kernel = node->kernel.takes_any_alignment ? node->kernel : lc_reference_kernel(node);
+    bool suits_device =
+        node->kernel.run != NULL && (is_aligned || node->kernel.takes_any_alignment);
+    Kernel kernel = suits_device ? node->kernel : lc_reference_kernel(node);
     Call call = {.data = data,
                  .team = team,
                  .cancelled = &never_cancelled,
