@@ -363,6 +363,10 @@ def test_gather_from_a_dequantized_table(axis, shape, attributes):
     feed = {"indices": ints(5, -1, 77, 5).reshape(2, 2)}
     proto = model(nodes, ["y"], feed, weights)
     check_exact(proto, feed)
+    if axis == 0:
+        session = open_model(proto)
+        assert sum(step.flops for step in session.profile(None, feed)) < weights["table"].size / 10
+        assert session.held_bytes() < 4 * weights["table"].size
     with pytest.raises(lichen.Error, match=r"lookup.*out of range"):
         open_model(proto).run(None, {"indices": feed["indices"] + 600})
 
