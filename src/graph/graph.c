@@ -122,22 +122,49 @@ static uint64_t hash_operand(uint64_t hash, const Tensor *tensor) {
     return hash;
 }
 
+static bool is_broadcast(const Tensor *tensor) {
+    for (int axis = 0; axis < tensor->shape.rank; axis++) {
+        if (tensor->strides[axis] == 0 && tensor->shape.dims[axis] > 1) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Whether the result owes its size to broadcasts alone. */
+static bool takes_size_from_broadcast(const Node *node) {
+    int as_large = 0;
+    int broadcast = 0;
+    for (int i = 0; i < node->input_count; i++) {
+        if (tensor_count(node->operands[i]) == tensor_count(node_output(node, 0))) {
+            as_large++;
+            broadcast += is_broadcast(node->operands[i]);
+        }
+    }
+    return as_large > 0 && broadcast == as_large;
+}
+
 /* Names the outputs of a node that reads only weights, so that later plans find them again. */
-static void write_recipes(const Node *node) {
+static void write_recipes(const Graph *graph, const Node *node) {
     uint64_t recipe =
         lc_hash_bytes((uintptr_t)node->primitive, node->attributes, node->attributes_size);
     int64_t source_bytes = 0;
     bool is_widened = false;
+    /* An operator with data may spread a weight over its batch, and the model must not keep a copy
+     * for every size of that. */
+    bool is_spread = !graph->operator_has_only_weights && takes_size_from_broadcast(node);
     for (int i = 0; i < node->input_count; i++) {
         const Tensor *input = node->operands[i];
         recipe = hash_operand(recipe, input);
         source_bytes += min_i64(input->buffer->bytes, MAX_ELEMENTS / node->input_count);
         is_widened |= input->buffer->is_widened;
+        is_spread |= input->buffer->is_spread;
     }
     for (int i = 0; i < node->output_count; i++) {
         Buffer *buffer = node_output(node, i)->buffer;
         recipe = hash_operand(recipe, node_output(node, i));
         buffer->recipe = recipe;
+        buffer->is_spread = !node->primitive->is_worth_keeping && is_spread;
         buffer->is_widened = !node->primitive->is_worth_keeping &&
                              buffer->bytes >= SMALLEST_WIDENED_BYTES &&
                              (is_widened || buffer->bytes > source_bytes);
@@ -187,7 +214,7 @@ void lc_add_node(Graph *graph, const Node *node) {
         output->buffer->producer = added;
     }
     if (dependence == DEPENDS_ON_WEIGHTS) {
-        write_recipes(added);
+        write_recipes(graph, added);
     }
     LIST_APPEND(attempt, graph->nodes, added);
 }

@@ -22,6 +22,7 @@ typedef struct Buffer {
     bool is_lasting;       /* `data` lasts as long as the model, and not just the graph. */
     bool is_mapped;        /* `data` is in a file that lichen mapped. */
     bool is_widened;       /* It is larger than the weights that it comes from. */
+    bool is_spread;        /* It repeats weights, perhaps as often as an input's shape says. */
     struct Buffer *wide;   /* The same elements in float32, before lc_narrow rounded them. */
     struct Buffer *reals;  /* What casting its integers to float32 gives; see lc_with_reals. */
     int readers;           /* Kept up to date from lc_graph_prune on. */

@@ -11,9 +11,9 @@ static void *keep(Planner *planner, const void *bytes, size_t size) {
 #define ALLOCATE_IN_PLAN(planner, Type, count)                                                     \
     ((Type *)lc_allocate_in(&(planner)->attempt, &(planner)->plan, count, sizeof(Type)))
 
-/* A widened weight is computed on each run instead, so that the model stays small. */
+/* A widened or spread weight is computed on each run instead, so that the model stays small. */
 static bool is_kept_in_model(const Buffer *buffer) {
-    return buffer->dependence == DEPENDS_ON_WEIGHTS && !buffer->is_widened;
+    return buffer->dependence == DEPENDS_ON_WEIGHTS && !buffer->is_widened && !buffer->is_spread;
 }
 
 static bool is_computed_once(const Node *node) {
