@@ -113,9 +113,27 @@ static PyObject *array_of_strings(const lichen_value *tensor) {
     return array;
 }
 
+static PyObject *list_of_floats(const lichen_value *vector) {
+    const char *bytes = lichen_value_data(vector);
+    Py_ssize_t count = (Py_ssize_t)lichen_value_count(vector);
+    PyObject *list = PyList_New(count);
+    for (Py_ssize_t i = 0; list != NULL && i < count; i++) {
+        float element;
+        memcpy(&element, bytes + i * sizeof element, sizeof element);
+        PyObject *number = PyFloat_FromDouble(element);
+        if (number == NULL || PyList_SetItem(list, i, number) != 0) {
+            Py_CLEAR(list);
+        }
+    }
+    return list;
+}
+
 static PyObject *list_of_elements(const lichen_value *vector) {
     if (lichen_value_type(vector) == LICHEN_STRING) {
         return list_of_strings(vector);
+    }
+    if (lichen_value_type(vector) == LICHEN_F32) {
+        return list_of_floats(vector);
     }
     PyObject *array = array_of_numbers(vector, false);
     PyObject *list = array != NULL ? PyObject_CallMethod(array, "tolist", NULL) : NULL;
@@ -123,38 +141,47 @@ static PyObject *list_of_elements(const lichen_value *vector) {
     return list;
 }
 
-static PyObject *dict_from_map(const lichen_value *map) {
-    PyObject *keys = list_of_elements(lichen_value_item(map, 0));
-    PyObject *values = keys != NULL ? list_of_elements(lichen_value_item(map, 1)) : NULL;
+/* A classifier gives a map for each row, all with the same keys, which are converted once. */
+typedef struct LastKeys {
+    const lichen_value *tensor;
+    PyObject *list;
+} LastKeys;
+
+static PyObject *dict_from_map(const lichen_value *map, LastKeys *keys) {
+    if (keys->tensor != lichen_value_item(map, 0)) {
+        Py_XDECREF(keys->list);
+        keys->tensor = lichen_value_item(map, 0);
+        keys->list = list_of_elements(keys->tensor);
+    }
+    PyObject *values = keys->list != NULL ? list_of_elements(lichen_value_item(map, 1)) : NULL;
     PyObject *dict = values != NULL ? PyDict_New() : NULL;
-    for (Py_ssize_t i = 0; dict != NULL && i < PyList_Size(keys); i++) {
+    for (Py_ssize_t i = 0; dict != NULL && i < PyList_Size(keys->list); i++) {
         PyObject *value = PyList_GetItem(values, i);
-        if (value == NULL || PyDict_SetItem(dict, PyList_GetItem(keys, i), value) != 0) {
+        if (value == NULL || PyDict_SetItem(dict, PyList_GetItem(keys->list, i), value) != 0) {
             Py_CLEAR(dict);
         }
     }
-    Py_XDECREF(keys);
     Py_XDECREF(values);
     return dict;
 }
 
 /* A container's items are never adopted: whoever else holds the container can read them. */
-static PyObject *convert(const lichen_value *value, bool may_adopt) {
+static PyObject *convert(const lichen_value *value, bool may_adopt, LastKeys *keys) {
     size_t count = lichen_value_count(value);
     switch (lichen_value_kind(value)) {
     case LICHEN_SEQUENCE: {
         PyObject *list = PyList_New(0);
         for (size_t i = 0; list != NULL && i < count; i++) {
-            if (!append_new(list, convert(lichen_value_item(value, i), false))) {
+            if (!append_new(list, convert(lichen_value_item(value, i), false, keys))) {
                 Py_CLEAR(list);
             }
         }
         return list;
     }
     case LICHEN_MAP:
-        return dict_from_map(value);
+        return dict_from_map(value, keys);
     case LICHEN_OPTIONAL:
-        return count > 0 ? convert(lichen_value_item(value, 0), false) : Py_NewRef(Py_None);
+        return count > 0 ? convert(lichen_value_item(value, 0), false, keys) : Py_NewRef(Py_None);
     default:
         return lichen_value_type(value) == LICHEN_STRING ? array_of_strings(value)
                                                          : array_of_numbers(value, may_adopt);
@@ -162,5 +189,8 @@ static PyObject *convert(const lichen_value *value, bool may_adopt) {
 }
 
 PyObject *object_from_value(const lichen_value *value) {
-    return convert(value, true);
+    LastKeys keys = {0};
+    PyObject *object = convert(value, true, &keys);
+    Py_XDECREF(keys.list);
+    return object;
 }

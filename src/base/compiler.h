@@ -10,10 +10,12 @@
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define NEVER_INLINE __attribute__((noinline))
 #define NORETURN __attribute__((noreturn))
+#define UNROLL_8 _Pragma("GCC unroll 8")
 #else
 #define ALWAYS_INLINE static __forceinline
 #define NEVER_INLINE __declspec(noinline)
 #define NORETURN __declspec(noreturn)
+#define UNROLL_8
 #endif
 
 /* MinGW would check formats against an msvcrt that predates C99. */
