@@ -1,7 +1,7 @@
 /* Nodes whose operator the caller supplies. */
+#include "runtime/custom.h"
 #include "onnx/compile.h"
 #include "onnx/table.h"
-#include "runtime/custom.h"
 
 /* The file's float32 numbers were widened when they were read. */
 static StoredTensor narrowed(Attempt *attempt, Shape shape, const double *reals) {

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* A sequence and an optional have the same fields. */
-enum { NAME = 1, TENSOR_ITEM = 3, SPARSE_ITEM, SEQUENCE_ITEM, MAP_ITEM, OPTIONAL_ITEM };
+enum { NAME = 1, TENSOR_ITEM = 3, SEQUENCE_ITEM = 5, MAP_ITEM = 6, OPTIONAL_ITEM = 7 };
 enum { MAP_KEY_TYPE = 2, MAP_INTEGER_KEYS, MAP_STRING_KEYS, MAP_VALUES };
 
 typedef struct Reading {

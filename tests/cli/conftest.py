@@ -77,6 +77,8 @@ def save_model(tmp_path):
             [onnx.numpy_helper.from_array(array, name) for name, array in (weights or {}).items()],
         )
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.example", 1)]
+        if any(node.domain == "ai.onnx.ml" for node in nodes):
+            opsets.append(helper.make_opsetid("ai.onnx.ml", 3))
         model = helper.make_model(graph, opset_imports=opsets, ir_version=8)
         helper.set_model_props(model, metadata or {})
         onnx.save(model, tmp_path / "model.onnx")

@@ -132,3 +132,23 @@ def test_other_write_errors(lichen, dense):
     assert "cannot create the folder 'x.npy/out'" in lichen.fail(*arguments, "-o", "x.npy/out")
     with open("/dev/full", "wb") as full:
         assert "standard output" in lichen.fail(*arguments, stdout=full)
+
+
+def test_seed_makes_random_operators_repeatable(lichen, save_model):
+    model = save_model([helper.make_node("RandomUniform", [], ["y"], shape=[8])], {}, ["y"])
+    first, again, other = (lichen.output(model, "--seed", seed) for seed in (5, 5, 6))
+    assert np.array_equal(first, again) and not np.array_equal(first, other)
+
+
+def test_sequence_of_maps_is_printed_and_saved(lichen, save_model):
+    zipped = helper.make_node(
+        "ZipMap", ["x"], ["y"], domain="ai.onnx.ml", classlabels_strings=["cat", "dog"]
+    )
+    model = save_model([zipped], {"x": (np.float32, [2, 2])}, ["y"])
+    np.save("x.npy", np.float32([[0.25, 0.75], [1, 0]]))
+    text, _ = lichen.succeed("run", model, "-i", "x.npy")
+    assert text.startswith("y: sequence of 2\n  0: map of 2\n")
+    assert '"cat" "dog"' in text and "0.25 0.75" in text
+    lichen.succeed("run", model, "-i", "x.npy", "-o", "out")
+    assert np.load("out/y@1@keys.npy").tolist() == ["cat", "dog"]
+    assert np.load("out/y@1@values.npy").tolist() == [1, 0]
