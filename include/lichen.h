@@ -220,7 +220,11 @@ enum {
     LICHEN_OPTION_ALLOW_UNSUPPORTED = 4,
     /* Makes random operators repeatable: the nth session of a model then draws the same numbers in
      * every process. The default, 0, differs each time. An operator's own seed comes first. */
-    LICHEN_OPTION_SEED = 5
+    LICHEN_OPTION_SEED = 5,
+    /* 1 (the default) lets 3x3 convolutions use Winograd's method, which is up to three times as
+     * fast. 0 keeps their weights a quarter of the size, rounds a little less, and keeps an infinity
+     * or NaN from spreading past its own windows. */
+    LICHEN_OPTION_WINOGRAD = 6
 };
 
 LICHEN_API lichen_status lichen_options_set(lichen_options *options, lichen_option option,

@@ -27,6 +27,7 @@ class Model:
         threads: int,
         rewrites: bool,
         map_files: bool,
+        winograd: bool,
         seed: int,
         operators: tuple[tuple[str, str, bool, object], ...],
     ) -> Model:

@@ -42,6 +42,9 @@ class SessionOptions:
     map_files: bool = True
     """False reads the model's files instead, so that they may be overwritten while it is open."""
 
+    winograd: bool = True
+    """False computes 3x3 convolutions directly, which is slower and takes less memory."""
+
     seed: int = 0
     """Makes random operators repeatable. With 0, they differ each time."""
 

@@ -132,6 +132,7 @@ def _open_model(
         threads=max(options.intra_op_num_threads, 0),
         rewrites=int(options.graph_optimization_level) != GraphOptimizationLevel.ORT_DISABLE_ALL,
         map_files=options.map_files,
+        winograd=options.winograd,
         seed=options.seed,
         # The collector cannot see into the model, and a kernel may well refer to its session.
         operators=tuple(

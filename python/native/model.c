@@ -10,6 +10,7 @@ typedef struct Request {
     long long threads;
     int rewrites;
     int map_files;
+    int winograd;
     long long seed;
     PyObject *operators;
 } Request;
@@ -24,6 +25,7 @@ static bool fill_options(lichen_options *options, const Request *request) {
     return set_option(options, LICHEN_OPTION_THREADS, request->threads) &&
            set_option(options, LICHEN_OPTION_REWRITES, request->rewrites) &&
            set_option(options, LICHEN_OPTION_MAP_FILES, request->map_files) &&
+           set_option(options, LICHEN_OPTION_WINOGRAD, request->winograd) &&
            set_option(options, LICHEN_OPTION_SEED, request->seed) &&
            add_operators(options, request->operators);
 }
@@ -71,12 +73,12 @@ static PyObject *list_tensor_types(const lichen_model *model) {
 
 static PyObject *model_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
     static char *names[] = {"source",    "is_path", "threads",   "rewrites",
-                            "map_files", "seed",    "operators", NULL};
+                            "map_files", "winograd", "seed",    "operators", NULL};
     PyObject *source;
     Request request;
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "SpLppLO!", names, &source,
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "SpLpppLO!", names, &source,
                                      &request.is_path, &request.threads, &request.rewrites,
-                                     &request.map_files, &request.seed, &PyTuple_Type,
+                                     &request.map_files, &request.winograd, &request.seed, &PyTuple_Type,
                                      &request.operators)) {
         return NULL;
     }

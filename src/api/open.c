@@ -51,6 +51,7 @@ static void import(void *context) {
                              .files = &model->files});
     CpuDevice *cpu = ALLOCATE(&opening->attempt, CpuDevice, 1);
     *cpu = lc_cpu_device(lc_cpu_chosen_kernels(), opening->options->threads);
+    cpu->uses_winograd = !opening->options->skips_winograd;
     model->device = &cpu->device;
 }
 

@@ -53,6 +53,8 @@ static bool set_option(lichen_options *options, lichen_option option, int64_t va
         return set_flag(&options->reads_files, false, value, error);
     case LICHEN_OPTION_REWRITES:
         return set_flag(&options->skips_rewrites, false, value, error);
+    case LICHEN_OPTION_WINOGRAD:
+        return set_flag(&options->skips_winograd, false, value, error);
     case LICHEN_OPTION_ALLOW_UNSUPPORTED:
         return set_flag(&options->allows_unsupported, true, value, error);
     default:

@@ -10,6 +10,7 @@ struct lichen_options {
     int64_t seed;
     bool reads_files;
     bool skips_rewrites;
+    bool skips_winograd;
     bool allows_unsupported;
     SuppliedData *supplied;
     CustomOperator *operators;
