@@ -222,8 +222,8 @@ enum {
      * every process. The default, 0, differs each time. An operator's own seed comes first. */
     LICHEN_OPTION_SEED = 5,
     /* 1 (the default) lets 3x3 convolutions use Winograd's method, which is up to three times as
-     * fast. 0 keeps their weights a quarter of the size, rounds a little less, and keeps an infinity
-     * or NaN from spreading past its own windows. */
+     * fast. 0 keeps their weights a quarter of the size, rounds a little less, and keeps an
+     * infinity or NaN from spreading past its own windows. */
     LICHEN_OPTION_WINOGRAD = 6
 };
 

@@ -72,14 +72,14 @@ static PyObject *list_tensor_types(const lichen_model *model) {
 }
 
 static PyObject *model_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
-    static char *names[] = {"source",    "is_path", "threads",   "rewrites",
-                            "map_files", "winograd", "seed",    "operators", NULL};
+    static char *names[] = {"source",   "is_path", "threads",   "rewrites", "map_files",
+                            "winograd", "seed",    "operators", NULL};
     PyObject *source;
     Request request;
     if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "SpLpppLO!", names, &source,
                                      &request.is_path, &request.threads, &request.rewrites,
-                                     &request.map_files, &request.winograd, &request.seed, &PyTuple_Type,
-                                     &request.operators)) {
+                                     &request.map_files, &request.winograd, &request.seed,
+                                     &PyTuple_Type, &request.operators)) {
         return NULL;
     }
     request.source = PyBytes_AsString(source);

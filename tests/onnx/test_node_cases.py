@@ -88,3 +88,10 @@ def test_the_models_from_pytorch_are_among_the_cases():
 
 def test_known_failures_name_only_cases_and_operators_that_exist():
     assert KNOWN_FAILURES.keys() - CASES.keys() - set().union(*OPERATORS.values()) == set()
+
+
+def test_at_least_98_percent_of_the_node_cases_pass():
+    names = [case.name for case in load_model_tests(kind="node")]
+    failing = [name for name in names if ({name} | OPERATORS[name]) & KNOWN_FAILURES.keys()]
+    assert len(failing) <= 0.02 * len(names), f"{len(failing)} of {len(names)} are known to fail"
+    print(f"{len(names) - len(failing)} of {len(names)} node cases pass")
