@@ -2,7 +2,7 @@
 # Builds for each platform named, and runs the C tests and a small model there.
 # `scripts/setup.sh ci` installs what they need.
 #
-#   sanitizers   this machine, under ASan and UBSan
+#   sanitizers   this machine, under ASan and UBSan, with the Python tests
 #   threads      this machine, under ThreadSanitizer: only the thread pool's tests
 #   glibc-2.12   CentOS 6's C library and loader
 #   old-cpus     the same build, on emulated processors that lack AVX2
@@ -35,6 +35,14 @@ test_sanitizers() {
     run_c_tests build/sanitizers
     LICHEN_COMMAND="$PWD/build/sanitizers/lichen" \
         "$venv/bin/pytest" -q tests/platform/test_small_model.py
+    # The operators are tested through Python, which was not built with the sanitizer's runtime. That
+    # must find the C++ one too, for ONNX Runtime's exceptions.
+    "$venv/bin/pip" install --quiet --disable-pip-version-check --no-build-isolation --no-deps \
+        --upgrade --target build/sanitized-package --config-settings build-dir=build/sanitized-python \
+        --config-settings cmake.define.LICHEN_SANITIZE=address,undefined .
+    PYTHONPATH=build/sanitized-package ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
+        LD_PRELOAD="$(gcc -print-file-name=libasan.so) $(gcc -print-file-name=libstdc++.so.6)" \
+        "$venv/bin/pytest" -q --capture=sys tests/onnx tests/python
 }
 
 test_threads() {
