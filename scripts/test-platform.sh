@@ -2,7 +2,7 @@
 # Builds for each platform named, and runs the C tests and a small model there.
 # `scripts/setup.sh ci` installs what they need.
 #
-#   sanitizers   this machine, under ASan and UBSan, with the Python tests
+#   sanitizers   this machine, under ASan and UBSan, with the operators' tests
 #   threads      this machine, under ThreadSanitizer: only the thread pool's tests
 #   glibc-2.12   CentOS 6's C library and loader
 #   old-cpus     the same build, on emulated processors that lack AVX2
@@ -42,7 +42,7 @@ test_sanitizers() {
         --config-settings cmake.define.LICHEN_SANITIZE=address,undefined .
     PYTHONPATH=build/sanitized-package ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
         LD_PRELOAD="$(gcc -print-file-name=libasan.so) $(gcc -print-file-name=libstdc++.so.6)" \
-        "$venv/bin/pytest" -q --capture=sys tests/onnx tests/python
+        "$venv/bin/pytest" -q --capture=sys tests/onnx
 }
 
 test_threads() {

@@ -56,7 +56,7 @@ static Labels joined(const Einsum *einsum, Labels labels, const Labels *more, La
 }
 
 static Shape shape_of(const Einsum *einsum, const Labels *labels) {
-    int64_t dims[MAX_RANK];
+    int64_t dims[MAX_RANK] = {0};
     for (int i = 0; i < labels->count; i++) {
         dims[i] = einsum->sizes[labels->items[i]];
     }
