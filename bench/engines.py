@@ -54,6 +54,7 @@ class OnnxRuntime(Engine):
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.inter_op_num_threads = 1
+        options.log_severity_level = 3  # errors only
         # With fixed dimensions it folds the shape arithmetic away, as the others do.
         for declared in onnx.load(model, load_external_data=False).graph.input:
             if declared.name not in example:  # old files list their weights as inputs

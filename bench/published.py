@@ -53,12 +53,17 @@ def published(model: str, title: str, draw: Callable[[Random], Feeds]) -> Case:
     return Case(model.split("/")[0], title, model, Drawn(draw))
 
 
-def forest(model: str, title: str, name: str, features: int, rows: int) -> Case:
+def forest(model: str, title: str, name: str, highest: list[float], rows: int) -> Case:
+    """Each feature is drawn from 0 to its highest value."""
+
     def draw(random: Random) -> Feeds:
-        return {name: uniform(random, rows, features, high=6)}
+        return {name: uniform(random, rows, len(highest)) * np.array(highest, np.float32)}
 
     return Case(f"{model}_{rows}", f"{title}, {rows:,} rows", model, Drawn(draw))
 
+
+IRIS: list[float] = [8, 4.5, 7, 2.5]
+WINE: list[float] = [15, 6, 3, 30, 160, 4, 5, 0.7, 3.6, 13, 1.7, 4, 1700]
 
 PUBLISHED = (
     published(
@@ -90,10 +95,10 @@ PUBLISHED = (
         "Nuclei U-Net, 512x512",
         lambda r: {"input.1": uniform(r, 1, 1, 512, 512, high=3)},
     ),
-    forest("sklearn_randomforest", "Random forest", "X", 4, 10),
-    forest("sklearn_randomforest", "Random forest", "X", 4, 10000),
-    forest("xgboost_classifier_tree", "XGBoost", "input", 13, 10),
-    forest("xgboost_classifier_tree", "XGBoost", "input", 13, 10000),
+    forest("sklearn_randomforest", "Random forest", "X", IRIS, 10),
+    forest("sklearn_randomforest", "Random forest", "X", IRIS, 10000),
+    forest("xgboost_classifier_tree", "XGBoost", "input", WINE, 10),
+    forest("xgboost_classifier_tree", "XGBoost", "input", WINE, 10000),
 )
 
 

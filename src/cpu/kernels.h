@@ -51,6 +51,7 @@ typedef struct WindowRun {
     const Tap *taps;
     int64_t tap_count;
     int64_t pixel_step; /* From one window to the next. */
+    bool taps_slide;    /* They come in threes, each a pixel step from the one before. */
     int64_t pixels;
     int64_t channels;
     float scale;   /* For a pooled sum. */

@@ -39,6 +39,8 @@ static void run_window_task(const void *parameters, const Call *call, int64_t in
     lc_epilogue_locate(&step->epilogue, call, image, positions.first, 0, &block);
     const float *input = (const float *)call->data[0] + image * sweep->batch_stride;
     const float *weights = call->data[1];
+    const WindowAxis *last_axis = &sweep->window.axes[sweep->window.rank - 1];
+    bool may_slide = last_axis->dilation == last_axis->stride;
     Tap *taps = (Tap *)scratch;
     Run run = {.taps = (int64_t *)(taps + sweep->tap_count)};
     WindowRun line = {.taps = taps,
@@ -51,6 +53,7 @@ static void run_window_task(const void *parameters, const Call *call, int64_t in
             taps[i].input = input + (run.origin + sweep->tap_offsets[run.taps[i]]);
             taps[i].weights = step->has_weights ? weights + run.taps[i] * step->channels : NULL;
         }
+        line.taps_slide = may_slide && run.along_last_axis.end - run.along_last_axis.first == 3;
         line.pixels = run.length;
         line.tap_count = run.tap_count;
         line.scale = pool_scale(sweep, &run);

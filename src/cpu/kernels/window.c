@@ -64,10 +64,56 @@ ALWAYS_INLINE void combine_block(const WindowRun *run, const Combination combina
     EACH_SUM(FINISH)
 }
 
+/* Four pixels with three sliding taps read six inputs, and not twelve. Each sum still takes its
+ * taps in order, so the result is that of combine_block. */
+#define SLIDE(vector, first, second, third, fourth)                                                \
+    {                                                                                              \
+        const int64_t lane = channel + (int64_t)(vector) * LANES;                                  \
+        const float *input = tap->input + pixel * step + lane;                                     \
+        Vec left = vec_load(tap[0].weights + lane);                                                \
+        Vec middle = vec_load(tap[1].weights + lane);                                              \
+        Vec right = vec_load(tap[2].weights + lane);                                               \
+        (first) = vec_multiply_add(vec_load(input), left, first);                                  \
+        Vec element = vec_load(input + step);                                                      \
+        (first) = vec_multiply_add(element, middle, first);                                        \
+        (second) = vec_multiply_add(element, left, second);                                        \
+        element = vec_load(input + 2 * step);                                                      \
+        (first) = vec_multiply_add(element, right, first);                                         \
+        (second) = vec_multiply_add(element, middle, second);                                      \
+        (third) = vec_multiply_add(element, left, third);                                          \
+        element = vec_load(input + 3 * step);                                                      \
+        (second) = vec_multiply_add(element, right, second);                                       \
+        (third) = vec_multiply_add(element, middle, third);                                        \
+        (fourth) = vec_multiply_add(element, left, fourth);                                        \
+        element = vec_load(input + 4 * step);                                                      \
+        (third) = vec_multiply_add(element, right, third);                                         \
+        (fourth) = vec_multiply_add(element, middle, fourth);                                      \
+        (fourth) = vec_multiply_add(vec_load(input + 5 * step), right, fourth);                    \
+    }
+
+ALWAYS_INLINE void slide_block(const WindowRun *run, int64_t pixel, int64_t channel) {
+    const Combination combination = WEIGHTED_SUM;
+    const int pixels = 4;
+    const int vectors = 2;
+    const int64_t count = LANES;
+    const int64_t step = run->pixel_step;
+    float *output = run->finish.output + pixel * run->finish.output_pitch + channel;
+    EACH_SUM(BEGIN)
+    for (const Tap *tap = run->taps; tap < run->taps + run->tap_count; tap += 3) {
+        SLIDE(0, sum_0, sum_2, sum_4, sum_6)
+        SLIDE(1, sum_1, sum_3, sum_5, sum_7)
+    }
+    EACH_SUM(FINISH)
+}
+
 ALWAYS_INLINE void combine_pixels(const WindowRun *run, const Combination combination,
                                   int64_t pixel, const int pixels, const int vectors) {
     const int64_t width = (int64_t)vectors * LANES;
     int64_t channel = 0;
+    bool slides = combination == WEIGHTED_SUM && pixels == 4 && run->taps_slide;
+    for (; slides && channel + width <= run->channels; channel += width) {
+        slide_block(run, pixel, channel);
+    }
     for (; channel + width <= run->channels; channel += width) {
         combine_block(run, combination, pixel, pixels, channel, vectors, LANES);
     }
