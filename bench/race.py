@@ -89,15 +89,18 @@ def race(
         for engine in dict.fromkeys([ORACLE, *engines]):
             label = f"{engine.title} on {case.name}, threads={threads}"
             contestants[engine] = stack.enter_context(Contestant(label))
-            contestants[engine].call(load, engine, model, threads, inputs[0])
 
+        # On more threads the oracle adds up a forest's votes in another order, which flips ties.
+        contestants[ORACLE].call(load, ORACLE, model, 1, inputs[0])
         expected = contestants[ORACLE].call(compute, inputs)
         agreement.require_sensitive(contestants[ORACLE].label, expected[0], expected[1])
         # These runs also warm each engine up.
         for engine in engines:
+            contestants[engine].call(load, engine, model, threads, inputs[0])
             outputs = contestants[engine].call(compute, inputs)
             for actual, wanted in zip(outputs, expected, strict=True):
-                agreement.require_agreement(contestants[engine].label, actual, wanted)
+                if engine is not ORACLE:
+                    agreement.require_agreement(contestants[engine].label, actual, wanted)
 
         seconds: dict[type[Engine], list[float]] = {engine: [] for engine in engines}
         for _ in range(rounds):

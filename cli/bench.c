@@ -73,20 +73,17 @@ static void measure_latency(Benchmark *benchmark) {
     benchmark->p90_seconds = seconds[(9 * runs - 1) / 10];
 }
 
-/* What a new input shape costs once the weights are packed: a new session has no plans. */
-static void measure_planning(Benchmark *benchmark, lichen_model *model) {
+/* What a new input shape costs in a warm session. Turning profiling on drops its plans. */
+static void measure_planning(Benchmark *benchmark) {
+    lichen_session *session = benchmark->feed.session;
     double seconds[FEWEST_RUNS];
     for (size_t i = 0; i < FEWEST_RUNS; i++) {
         lichen_error error;
-        lichen_session *session = create_session(model);
-        for (const Input *input = benchmark->feed.inputs; input != NULL; input = input->next) {
-            require(lichen_session_set_input_value(session, input->name, input->value, &error),
-                    &error);
-        }
+        lichen_session_set_profiling(session, 1);
+        lichen_session_set_profiling(session, 0);
         double start = system_seconds();
         require(lichen_session_prepare(session, &error), &error);
         seconds[i] = system_seconds() - start;
-        lichen_session_release(session);
     }
     qsort(seconds, FEWEST_RUNS, sizeof *seconds, compare_seconds);
     benchmark->plan_seconds = seconds[FEWEST_RUNS / 2];
@@ -188,7 +185,7 @@ static void perform_bench(const Arguments *arguments) {
     }
     benchmark.first_run_seconds = time_run(&benchmark);
     measure_latency(&benchmark);
-    measure_planning(&benchmark, model);
+    measure_planning(&benchmark);
     measure_memory(&benchmark);
     if (benchmark.has_profile) {
         measure_steps(&benchmark);
