@@ -1,0 +1,44 @@
+import org.deeplearning4j.nn.conf.preprocessor.CnnToFeedForwardPreProcessor;
+import org.deeplearning4j.nn.conf.preprocessor.CnnToRnnPreProcessor;
+import org.deeplearning4j.nn.conf.preprocessor.ComposableInputPreProcessor;
+import org.deeplearning4j.nn.conf.preprocessor.FeedForwardToCnnPreProcessor;
+import org.deeplearning4j.nn.conf.preprocessor.FeedForwardToRnnPreProcessor;
+import org.deeplearning4j.nn.conf.preprocessor.RnnToCnnPreProcessor;
+import org.deeplearning4j.nn.conf.preprocessor.RnnToFeedForwardPreProcessor;
+
+/** Preprocessors, which change the rank between two layers. */
+final class PreprocessorCases extends Layers {
+    public static Fixture video() {
+        return video(Input.sequences(2 * 3 * 4, Masks.STEPS));
+    }
+
+    public static Fixture videoMasked() {
+        return video(Input.sequences(2 * 3 * 4, Masks.STEPS)).withMasks(Masks.ofSteps());
+    }
+
+    public static Fixture videoStream() {
+        return video(Input.sequences(2 * 3 * 4, 3)).streaming(Input.sequences(2 * 3 * 4, 2), Input.sequences(2 * 3 * 4, 1));
+    }
+
+    private static Trial video(Input frames) {
+        return new Stack(frames)
+            .add(new RnnToCnnPreProcessor(3, 4, 2))
+            .add(convolution(3, 2, 2))
+            .add(new CnnToRnnPreProcessor(2, 3, 3))
+            .add(lstm(2))
+            .add(new RnnToFeedForwardPreProcessor())
+            .add(dense(4), batchNorm())
+            .add(new FeedForwardToRnnPreProcessor())
+            .add(stepRegression(3))
+            .trial();
+    }
+
+    public static Fixture composedPreprocessors() {
+        var regroup = new ComposableInputPreProcessor(new CnnToFeedForwardPreProcessor(2, 3, 4), new FeedForwardToCnnPreProcessor(4, 2, 3));
+        return new Stack(Input.pictures(2, 3, 4))
+            .add(convolution(4, 2, 2))
+            .add(regroup)
+            .add(convolution(2, 2, 1), regression(3))
+            .trial();
+    }
+}
