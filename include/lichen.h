@@ -194,6 +194,15 @@ typedef struct lichen_value_info {
     int32_t rank;     /* Or LICHEN_UNKNOWN. */
     const lichen_dimension *dimensions;
     const struct lichen_value_info *item; /* What a container holds (a map: its values), or NULL. */
+    /* A quantised tensor's elements stand for (element - zero_point) * scale. Otherwise both are 0.
+     */
+    double scale;
+    int64_t zero_point;
+    /* Another name that it answers to, or NULL: the tensor's own, where a signature renames it. */
+    const char *alias;
+    /* If not NULL, the sizes that the model was saved with, even those that it leaves unknown. Such
+     * an input is resizable, as TensorFlow Lite's are: it takes any sizes that its operators do. */
+    const int64_t *saved_shape;
 } lichen_value_info;
 
 /* ---- Options -------------------------------------------------------------------------------- */
@@ -224,11 +233,25 @@ enum {
     /* 1 (the default) lets 3x3 convolutions use Winograd's method, which is up to three times as
      * fast. 0 keeps their weights a quarter of the size, rounds a little less, and keeps an
      * infinity or NaN from spreading past its own windows. */
-    LICHEN_OPTION_WINOGRAD = 6
+    LICHEN_OPTION_WINOGRAD = 6,
+    /* 1 applies the normaliser that a Deeplearning4j file holds to the inputs, and takes its
+     * statistics of the labels, if it has any, back out of the outputs. A model without one then
+     * fails to open. The default is 0. */
+    LICHEN_OPTION_NORMALIZE = 7,
+    /* 1 makes a Deeplearning4j network's recurrent layers go on from where the session's last run
+     * left them, as rnnTimeStep does. With 0, the default, each run starts from zeros. */
+    LICHEN_OPTION_STREAM = 8,
+    /* Text: the release of Deeplearning4j that saved the file, such as "1.0.0-beta7". Some layouts
+     * changed between releases that the file does not tell apart; a warning then asks for this. */
+    LICHEN_OPTION_DL4J_VERSION = 9
 };
 
 LICHEN_API lichen_status lichen_options_set(lichen_options *options, lichen_option option,
                                             int64_t value, lichen_error *error);
+
+/* The same for an option that is text, which is copied. NULL restores the default. */
+LICHEN_API lichen_status lichen_options_set_text(lichen_options *options, lichen_option option,
+                                                 const char *text, lichen_error *error);
 
 typedef int32_t lichen_ownership;
 enum {
@@ -343,7 +366,7 @@ LICHEN_API lichen_model *lichen_model_open_memory(const void *bytes, size_t size
 /* Gives up the caller's handle. The model lives on until its last session is released. */
 LICHEN_API void lichen_model_release(lichen_model *model);
 
-/* The file format: "onnx". */
+/* The file format: "onnx", "tflite" or "dl4j". */
 LICHEN_API const char *lichen_model_format(const lichen_model *model);
 
 /* The inputs that a run needs, and the outputs, as the model declares them. */
@@ -356,6 +379,20 @@ LICHEN_API const lichen_value_info *lichen_model_output(const lichen_model *mode
 LICHEN_API size_t lichen_model_default_input_count(const lichen_model *model);
 LICHEN_API const lichen_value_info *lichen_model_default_input(const lichen_model *model,
                                                                size_t index);
+
+/* One of the named ways to run a TensorFlow Lite model. They share its weights and its state. The
+ * functions above describe the one that a session starts with, which is the first if it is named.
+ */
+typedef struct lichen_signature {
+    const char *name;
+    size_t input_count;
+    const lichen_value_info *const *inputs;
+    size_t output_count;
+    const lichen_value_info *const *outputs;
+} lichen_signature;
+
+LICHEN_API size_t lichen_model_signature_count(const lichen_model *model);
+LICHEN_API const lichen_signature *lichen_model_signature(const lichen_model *model, size_t index);
 
 typedef struct lichen_metadata {
     const char *key;
@@ -392,7 +429,9 @@ enum {
     LICHEN_MODEL_PARAMETERS = 2,   /* The number of elements in its stored tensors. */
     LICHEN_MODEL_HELD_BYTES = 3,   /* Allocated now. Grows as first runs pack the weights. */
     LICHEN_MODEL_MAPPED_BYTES = 4, /* Mapped from files, which the system can page out. */
-    LICHEN_MODEL_THREADS = 5       /* The threads that a run may use. */
+    LICHEN_MODEL_THREADS = 5,      /* The threads that a run may use. */
+    /* The tensors that a session carries from one run to the next; 0 for a stateless model. */
+    LICHEN_MODEL_VARIABLES = 6
 };
 
 LICHEN_API uint64_t lichen_model_measure(const lichen_model *model, lichen_model_figure figure);
@@ -400,12 +439,21 @@ LICHEN_API uint64_t lichen_model_measure(const lichen_model *model, lichen_model
 /* ---- Sessions ------------------------------------------------------------------------------- */
 
 /* A session runs a model, for one caller at a time. It holds the working memory, and plans for the
- * input shapes that it saw last: a run with such shapes allocates nothing. A failed call leaves the
- * session usable. */
+ * input shapes that it saw last: a run with such shapes allocates nothing. It also holds the
+ * model's state, which only a run that succeeds changes. A failed call leaves the session usable.
+ */
 typedef struct lichen_session lichen_session;
 
 LICHEN_API lichen_session *lichen_session_create(lichen_model *model, lichen_error *error);
 LICHEN_API void lichen_session_release(lichen_session *session);
+
+/* Makes the session run the named signature, or the one that it started with if `name` is NULL.
+ * Each signature keeps its own inputs, selected outputs, bound buffers and plans. */
+LICHEN_API lichen_status lichen_session_select_signature(lichen_session *session, const char *name,
+                                                         lichen_error *error);
+
+/* Puts the model's state back to what it was before the session's first run. */
+LICHEN_API void lichen_session_reset_state(lichen_session *session);
 
 /* Sets an input without copying it, until it is set again. `data` is row-major, aligned for its
  * type, and must be valid during each run; it may change between runs. `data` may be NULL for

@@ -13,30 +13,38 @@ const char *lichen_model_format(const lichen_model *model) {
 }
 
 size_t lichen_model_input_count(const lichen_model *model) {
-    return model != NULL ? model->program.inputs.count : 0;
+    return model != NULL ? model->program.signatures.items[0]->inputs.count : 0;
 }
 
 const lichen_value_info *lichen_model_input(const lichen_model *model, size_t index) {
-    const Port *port = ITEM(model, program.inputs, index);
+    const Port *port = ITEM(model, program.signatures.items[0]->inputs, index);
     return port != NULL ? &port->info : NULL;
 }
 
 size_t lichen_model_default_input_count(const lichen_model *model) {
-    return model != NULL ? model->program.default_inputs.count : 0;
+    return model != NULL ? model->program.signatures.items[0]->default_inputs.count : 0;
 }
 
 const lichen_value_info *lichen_model_default_input(const lichen_model *model, size_t index) {
-    const Port *port = ITEM(model, program.default_inputs, index);
+    const Port *port = ITEM(model, program.signatures.items[0]->default_inputs, index);
     return port != NULL ? &port->info : NULL;
 }
 
 size_t lichen_model_output_count(const lichen_model *model) {
-    return model != NULL ? model->program.outputs.count : 0;
+    return model != NULL ? model->program.signatures.items[0]->outputs.count : 0;
 }
 
 const lichen_value_info *lichen_model_output(const lichen_model *model, size_t index) {
-    const Port *port = ITEM(model, program.outputs, index);
+    const Port *port = ITEM(model, program.signatures.items[0]->outputs, index);
     return port != NULL ? &port->info : NULL;
+}
+
+size_t lichen_model_signature_count(const lichen_model *model) {
+    return model != NULL ? model->description.signatures.count : 0;
+}
+
+const lichen_signature *lichen_model_signature(const lichen_model *model, size_t index) {
+    return ITEM(model, description.signatures, index);
 }
 
 size_t lichen_model_metadata_count(const lichen_model *model) {
@@ -76,6 +84,8 @@ uint64_t lichen_model_measure(const lichen_model *model, lichen_model_figure fig
         return lc_files_bytes(&model->files, true);
     case LICHEN_MODEL_THREADS:
         return (uint64_t)model->device->threads;
+    case LICHEN_MODEL_VARIABLES:
+        return model->program.variables.count;
     default:
         return 0;
     }

@@ -8,9 +8,17 @@
 typedef struct Format {
     bool (*recognize)(const FileContent *content);
     void (*import)(Import *import);
+    bool holds_normalizers;
 } Format;
 
-static const Format formats[] = {{lc_onnx_recognize, lc_onnx_import}};
+/* ONNX has no magic number, so it is tried last, once other kinds of file are ruled out. */
+static bool recognize_onnx(const FileContent *content) {
+    return lc_content_guess(content) == NULL && lc_onnx_recognize(content);
+}
+
+static const Format formats[] = {
+    {recognize_onnx, lc_onnx_import, false},
+};
 
 typedef struct Opening {
     Attempt attempt;
@@ -19,36 +27,44 @@ typedef struct Opening {
 } Opening;
 
 static const Format *recognize(Attempt *attempt, const FileContent *content) {
-    /* ONNX has no magic number, so what has one is ruled out first. */
-    const char *guess = lc_content_guess(content);
-    if (guess != NULL) {
-        lc_abandon(attempt, LICHEN_ERROR_FORMAT, "expected an ONNX model, but found %s", guess);
-    }
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         if (formats[i].recognize(content)) {
             return &formats[i];
         }
     }
     lc_fail(attempt->error, LICHEN_ERROR_FORMAT,
-            "expected an ONNX model, but found %" PRIu64 " bytes of something else, beginning",
-            (uint64_t)content->size);
+            "expected an ONNX, TensorFlow Lite or Deeplearning4j model, but found ");
+    const char *guess = lc_content_guess(content);
+    if (guess != NULL) {
+        lc_error_append(attempt->error, "%s", guess);
+        lc_abandon_as_is(attempt);
+    }
+    lc_error_append(attempt->error, "%" PRIu64 " bytes of something else, beginning",
+                    (uint64_t)content->size);
     for (size_t i = 0; i < content->size && i < 8; i++) {
         lc_error_append(attempt->error, " %02x", content->bytes[i]);
     }
     lc_abandon_as_is(attempt);
 }
 
-static void import(void *context) {
+static void import_model(void *context) {
     Opening *opening = context;
     lichen_model *model = opening->model;
     const Format *format = recognize(&opening->attempt, &model->files.model);
-    format->import(&(Import){.attempt = &opening->attempt,
-                             .content = &model->files.model,
-                             .allows_unsupported = opening->options->allows_unsupported,
-                             .operators = model->operators,
-                             .program = &model->program,
-                             .description = &model->description,
-                             .files = &model->files});
+    Import import = {.attempt = &opening->attempt,
+                     .content = &model->files.model,
+                     .options = opening->options->import,
+                     .operators = model->operators,
+                     .program = &model->program,
+                     .description = &model->description,
+                     .files = &model->files};
+    if (import.options.normalizes && !format->holds_normalizers) {
+        lc_abandon(import.attempt, LICHEN_ERROR_ARGUMENT,
+                   "there is no normaliser to apply; only Deeplearning4j files hold one");
+    }
+    lc_program_add_signature(import.attempt, import.program, NULL);
+    format->import(&import);
+    lc_import_finish(&import);
     CpuDevice *cpu = ALLOCATE(&opening->attempt, CpuDevice, 1);
     *cpu = lc_cpu_device(lc_cpu_chosen_kernels(), opening->options->threads);
     cpu->uses_winograd = !opening->options->skips_winograd;
@@ -81,7 +97,7 @@ static lichen_model *open_model(const char *path, const SuppliedData *memory,
     lichen_error found;
     Opening opening = {{.arena = &model->arena, .error = &found}, model, options};
     uint64_t callers_mode = lc_os_float_mode_enter();
-    bool is_imported = lc_attempt(&opening.attempt, import, &opening);
+    bool is_imported = lc_attempt(&opening.attempt, import_model, &opening);
     lc_os_float_mode_restore(callers_mode);
     if (is_imported) {
         return model;

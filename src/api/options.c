@@ -19,6 +19,7 @@ void lichen_options_release(lichen_options *options) {
         return;
     }
     lc_custom_release(options->operators);
+    lc_heap_free((void *)options->import.dl4j_version);
     while (options->supplied != NULL) {
         SuppliedData *data = options->supplied;
         options->supplied = data->next;
@@ -56,7 +57,14 @@ static bool set_option(lichen_options *options, lichen_option option, int64_t va
     case LICHEN_OPTION_WINOGRAD:
         return set_flag(&options->skips_winograd, false, value, error);
     case LICHEN_OPTION_ALLOW_UNSUPPORTED:
-        return set_flag(&options->allows_unsupported, true, value, error);
+        return set_flag(&options->import.allows_unsupported, true, value, error);
+    case LICHEN_OPTION_NORMALIZE:
+        return set_flag(&options->import.normalizes, true, value, error);
+    case LICHEN_OPTION_STREAM:
+        return set_flag(&options->import.streams, true, value, error);
+    case LICHEN_OPTION_DL4J_VERSION:
+        return lc_fail(error, LICHEN_ERROR_ARGUMENT,
+                       "option %d is text; set it with lichen_options_set_text", (int)option);
     default:
         return lc_fail(error, LICHEN_ERROR_ARGUMENT, "lichen %s has no option %d", LICHEN_VERSION,
                        (int)option);
@@ -68,6 +76,31 @@ lichen_status lichen_options_set(lichen_options *options, lichen_option option, 
     bool is_set = check_given(options, "the options handle", error) &&
                   set_option(options, option, value, error);
     return is_set ? LICHEN_OK : LICHEN_ERROR_ARGUMENT;
+}
+
+lichen_status lichen_options_set_text(lichen_options *options, lichen_option option,
+                                      const char *text, lichen_error *error) {
+    if (!check_given(options, "the options handle", error)) {
+        return LICHEN_ERROR_ARGUMENT;
+    }
+    if (option != LICHEN_OPTION_DL4J_VERSION) {
+        lc_fail(error, LICHEN_ERROR_ARGUMENT, "lichen %s has no text option %d", LICHEN_VERSION,
+                (int)option);
+        return LICHEN_ERROR_ARGUMENT;
+    }
+    char *copy = NULL;
+    if (text != NULL) {
+        size_t size = strlen(text) + 1;
+        copy = lc_heap_allocate(NULL, size);
+        if (copy == NULL) {
+            lc_fail_memory(error, size);
+            return LICHEN_ERROR_MEMORY;
+        }
+        memcpy(copy, text, size);
+    }
+    lc_heap_free((void *)options->import.dl4j_version);
+    options->import.dl4j_version = copy;
+    return LICHEN_OK;
 }
 
 lichen_status lichen_options_add_external_data(lichen_options *options, const char *name,

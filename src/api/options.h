@@ -3,6 +3,7 @@
 
 #include "runtime/custom.h"
 #include "runtime/files.h"
+#include "runtime/import.h"
 
 /* All zeros are the defaults. */
 struct lichen_options {
@@ -11,7 +12,7 @@ struct lichen_options {
     bool reads_files;
     bool skips_rewrites;
     bool skips_winograd;
-    bool allows_unsupported;
+    ImportOptions import;
     SuppliedData *supplied;
     CustomOperator *operators;
 };

@@ -18,6 +18,20 @@ void lichen_session_release(lichen_session *session) {
     lc_session_release(session);
 }
 
+lichen_status lichen_session_select_signature(lichen_session *session, const char *name,
+                                              lichen_error *error) {
+    lichen_error found;
+    bool is_selected =
+        check_session(session, &found) && lc_session_select_signature(session, name, &found);
+    return report(is_selected, &found, error);
+}
+
+void lichen_session_reset_state(lichen_session *session) {
+    if (session != NULL) {
+        lc_session_reset_state(session);
+    }
+}
+
 lichen_status lichen_session_set_input(lichen_session *session, const char *name, lichen_type type,
                                        const int64_t *shape, int32_t rank, const void *data,
                                        lichen_error *error) {
@@ -64,8 +78,8 @@ lichen_status lichen_session_bind_output(lichen_session *session, size_t index, 
                 (uint64_t)index, (uint64_t)lichen_session_output_count(session));
         return LICHEN_ERROR_ARGUMENT;
     }
-    session->goal.outputs[index].bound_buffer = buffer;
-    session->goal.outputs[index].bound_capacity = capacity;
+    session->goal->outputs[index].bound_buffer = buffer;
+    session->goal->outputs[index].bound_capacity = capacity;
     return LICHEN_OK;
 }
 
@@ -100,22 +114,23 @@ void lichen_session_set_stopped(lichen_session *session, int32_t stopped) {
 }
 
 size_t lichen_session_output_count(const lichen_session *session) {
-    return session != NULL ? session->goal.selection.output_count : 0;
+    return session != NULL ? session->goal->selection.output_count : 0;
 }
 
 const lichen_value_info *lichen_session_output_info(const lichen_session *session, size_t index) {
-    return index < lichen_session_output_count(session) ? &session->goal.outputs[index].info : NULL;
+    return index < lichen_session_output_count(session) ? &session->goal->outputs[index].info
+                                                        : NULL;
 }
 
 const lichen_value *lichen_session_output(const lichen_session *session, size_t index) {
     bool exists = index < lichen_session_output_count(session) && session->has_outputs;
-    return exists ? session->goal.outputs[index].state.value : NULL;
+    return exists ? session->goal->outputs[index].state.value : NULL;
 }
 
 lichen_value *lichen_session_take_output(lichen_session *session, size_t index) {
     lichen_value *value = (lichen_value *)lichen_session_output(session, index);
     if (value != NULL) {
-        session->goal.outputs[index].state.value = NULL;
+        session->goal->outputs[index].state.value = NULL;
     }
     return value;
 }

@@ -163,6 +163,6 @@ void lc_onnx_compile(Import *import, const OnnxModel *model) {
     const SlotId *results = lc_scope_compile(&scope, graph);
     for (size_t i = 0; i < graph->outputs.count; i++) {
         Port output = {graph->outputs.items[i].info, results[i]};
-        LIST_APPEND(import->attempt, import->program->outputs, output);
+        lc_program_add_output(import->attempt, import->program, &output);
     }
 }

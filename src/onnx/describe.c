@@ -5,22 +5,9 @@
 
 enum { NEWEST_IR_VERSION = 14, NEWEST_OPSET = 29 };
 
-static const char *keep(Import *import, const char *text) {
-    return lc_duplicate_text(import->attempt, text, strlen(text));
-}
-
-static void add_text(Import *import, const char *key, const char *text) {
-    if (text[0] != '\0') {
-        lichen_metadata entry = {.key = key, .value = text};
-        LIST_APPEND(import->attempt, import->description->metadata, entry);
-    }
-}
-
 static void add_number(Import *import, const char *key, int64_t number) {
     if (number != 0) {
-        char text[24] = "";
-        lc_text_append(text, sizeof text, "%" PRId64, number);
-        add_text(import, key, keep(import, text));
+        lc_import_describe(import, key, lc_import_text(import, "%" PRId64, number));
     }
 }
 
@@ -43,25 +30,22 @@ static const char *opsets_text(Import *import, const OnnxModel *model) {
 
 static void warn_if_newer(Import *import, const char *what, int64_t version, int newest) {
     if (version > newest) {
-        char text[128] = "";
-        lc_text_append(text, sizeof text,
-                       "the model has %s %" PRId64 "; the newest that lichen knows is %d", what,
-                       version, newest);
-        LIST_APPEND(import->attempt, import->description->warnings, keep(import, text));
+        lc_import_warn(import, "the model has %s %" PRId64 "; the newest that lichen knows is %d",
+                       what, version, newest);
     }
 }
 
 void lc_onnx_describe(Import *import, const OnnxModel *model) {
     import->description->format = "onnx";
     add_number(import, "ir_version", model->ir_version);
-    add_text(import, "opset", opsets_text(import, model));
-    add_text(import, "producer_name", model->producer_name);
-    add_text(import, "producer_version", model->producer_version);
-    add_text(import, "domain", model->domain);
+    lc_import_describe(import, "opset", opsets_text(import, model));
+    lc_import_describe(import, "producer_name", model->producer_name);
+    lc_import_describe(import, "producer_version", model->producer_version);
+    lc_import_describe(import, "domain", model->domain);
     add_number(import, "model_version", model->model_version);
-    add_text(import, "description", model->description);
-    add_text(import, "graph_name", model->graph->name);
-    add_text(import, "graph_description", model->graph->description);
+    lc_import_describe(import, "description", model->description);
+    lc_import_describe(import, "graph_name", model->graph->name);
+    lc_import_describe(import, "graph_description", model->graph->description);
     for (size_t i = 0; i < model->metadata.count; i++) {
         LIST_APPEND(import->attempt, import->description->metadata, model->metadata.items[i]);
     }

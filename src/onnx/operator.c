@@ -170,25 +170,3 @@ void lc_op_require_count(const Op *op, const char *name, int64_t count, int64_t 
 int lc_op_axis(const Op *op, int64_t otherwise, int rank) {
     return lc_checked_axis(op->graph, lc_op_integer(op, "axis", otherwise), rank);
 }
-
-Axes lc_checked_axes(Graph *graph, Integers axes, int rank) {
-    Axes checked = {0};
-    for (int64_t i = 0; i < axes.count; i++) {
-        int axis = lc_checked_axis(graph, axes.items[i], rank);
-        if (checked.set >> axis & 1) {
-            lc_reject(graph, "axis %d is given twice", axis);
-        }
-        checked.items[checked.count++] = axis;
-        checked.set |= 1U << axis;
-    }
-    return checked;
-}
-
-Axes lc_axis_range(int first, int end) {
-    Axes axes = {0};
-    for (int axis = first; axis < end; axis++) {
-        axes.items[axes.count++] = axis;
-        axes.set |= 1U << axis;
-    }
-    return axes;
-}

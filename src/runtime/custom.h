@@ -18,7 +18,7 @@ typedef struct CustomOperator {
 /* Puts a copy of the definition before the list, whose reference it takes over. */
 bool lc_custom_add(CustomOperator **list, const lichen_operator *definition, lichen_error *error);
 
-/* NULL if none has that name. */
+/* NULL if none has that name. A NULL domain stands for any, in a format that has none. */
 const lichen_operator *lc_custom_find(const CustomOperator *list, const char *domain,
                                       const char *name);
 

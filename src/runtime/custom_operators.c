@@ -23,7 +23,8 @@ const lichen_operator *lc_custom_find(const CustomOperator *list, const char *do
                                       const char *name) {
     for (; list != NULL; list = list->older) {
         const lichen_operator *definition = &list->definition;
-        if (strcmp(definition->domain, domain) == 0 && strcmp(definition->name, name) == 0) {
+        bool is_in_domain = domain == NULL || strcmp(definition->domain, domain) == 0;
+        if (is_in_domain && strcmp(definition->name, name) == 0) {
             return definition;
         }
     }

@@ -11,14 +11,23 @@ typedef struct Description {
     LIST(lichen_operator_use) operators; /* Sorted by domain and name. */
     LIST(const char *) warnings;
     uint64_t parameters;
+    LIST(lichen_signature) signatures; /* Filled in after the import, from the program. */
 } Description;
+
+/* The caller's options that an importer heeds. All zeros are the defaults. */
+typedef struct ImportOptions {
+    /* If set, an unsupported operator is added with a `lower` that abandons. If not, the import
+     * abandons, with one message that lists them all. */
+    bool allows_unsupported;
+    bool normalizes;
+    bool streams;
+    const char *dl4j_version; /* Or NULL. It lasts only for the import. */
+} ImportOptions;
 
 typedef struct Import {
     Attempt *attempt;           /* Its arena lasts as long as the model. */
     const FileContent *content; /* So does this. */
-    /* If set, an unsupported operator is added with a `lower` that abandons. If not, the import
-     * abandons, with one message that lists them all. */
-    bool allows_unsupported;
+    ImportOptions options;
     const struct CustomOperator *operators; /* The caller's, which come first. See custom.h. */
     Program *program;
     Description *description;
@@ -30,5 +39,17 @@ typedef struct Import {
  * that name, or else the file in the model's folder. A path that leads out of the folder is
  * refused. Each file is loaded once, and lasts as long as the model. */
 const FileContent *lc_import_external_data(Import *import, const char *name);
+
+/* Adds one of the format's own fields to the description, unless the text is empty. Both last as
+ * long as the model. */
+void lc_import_describe(Import *import, const char *key, const char *text);
+
+/* Text that lasts as long as the model, cut at about a thousand bytes. */
+const char *lc_import_text(Import *import, const char *format, ...) PRINTF_LIKE(2);
+
+void lc_import_warn(Import *import, const char *format, ...) PRINTF_LIKE(2);
+
+/* Completes the description from the program, once the importer has returned. */
+void lc_import_finish(Import *import);
 
 #endif

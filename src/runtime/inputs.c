@@ -3,10 +3,10 @@
 
 #include <string.h>
 
-static void append_input_names(const Program *program, lichen_error *error) {
-    lc_error_append(error, program->inputs.count > 0 ? "; expected" : "; it takes none");
-    for (size_t i = 0; i < program->inputs.count; i++) {
-        lc_error_append(error, "%s '%s'", i > 0 ? "," : "", program->inputs.items[i].info.name);
+static void append_input_names(const Signature *signature, lichen_error *error) {
+    lc_error_append(error, signature->inputs.count > 0 ? "; expected" : "; it takes none");
+    for (size_t i = 0; i < signature->inputs.count; i++) {
+        lc_error_append(error, "%s '%s'", i > 0 ? "," : "", signature->inputs.items[i].info.name);
     }
 }
 
@@ -16,30 +16,35 @@ static const Port *find_among(const Port *ports, size_t count, const char *name)
             return &ports[i];
         }
     }
+    for (size_t i = 0; i < count; i++) {
+        if (ports[i].info.alias != NULL && strcmp(ports[i].info.alias, name) == 0) {
+            return &ports[i];
+        }
+    }
     return NULL;
 }
 
-static const Port *find_input(const Program *program, const char *name, lichen_error *error) {
-    if (name == NULL && program->inputs.count == 1) {
-        return &program->inputs.items[0];
+static const Port *find_input(const Signature *signature, const char *name, lichen_error *error) {
+    if (name == NULL && signature->inputs.count == 1) {
+        return &signature->inputs.items[0];
     }
     if (name == NULL) {
         lc_fail(error, LICHEN_ERROR_INPUT, "an input needs a name unless the model has just one");
-        append_input_names(program, error);
+        append_input_names(signature, error);
         return NULL;
     }
-    const Port *port = find_among(program->inputs.items, program->inputs.count, name);
+    const Port *port = find_among(signature->inputs.items, signature->inputs.count, name);
     if (port == NULL) {
-        port = find_among(program->default_inputs.items, program->default_inputs.count, name);
+        port = find_among(signature->default_inputs.items, signature->default_inputs.count, name);
     }
     if (port == NULL) {
         lc_fail(error, LICHEN_ERROR_INPUT, "the model has no input named '%.200s'", name);
-        append_input_names(program, error);
+        append_input_names(signature, error);
     }
     return port;
 }
 
-static bool shape_fits(const lichen_value_info *info, const Shape *shape) {
+static bool is_declared_shape(const lichen_value_info *info, const Shape *shape) {
     if (info->rank == LICHEN_UNKNOWN) {
         return true;
     }
@@ -49,6 +54,13 @@ static bool shape_fits(const lichen_value_info *info, const Shape *shape) {
         fits = size == LICHEN_UNKNOWN || size == shape->dims[axis];
     }
     return fits;
+}
+
+/* TensorFlow Lite saves an unknown rank as that of a scalar. */
+static bool shape_fits(const lichen_value_info *info, const Shape *shape) {
+    bool is_resizable = info->saved_shape != NULL;
+    return is_resizable ? info->rank == shape->rank || info->rank == 0
+                        : is_declared_shape(info, shape);
 }
 
 static void append_declared_shape(const lichen_value_info *info, lichen_error *error) {
@@ -126,8 +138,8 @@ static void replace_value(lichen_value **place, lichen_value *value) {
 
 /* The output, if any, that the caller passes by the address of its elements. */
 static const lichen_value *output_holding(const lichen_session *session, const void *data) {
-    for (size_t i = 0; i < session->goal.selection.output_count; i++) {
-        const lichen_value *value = session->goal.outputs[i].state.value;
+    for (size_t i = 0; i < session->goal->selection.output_count; i++) {
+        const lichen_value *value = session->goal->outputs[i].state.value;
         if (value != NULL && (uintptr_t)data - (uintptr_t)value->data < value->capacity) {
             return value;
         }
@@ -137,7 +149,7 @@ static const lichen_value *output_holding(const lichen_session *session, const v
 
 bool lc_session_set_tensor(lichen_session *session, const char *name, lichen_type type,
                            const Shape *shape, const void *data, lichen_error *error) {
-    const Port *port = find_input(&session->model->program, name, error);
+    const Port *port = find_input(session->goal->signature, name, error);
     if (port == NULL || !check_tensor(port->info.name, &port->info, type, shape, error)) {
         return false;
     }
@@ -152,7 +164,7 @@ bool lc_session_set_tensor(lichen_session *session, const char *name, lichen_typ
 
 bool lc_session_set_value(lichen_session *session, const char *name, const lichen_value *value,
                           lichen_error *error) {
-    const Port *port = find_input(&session->model->program, name, error);
+    const Port *port = find_input(session->goal->signature, name, error);
     if (port == NULL || !check_value(port->info.name, &port->info, value, error)) {
         return false;
     }
@@ -170,9 +182,9 @@ static void clear_ports(lichen_session *session, const Port *ports, size_t count
 }
 
 void lc_session_clear_inputs(lichen_session *session) {
-    const Program *program = &session->model->program;
-    clear_ports(session, program->inputs.items, program->inputs.count);
-    clear_ports(session, program->default_inputs.items, program->default_inputs.count);
+    const Signature *signature = session->goal->signature;
+    clear_ports(session, signature->inputs.items, signature->inputs.count);
+    clear_ports(session, signature->default_inputs.items, signature->default_inputs.count);
 }
 
 static bool check_have_data(const lichen_session *session, const Port *ports, size_t count,
@@ -188,32 +200,38 @@ static bool check_have_data(const lichen_session *session, const Port *ports, si
 }
 
 bool lc_session_check_inputs(const lichen_session *session, lichen_error *error) {
-    const Program *program = &session->model->program;
-    for (size_t i = 0; i < program->inputs.count; i++) {
-        const Port *port = &program->inputs.items[i];
+    const Signature *signature = session->goal->signature;
+    for (size_t i = 0; i < signature->inputs.count; i++) {
+        const Port *port = &signature->inputs.items[i];
         if (session->slots[port->slot].value == NULL &&
-            selection_needs_slot(&session->goal.selection, port->slot)) {
+            selection_needs_slot(&session->goal->selection, port->slot)) {
             lc_fail(error, LICHEN_ERROR_INPUT, "input '%s' is missing", port->info.name);
-            if (program->inputs.count > 1) {
-                append_input_names(program, error);
+            if (signature->inputs.count > 1) {
+                append_input_names(signature, error);
             }
             return false;
         }
     }
-    return check_have_data(session, program->inputs.items, program->inputs.count, error) &&
-           check_have_data(session, program->default_inputs.items, program->default_inputs.count,
-                           error);
+    return check_have_data(session, signature->inputs.items, signature->inputs.count, error) &&
+           check_have_data(session, signature->default_inputs.items,
+                           signature->default_inputs.count, error);
 }
 
 void lc_session_mention_inputs(const lichen_session *session, lichen_error *error) {
     enum { MOST_MENTIONED = 6 };
-    const Program *program = &session->model->program;
+    const Signature *signature = session->goal->signature;
     int mentioned = 0;
-    for (size_t i = 0; i < program->inputs.count && mentioned < MOST_MENTIONED; i++) {
-        const lichen_value *value = session->slots[program->inputs.items[i].slot].value;
-        if (value != NULL && value->kind == LICHEN_TENSOR) {
-            lc_error_append(error, "%s '%s' %s", mentioned++ > 0 ? "," : " (given",
-                            program->inputs.items[i].info.name, lc_shape_text(&value->shape).text);
+    for (size_t i = 0; i < signature->inputs.count && mentioned < MOST_MENTIONED; i++) {
+        const Port *port = &signature->inputs.items[i];
+        const lichen_value *value = session->slots[port->slot].value;
+        if (value == NULL || value->kind != LICHEN_TENSOR) {
+            continue;
+        }
+        lc_error_append(error, "%s '%s' %s", mentioned++ > 0 ? "," : " (given", port->info.name,
+                        lc_shape_text(&value->shape).text);
+        if (!is_declared_shape(&port->info, &value->shape)) {
+            lc_error_append(error, " where the model declares ");
+            append_declared_shape(&port->info, error);
         }
     }
     lc_error_append(error, "%s", mentioned > 0 ? ")" : "");

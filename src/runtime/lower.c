@@ -9,18 +9,6 @@ static void set_slot_tensor(Planner *planner, SlotId slot, Tensor *tensor) {
     planner->session->slots[slot].plan = planner->session->plan_count;
 }
 
-static Tensor *stored_tensor(Planner *planner, SlotId slot, const StoredTensor *stored) {
-    Tensor *tensor = lc_new_tensor(&planner->graph, stored->type, &stored->shape, NULL);
-    Buffer *buffer = tensor->buffer;
-    tensor->dependence = DEPENDS_ON_WEIGHTS;
-    buffer->dependence = DEPENDS_ON_WEIGHTS;
-    buffer->data = buffer->bytes > 0 ? stored->data : stored;
-    buffer->recipe = hash_word((uintptr_t)stored, (uint64_t)slot);
-    buffer->is_lasting = true;
-    buffer->is_mapped = stored->is_mapped;
-    return tensor;
-}
-
 /* Makes an input's elements known to the graph, and part of the segment's key. */
 static void fix_content(Planner *planner, Buffer *buffer) {
     SegmentInput *input = &planner->inputs.items[buffer->base - FIRST_INPUT_BASE];
@@ -59,9 +47,9 @@ static Tensor *input_tensor(Planner *planner, SlotId slot) {
     const Slot *declared = &planner->session->model->program.slots.items[slot];
     const SlotState *state = &planner->session->slots[slot];
     const lichen_value *value = state->value;
-    if (value == NULL && declared->stored != NULL) {
+    if (value == NULL && (declared->stored != NULL || declared->is_variable)) {
         LIST_APPEND(&planner->attempt, planner->inputs, ((SegmentInput){.slot = slot}));
-        return stored_tensor(planner, slot, declared->stored);
+        return declared->is_variable ? NULL : lc_stored_tensor(&planner->graph, declared->stored);
     }
     if (value == NULL) {
         lc_abandon(&planner->attempt, LICHEN_ERROR_FORMAT, "'%s' has no value", declared->name);
@@ -134,7 +122,7 @@ static Tensor *slot_tensor(Planner *planner, SlotId slot) {
     if (declared->recipe != NULL) {
         lower_operator(planner, declared->recipe, true);
     } else if (declared->stored != NULL && !declared->is_input) {
-        set_slot_tensor(planner, slot, stored_tensor(planner, slot, declared->stored));
+        set_slot_tensor(planner, slot, lc_stored_tensor(&planner->graph, declared->stored));
     } else {
         set_slot_tensor(planner, slot, input_tensor(planner, slot));
     }
@@ -144,7 +132,7 @@ static Tensor *slot_tensor(Planner *planner, SlotId slot) {
 static void lower_move(Planner *planner, const Instruction *move) {
     Tensor **tensors = ALLOCATE(&planner->attempt, Tensor *, (size_t)move->output_count);
     for (int i = 0; i < move->output_count; i++) {
-        if (selection_needs_slot(&planner->session->goal.selection, move->outputs[i])) {
+        if (selection_needs_slot(&planner->session->goal->selection, move->outputs[i])) {
             tensors[i] = slot_tensor(planner, move->inputs[i]);
         }
     }
@@ -176,7 +164,7 @@ static bool condition_holds(Planner *planner, const Instruction *branch) {
 /* Returns the position of the next instruction. */
 static size_t lower_instruction(Planner *planner, const Instruction *instruction) {
     size_t next = planner->position + 1;
-    if (!planner->session->goal.selection.is_needed[planner->position]) {
+    if (!planner->session->goal->selection.is_needed[planner->position]) {
         return instruction_steers(instruction) ? instruction->end : next;
     }
     switch (instruction->kind) {
@@ -211,14 +199,14 @@ static void lower_instructions(void *context) {
 }
 
 void lc_lower_segment(Planner *planner) {
-    const Selection *selection = &planner->session->goal.selection;
+    const Selection *selection = &planner->session->goal->selection;
     planner->graph.reveal = reveal;
     planner->graph.owner = planner;
     if (!lc_attempt(&planner->attempt, lower_instructions, planner) && !planner->is_suspended) {
         lc_abandon_as_is(&planner->attempt);
     }
     planner->lowering = NULL;
-    for (size_t i = 0; i < selection->output_count && planner_reaches_end(planner); i++) {
-        slot_tensor(planner, selection->outputs[i]);
+    for (size_t i = 0; i < selection->result_count && planner_reaches_end(planner); i++) {
+        slot_tensor(planner, selection->results[i]);
     }
 }

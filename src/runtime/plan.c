@@ -161,12 +161,9 @@ static void set_ending(const Planner *planner, Segment *segment) {
         segment->host = ending;
         segment->end++;
     } else if (ending != NULL) {
+        segment->iterates = true;
         segment->end = ending->target;
     }
-}
-
-static bool must_hold_inputs(const Planner *planner) {
-    return planner->ending != NULL && planner->ending->kind == INSTRUCTION_ITERATE;
 }
 
 typedef struct Job {
@@ -195,7 +192,7 @@ static void plan(void *context) {
         keep(planner, planner->outputs.items, segment->output_count * sizeof(SegmentOutput));
     segment->bases = ALLOCATE_IN_PLAN(
         planner, char *, FIRST_INPUT_BASE + segment->input_count + segment->output_count);
-    if (must_hold_inputs(planner)) {
+    if (segment->iterates) {
         segment->held = ALLOCATE_IN_PLAN(planner, lichen_value *, segment->input_count);
     }
     segment->arena = planner->plan;

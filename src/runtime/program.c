@@ -5,6 +5,19 @@
 /* Recipes are lowered by recursion. A longer chain goes on as ordinary instructions. */
 enum { DEEPEST_RECIPE = 24 };
 
+Tensor *lc_stored_tensor(Graph *graph, const StoredTensor *stored) {
+    Tensor *tensor = lc_new_tensor(graph, stored->type, &stored->shape, NULL);
+    Buffer *buffer = tensor->buffer;
+    tensor->dependence = DEPENDS_ON_WEIGHTS;
+    buffer->dependence = DEPENDS_ON_WEIGHTS;
+    buffer->data = buffer->bytes > 0 ? stored->data : stored;
+    /* Tensors that share their bytes, as those of two signatures do, share what is made of them. */
+    buffer->recipe = hash_word((uintptr_t)buffer->data, (uint64_t)buffer->bytes);
+    buffer->is_lasting = true;
+    buffer->is_mapped = stored->is_mapped;
+    return tensor;
+}
+
 SlotId lc_program_add_slot(Attempt *attempt, Program *program, const char *name,
                            const StoredTensor *stored) {
     if (program->slots.count >= INT32_MAX / 2) {
@@ -14,25 +27,11 @@ SlotId lc_program_add_slot(Attempt *attempt, Program *program, const char *name,
     return (SlotId)(program->slots.count - 1);
 }
 
-void lc_program_publish_slot(Attempt *attempt, Program *program, SlotId slot) {
-    const char *name = program->slots.items[slot].name;
-    lc_table_put(attempt, &program->slots_by_name, name, strlen(name),
-                 lc_duplicate_in(attempt, attempt->arena, &slot, sizeof slot));
-}
-
-SlotId lc_program_find_slot(const Program *program, const char *name) {
-    const SlotId *slot = lc_table_find(&program->slots_by_name, name, strlen(name));
-    return slot == NULL ? NO_SLOT : *slot;
-}
-
-void lc_program_add_input(Attempt *attempt, Program *program, const Port *port) {
-    Slot *slot = &program->slots.items[port->slot];
-    slot->is_input = true;
-    if (slot->stored == NULL) {
-        LIST_APPEND(attempt, program->inputs, *port);
-    } else {
-        LIST_APPEND(attempt, program->default_inputs, *port);
-    }
+SlotId lc_program_add_variable(Attempt *attempt, Program *program, const char *name) {
+    SlotId slot = lc_program_add_slot(attempt, program, name, NULL);
+    program->slots.items[slot].is_variable = true;
+    LIST_APPEND(attempt, program->variables, slot);
+    return slot;
 }
 
 /* How many instructions deep it is in a chain that reads only weights; 0 if it reads more. */
@@ -64,4 +63,47 @@ Instruction *lc_program_add_instruction(Attempt *attempt, Program *program,
         }
     }
     return added;
+}
+
+Signature *lc_program_add_signature(Attempt *attempt, Program *program, const char *name) {
+    Signature *signature = ALLOCATE(attempt, Signature, 1);
+    signature->name = name;
+    LIST_APPEND(attempt, program->signatures, signature);
+    return signature;
+}
+
+static Signature *latest_signature(Program *program) {
+    return program->signatures.items[program->signatures.count - 1];
+}
+
+void lc_program_add_input(Attempt *attempt, Program *program, const Port *port) {
+    Slot *slot = &program->slots.items[port->slot];
+    slot->is_input = true;
+    if (slot->stored == NULL) {
+        LIST_APPEND(attempt, latest_signature(program)->inputs, *port);
+    } else {
+        LIST_APPEND(attempt, latest_signature(program)->default_inputs, *port);
+    }
+}
+
+void lc_program_add_output(Attempt *attempt, Program *program, const Port *port) {
+    LIST_APPEND(attempt, latest_signature(program)->outputs, *port);
+}
+
+void lc_program_add_update(Attempt *attempt, Program *program, SlotId variable, SlotId source) {
+    LIST_APPEND(attempt, latest_signature(program)->updates, ((Update){variable, source}));
+}
+
+void lc_program_publish_as(Attempt *attempt, Program *program, SlotId slot, const char *name) {
+    lc_table_put(attempt, &latest_signature(program)->slots_by_name, name, strlen(name),
+                 lc_duplicate_in(attempt, attempt->arena, &slot, sizeof slot));
+}
+
+void lc_program_publish_slot(Attempt *attempt, Program *program, SlotId slot) {
+    lc_program_publish_as(attempt, program, slot, program->slots.items[slot].name);
+}
+
+SlotId lc_signature_find_slot(const Signature *signature, const char *name) {
+    const SlotId *slot = lc_table_find(&signature->slots_by_name, name, strlen(name));
+    return slot == NULL ? NO_SLOT : *slot;
 }

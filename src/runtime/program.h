@@ -19,10 +19,14 @@ typedef struct StoredTensor {
     bool is_mapped; /* It is in a file that lichen mapped, so its pages may be given back. */
 } StoredTensor;
 
+/* It as a weight in a graph. */
+Tensor *lc_stored_tensor(Graph *graph, const StoredTensor *stored);
+
 typedef struct Slot {
     const char *name;
     const StoredTensor *stored; /* For an input, its default. */
     bool is_input;
+    bool is_variable;
     /* If not NULL, the slot is computed from weights alone, by this instruction. It is lowered in
      * each segment that needs it, so that what it gives is still known for a weight there. */
     const struct Instruction *recipe;
@@ -92,31 +96,60 @@ typedef struct Port {
     SlotId slot;
 } Port;
 
-typedef struct Program {
-    LIST(Slot) slots;
-    LIST(Instruction *) instructions;
+/* After a run succeeds, the variable holds what the source slot did. */
+typedef struct Update {
+    SlotId variable;
+    SlotId source;
+} Update;
+
+/* One way to run the program. It runs the instructions that its outputs and updates need. */
+typedef struct Signature {
+    const char *name;          /* Or NULL. */
     LIST(Port) inputs;         /* Those that a run needs. */
     LIST(Port) default_inputs; /* Those whose slots have a stored default. */
     LIST(Port) outputs;
+    LIST(Update) updates;
     Table slots_by_name; /* Those that a caller may select as outputs. */
+} Signature;
+
+typedef struct Program {
+    LIST(Slot) slots;
+    LIST(Instruction *) instructions;
+    LIST(SlotId) variables;
+    LIST(Signature *) signatures; /* A session starts with the first. */
 } Program;
 
 /* Everything that is passed in must last as long as the model. `stored` may be NULL. */
 SlotId lc_program_add_slot(Attempt *attempt, Program *program, const char *name,
                            const StoredTensor *stored);
 
-/* Lets callers select a slot by its name. Not for one inside a choice, which may never be set. */
-void lc_program_publish_slot(Attempt *attempt, Program *program, SlotId slot);
-
-/* NO_SLOT if none is published under that name. */
-SlotId lc_program_find_slot(const Program *program, const char *name);
-
-/* Declare the inputs before adding the instructions that read them. */
-void lc_program_add_input(Attempt *attempt, Program *program, const Port *port);
+/* A slot that each session keeps between runs, and that no instruction writes. Only a LOWER
+ * instruction may read it, which gets NULL until a run has updated it, and again after a reset. */
+SlotId lc_program_add_variable(Attempt *attempt, Program *program, const char *name);
 
 /* Appends a copy, and returns it so that `target` and `end` can be set once they are known. Its
  * inputs have been written by earlier instructions, or are inputs or stored. */
 Instruction *lc_program_add_instruction(Attempt *attempt, Program *program,
                                         const Instruction *instruction);
+
+/* ---- Signatures ----------------------------------------------------------------------------- */
+
+/* An importer gets a program with one signature, which has no name. The functions below add to the
+ * latest. */
+Signature *lc_program_add_signature(Attempt *attempt, Program *program, const char *name);
+
+/* Declare the inputs before adding the instructions that read them. */
+void lc_program_add_input(Attempt *attempt, Program *program, const Port *port);
+void lc_program_add_output(Attempt *attempt, Program *program, const Port *port);
+void lc_program_add_update(Attempt *attempt, Program *program, SlotId variable, SlotId source);
+
+/* Lets callers select a slot by a name. Not for one inside a choice, which may never be set. */
+void lc_program_publish_as(Attempt *attempt, Program *program, SlotId slot, const char *name);
+
+/* The same, under the slot's own name. */
+void lc_program_publish_slot(Attempt *attempt, Program *program, SlotId slot);
+
+/* NO_SLOT if none is published under that name. */
+SlotId lc_signature_find_slot(const Signature *signature, const char *name);
 
 #endif

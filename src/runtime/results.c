@@ -71,20 +71,20 @@ static void add_slots_read_later(Planner *planner) {
         }
     }
     for (size_t i = 0; i < planner->written.count; i++) {
-        if (session->goal.selection.reads_end[planner->written.items[i]] > planner->position) {
+        if (session->goal->selection.reads_end[planner->written.items[i]] > planner->position) {
             add_once(planner, planner->written.items[i], true);
         }
     }
 }
 
 void lc_settle_results(Planner *planner) {
-    const Selection *selection = &planner->session->goal.selection;
+    const Selection *selection = &planner->session->goal->selection;
     if (!planner_reaches_end(planner)) {
         add_slots_read_later(planner);
         return;
     }
-    for (size_t i = 0; i < selection->output_count; i++) {
+    for (size_t i = 0; i < selection->result_count; i++) {
         SlotId target = (SlotId)(planner->session->model->program.slots.count + i);
-        add_output(planner, target, selection->outputs[i], false);
+        add_output(planner, target, selection->results[i], false);
     }
 }

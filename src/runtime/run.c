@@ -37,7 +37,7 @@ static bool segment_matches(const lichen_session *session, const Segment *segmen
 
 static bool find_segment(lichen_session *session, size_t start, Segment **found,
                          lichen_error *error) {
-    Segment **first = &session->goal.plans[start];
+    Segment **first = &session->goal->plans[start];
     Segment **link = first;
     for (int seen = 1; *link != NULL && !segment_matches(session, *link); seen++) {
         if (seen == PLANS_KEPT) {
@@ -125,7 +125,7 @@ static bool run_segments(lichen_session *session, lichen_error *error) {
             return false;
         }
         /* Preparing can follow neither the host's code nor a loop's iterations. */
-        bool is_blocked = session->is_preparing && (segment->host != NULL || segment->held != NULL);
+        bool is_blocked = session->is_preparing && (segment->host != NULL || segment->iterates);
         if (segment->is_last || is_blocked) {
             return true;
         }
@@ -135,9 +135,9 @@ static bool run_segments(lichen_session *session, lichen_error *error) {
 
 /* Preparing may stop before the last segment, with some outputs still in the program's slots. */
 static const lichen_value *latest_value(const lichen_session *session, size_t index) {
-    const SlotState *state = &session->goal.outputs[index].state;
+    const SlotState *state = &session->goal->outputs[index].state;
     if (state->run != session->run_count) {
-        state = &session->slots[session->goal.selection.outputs[index]];
+        state = &session->slots[session->goal->selection.results[index]];
     }
     return state->run == session->run_count ? state->value : NULL;
 }
@@ -154,7 +154,10 @@ bool lc_session_run(lichen_session *session, bool only_prepare, lichen_error *er
     lc_os_float_mode_restore(callers_mode);
 
     session->has_outputs = succeeded && !only_prepare;
-    for (size_t i = 0; i < session->goal.selection.output_count; i++) {
+    if (session->has_outputs) {
+        lc_session_commit_state(session);
+    }
+    for (size_t i = 0; i < session->goal->selection.output_count; i++) {
         lc_session_describe_output(session, i, succeeded ? latest_value(session, i) : NULL);
     }
     return succeeded;

@@ -10,7 +10,7 @@
 /* The inputs are the segment's key: it serves again when they all match. */
 typedef struct SegmentInput {
     SlotId slot;
-    lichen_kind kind; /* LICHEN_KIND_UNKNOWN if the slot is unset, and its default is used. */
+    lichen_kind kind; /* LICHEN_KIND_UNKNOWN if the slot is unset: a default input or a variable. */
     lichen_type type;
     Shape shape;
     const void *content; /* If not NULL, the elements shaped the plan and must match too. */
@@ -51,6 +51,7 @@ typedef struct Segment {
     struct Segment *next; /* A less recently used plan of the same stretch. */
     size_t end;           /* The instruction that comes next. */
     bool is_last;
+    bool iterates;           /* It ends by going to the head of a loop. */
     const Instruction *host; /* If not NULL, it runs after the steps. */
     const SegmentInput *inputs;
     size_t input_count;
@@ -60,7 +61,7 @@ typedef struct Segment {
     size_t step_count;
     size_t arena_bytes;
     size_t scratch_bytes; /* For each thread. */
-    /* If not NULL, room for a run to hold the inputs in, since outputs replace some. */
+    /* If it iterates, room for a run to hold the inputs in, since outputs replace some. */
     lichen_value **held;
     char **bases; /* Room for a run to work in. */
     void **data;  /* Likewise, for a step's operands. */

@@ -22,13 +22,13 @@ static void note_reads(Selection *selection, const Instruction *instruction, siz
     }
 }
 
-Selection lc_select_outputs(Attempt *attempt, const Program *program, const SlotId *outputs,
-                            size_t output_count) {
+Selection lc_select_results(Attempt *attempt, const Program *program, const SlotId *results,
+                            size_t result_count, size_t output_count) {
     size_t count = program->instructions.count;
-    Selection selection = {outputs, output_count, ALLOCATE(attempt, bool, count),
+    Selection selection = {results, result_count, output_count, ALLOCATE(attempt, bool, count),
                            ALLOCATE(attempt, size_t, program->slots.count)};
-    for (size_t i = 0; i < output_count; i++) {
-        selection.reads_end[outputs[i]] = count + 1;
+    for (size_t i = 0; i < result_count; i++) {
+        selection.reads_end[results[i]] = count + 1;
     }
     size_t next_needed = count;
     for (size_t position = count; position-- > 0;) {

@@ -30,11 +30,12 @@ typedef struct Output {
     lichen_dimension dimensions[MAX_RANK];
 } Output;
 
-/* All that depends on which outputs are selected. */
+/* All that depends on which of a signature's outputs are selected. */
 typedef struct Goal {
+    const Signature *signature;
     Arena arena;
     Selection selection;
-    Output *outputs;
+    Output *outputs; /* One for each of the selection's results. */
     Segment **plans; /* For each place where a segment can begin, the most recently used first. */
 } Goal;
 
@@ -49,7 +50,8 @@ struct lichen_session {
     lichen_model *model;
     Heap heap;
     SlotState *slots;
-    Goal goal;
+    Goal *goals; /* One for each signature; zeros until that is first selected. */
+    Goal *goal;
     Block arena;
     Block scratch;
     Arena planning; /* Also for host instructions. */
@@ -68,7 +70,7 @@ struct lichen_session {
 static inline SlotState *session_slot(lichen_session *session, SlotId slot) {
     size_t count = session->model->program.slots.count;
     return (size_t)slot < count ? &session->slots[slot]
-                                : &session->goal.outputs[(size_t)slot - count].state;
+                                : &session->goal->outputs[(size_t)slot - count].state;
 }
 
 static inline bool session_knows_elements(const lichen_session *session, const SlotState *state) {
@@ -79,10 +81,18 @@ static inline bool session_knows_elements(const lichen_session *session, const S
 
 lichen_session *lc_session_create(lichen_model *model, lichen_error *error);
 void lc_session_release(lichen_session *session);
+uint64_t lc_session_held_bytes(const lichen_session *session);
+void lc_slot_clear(SlotState *state);
+
+/* Hands the results of a run's updates over to their variables. */
+void lc_session_commit_state(lichen_session *session);
+void lc_session_reset_state(lichen_session *session);
+
+bool lc_session_select_signature(lichen_session *session, const char *name, lichen_error *error);
 bool lc_session_select(lichen_session *session, const char *const *names, size_t count,
                        lichen_error *error);
 void lc_session_drop_plans(lichen_session *session);
-uint64_t lc_session_held_bytes(const lichen_session *session);
+void lc_session_release_goals(lichen_session *session);
 
 /* Sets an output's description from a value, or to what the model declares if that is NULL. */
 void lc_session_describe_output(lichen_session *session, size_t index, const lichen_value *value);

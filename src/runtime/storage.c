@@ -58,8 +58,8 @@ static bool claim_bound_buffer(Output *bound, const SegmentOutput *output, size_
 
 static const lichen_value *input_value(const lichen_session *session, const Segment *segment,
                                        size_t index) {
-    return segment->held != NULL ? segment->held[index]
-                                 : session->slots[segment->inputs[index].slot].value;
+    return segment->iterates ? segment->held[index]
+                             : session->slots[segment->inputs[index].slot].value;
 }
 
 static bool share_value(SlotState *state, lichen_value *value) {
@@ -101,7 +101,7 @@ static bool claim_output(lichen_session *session, const Segment *segment,
 }
 
 bool lc_storage_open(lichen_session *session, const Segment *segment, lichen_error *error) {
-    for (size_t i = 0; segment->held != NULL && i < segment->input_count; i++) {
+    for (size_t i = 0; segment->iterates && i < segment->input_count; i++) {
         segment->held[i] = lc_value_retain(session->slots[segment->inputs[i].slot].value);
     }
     int64_t scratch = multiply_saturating((int64_t)segment->scratch_bytes, session->team.threads);
@@ -141,7 +141,7 @@ bool lc_storage_own_strings(lichen_session *session, const Segment *segment, lic
 }
 
 void lc_storage_close(lichen_session *session, const Segment *segment) {
-    for (size_t i = 0; segment->held != NULL && i < segment->input_count; i++) {
+    for (size_t i = 0; segment->iterates && i < segment->input_count; i++) {
         lc_value_release(segment->held[i]);
     }
     lc_arena_reset(&session->text);

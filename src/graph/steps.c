@@ -1,6 +1,30 @@
-/* Steps that operators of several families share. */
+#include "graph/steps.h"
+
+#include "graph/map.h"
 #include "graph/movement.h"
-#include "onnx/operator.h"
+#include "graph/views.h"
+
+Axes lc_checked_axes(Graph *graph, Integers axes, int rank) {
+    Axes checked = {0};
+    for (int64_t i = 0; i < axes.count; i++) {
+        int axis = lc_checked_axis(graph, axes.items[i], rank);
+        if (checked.set >> axis & 1) {
+            lc_reject(graph, "axis %d is given twice", axis);
+        }
+        checked.items[checked.count++] = axis;
+        checked.set |= 1U << axis;
+    }
+    return checked;
+}
+
+Axes lc_axis_range(int first, int end) {
+    Axes axes = {0};
+    for (int axis = first; axis < end; axis++) {
+        axes.items[axes.count++] = axis;
+        axes.set |= 1U << axis;
+    }
+    return axes;
+}
 
 Tensor *lc_extend_rank(Graph *graph, Tensor *tensor, int rank) {
     Shape shape = tensor->shape;
