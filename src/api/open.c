@@ -4,6 +4,7 @@
 #include "cpu/cpu.h"
 #include "onnx/onnx.h"
 #include "runtime/model.h"
+#include "tflite/tflite.h"
 
 typedef struct Format {
     bool (*recognize)(const FileContent *content);
@@ -17,6 +18,7 @@ static bool recognize_onnx(const FileContent *content) {
 }
 
 static const Format formats[] = {
+    {lc_tflite_recognize, lc_tflite_import, false},
     {recognize_onnx, lc_onnx_import, false},
 };
 

@@ -5,9 +5,6 @@
 
 enum { SPARSE_VALUES = 1, SPARSE_INDICES = 2, SPARSE_DIMS = 3 };
 
-/* A few bytes of the file can claim any size. */
-#define MOST_DENSE_BYTES ((uint64_t)1 << 32)
-
 typedef struct SparseSource {
     Import *import;
     OnnxTensor *tensor; /* Its values, until it is dense. */
@@ -60,14 +57,7 @@ static void make_dense(void *context) {
     }
     check_indices(source, shape.rank);
     int64_t size = type_size(stored->type);
-    uint64_t bytes = (uint64_t)(shape_count(&shape) * size);
-    import->expanded_bytes += bytes;
-    if (import->expanded_bytes >= MOST_DENSE_BYTES) {
-        lc_abandon(import->attempt, LICHEN_ERROR_LIMIT,
-                   "its shape %s takes the model's sparse tensors past the limit of 4 GiB",
-                   lc_shape_text(&shape).text);
-    }
-    char *dense = ALLOCATE(import->attempt, char, (size_t)bytes);
+    char *dense = lc_import_densely(import, stored->type, &shape);
     for (int64_t i = 0; stored->type == LICHEN_STRING && i < shape_count(&shape); i++) {
         memcpy(dense + i * size, &(lichen_string){"", 0}, sizeof(lichen_string));
     }

@@ -1,7 +1,17 @@
-/* Filling in a model's description. */
 #include "runtime/import.h"
 
 #include <string.h>
+
+void *lc_import_densely(Import *import, lichen_type type, const Shape *shape) {
+    uint64_t bytes = (uint64_t)(shape_count(shape) * type_size(type));
+    import->expanded_bytes += bytes;
+    if (import->expanded_bytes >= (uint64_t)1 << 32) {
+        lc_abandon(import->attempt, LICHEN_ERROR_LIMIT,
+                   "its shape %s takes the model's sparse tensors past the limit of 4 GiB",
+                   lc_shape_text(shape).text);
+    }
+    return ALLOCATE(import->attempt, char, (size_t)bytes);
+}
 
 void lc_import_describe(Import *import, const char *key, const char *text) {
     if (text[0] != '\0') {

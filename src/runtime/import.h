@@ -40,6 +40,10 @@ typedef struct Import {
  * refused. Each file is loaded once, and lasts as long as the model. */
 const FileContent *lc_import_external_data(Import *import, const char *name);
 
+/* Zeroed room for a sparse tensor's elements. A few bytes of a file can claim any size, so this
+ * abandons past a limit on them all. */
+void *lc_import_densely(Import *import, lichen_type type, const Shape *shape);
+
 /* Adds one of the format's own fields to the description, unless the text is empty. Both last as
  * long as the model. */
 void lc_import_describe(Import *import, const char *key, const char *text);

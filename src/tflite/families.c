@@ -1,0 +1,13 @@
+#include "tflite/table.h"
+
+/* One for each file in ops/. */
+#define EACH_FAMILY(FAMILY)                                                                        \
+    FAMILY(control)                                                                                \
+    FAMILY(conversion)                                                                             \
+    FAMILY(variables)
+
+#define DECLARE_FAMILY(name) extern const LiteFamily lc_lite_##name;
+EACH_FAMILY(DECLARE_FAMILY)
+
+#define LIST_FAMILY(name) &lc_lite_##name,
+const LiteFamily *const lc_lite_families[] = {EACH_FAMILY(LIST_FAMILY) NULL};
