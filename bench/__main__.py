@@ -5,7 +5,7 @@ docs/performance.md. Missing models are exported first.
 
 examples:
   python -m bench
-  python -m bench --published
+  python -m bench --published tflite
   python -m bench --cases 'resnet|minilm' --threads 1 --engines lichen onnxruntime --rounds 3
 """
 
@@ -17,7 +17,7 @@ from collections.abc import Sequence
 from bench import report
 from bench.agreement import CheckError
 from bench.engines import ENGINES
-from bench.published import PUBLISHED, published_model
+from bench.published import PUBLISHED, TFLITE, published_model
 from bench.race import race
 from bench.suite import CASES, EXPORTERS, Case, exported_model
 
@@ -54,8 +54,8 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument(
         "--published",
-        action="store_true",
-        help="race the models in LICHEN_TEST_MODELS instead of the suite",
+        choices=["onnx", "tflite"],
+        help="race the models of that format in LICHEN_TEST_MODELS instead of the suite",
     )
     parser.add_argument(
         "--threads", type=positive_integer, nargs="+", default=DEFAULT_THREADS, help="default: 1 2"
@@ -77,12 +77,13 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> None:
     arguments = parse_arguments()
     if arguments.published:
-        section, source, names = "published", "published models", ["lichen", "onnxruntime"]
-        models = {
-            case: published_model(case) for case in matching_cases(PUBLISHED, arguments.cases)
-        }
+        section, source = arguments.published, "published models"
+        listed = PUBLISHED if section == "onnx" else TFLITE
+        names = ["lichen", "onnxruntime" if section == "onnx" else "ai-edge-litert"]
+        cases = matching_cases(listed, arguments.cases)
+        models = {case: published_model(case, section) for case in cases}
     else:
-        section, names = "benchmark", list(ENGINES)
+        section, names = "benchmark", ["lichen", "onnxruntime", "openvino"]
         source = f"batch 1, PyTorch's {arguments.exporter} exporter"
         cases = matching_cases(CASES, arguments.cases)
         models = {case: exported_model(case, arguments.exporter) for case in cases}

@@ -93,7 +93,34 @@ class OpenVino(Engine):
         return output
 
 
+class LiteRt(Engine):
+    """Its default kernels are XNNPACK's."""
+
+    title = "LiteRT"
+    package = "ai-edge-litert"
+
+    def __init__(self, model: Path, threads: int, example: Feeds) -> None:
+        from ai_edge_litert.interpreter import Interpreter
+
+        self.interpreter = Interpreter(str(model), num_threads=threads)
+        self.interpreter.allocate_tensors()
+        details = self.interpreter.get_input_details()
+        self.inputs = {each["name"]: each["index"] for each in details}
+        self.output = self.interpreter.get_output_details()[0]["index"]
+
+    def run(self, feeds: Feeds) -> Tensor:
+        for name, tensor in feeds.items():
+            self.interpreter.set_tensor(self.inputs[name], tensor)
+        self.interpreter.invoke()
+        output: Tensor = self.interpreter.get_tensor(self.output)
+        return output
+
+
 ENGINES: dict[str, type[Engine]] = {
-    engine.package: engine for engine in (Lichen, OnnxRuntime, OpenVino)
+    engine.package: engine for engine in (Lichen, OnnxRuntime, OpenVino, LiteRt)
 }
-ORACLE: type[Engine] = OnnxRuntime
+
+
+def oracle_for(model: Path) -> type[Engine]:
+    """The runtime of the model's own format."""
+    return LiteRt if model.suffix == ".tflite" else OnnxRuntime

@@ -42,6 +42,11 @@ def page(random: Random, height: int, width: int) -> Tensor:
     return np.ascontiguousarray(pixels / np.float32(127.5) - 1)
 
 
+def patches(random: Random, size: int, high: float) -> Tensor:
+    """Squares of colour, channels last. A classifier takes all noise for the same thing."""
+    return uniform(random, 1, 4, 4, 3, high=high).repeat(size // 4, 1).repeat(size // 4, 2)
+
+
 def vowel(random: Random) -> Tensor:
     """36 ms of a buzz that is enough like a voice for the detector to respond."""
     phase = 2 * np.pi * random.uniform(100, 250) * np.arange(576) / 16000
@@ -101,9 +106,35 @@ PUBLISHED = (
     forest("xgboost_classifier_tree", "XGBoost", "input", WINE, 10000),
 )
 
+TFLITE = (
+    published(
+        "blazeface_full_sparse",
+        "BlazeFace, sparse float16 weights",
+        lambda r: {"input_1": 2 * uniform(r, 1, 192, 192, 3) - 1},
+    ),
+    published(
+        "hair_segmentation", "Hair segmentation", lambda r: {"input_1": uniform(r, 1, 512, 512, 4)}
+    ),
+    published(
+        "mlperf_resnet8_f32",
+        "MLPerf Tiny ResNet-8",
+        lambda r: {"input_1": patches(r, 32, high=255)},
+    ),
+    published(
+        "mnist_lstm_f32",
+        "MNIST LSTM",
+        lambda r: {"serving_default_fixed_input:0": uniform(r, 1, 28, 28)},
+    ),
+    published(
+        "movie_review_text",
+        "Movie reviews",
+        lambda r: {"input_3": r.integers(0, 500, (1, 256), np.int32)},
+    ),
+)
 
-def published_model(case: Case) -> Path:
+
+def published_model(case: Case, file_format: str) -> Path:
     folder = os.environ.get("LICHEN_TEST_MODELS")
     if not folder:
         raise CheckError("LICHEN_TEST_MODELS does not name the folder of published models")
-    return Path(folder) / "onnx" / f"{case.model}.onnx"
+    return Path(folder) / file_format / f"{case.model}.{file_format}"

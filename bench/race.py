@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from bench import agreement
-from bench.engines import ORACLE, Engine
+from bench.engines import Engine, oracle_for
 from bench.suite import Case, Feeds, Tensor
 
 # Short turns let every engine meet the same quiet and busy spells of a shared machine.
@@ -84,22 +84,23 @@ def race(
     case: Case, model: Path, threads: int, engines: Sequence[type[Engine]], rounds: int
 ) -> Result:
     inputs = [case.inputs.feeds(seed) for seed in (0, 1)]
+    oracle = oracle_for(model)
     with ExitStack() as stack:
         contestants = {}
-        for engine in dict.fromkeys([ORACLE, *engines]):
+        for engine in dict.fromkeys([oracle, *engines]):
             label = f"{engine.title} on {case.name}, threads={threads}"
             contestants[engine] = stack.enter_context(Contestant(label))
 
         # On more threads the oracle adds up a forest's votes in another order, which flips ties.
-        contestants[ORACLE].call(load, ORACLE, model, 1, inputs[0])
-        expected = contestants[ORACLE].call(compute, inputs)
-        agreement.require_sensitive(contestants[ORACLE].label, expected[0], expected[1])
+        contestants[oracle].call(load, oracle, model, 1, inputs[0])
+        expected = contestants[oracle].call(compute, inputs)
+        agreement.require_sensitive(contestants[oracle].label, expected[0], expected[1])
         # These runs also warm each engine up.
         for engine in engines:
             contestants[engine].call(load, engine, model, threads, inputs[0])
             outputs = contestants[engine].call(compute, inputs)
             for actual, wanted in zip(outputs, expected, strict=True):
-                if engine is not ORACLE:
+                if engine is not oracle:
                     agreement.require_agreement(contestants[engine].label, actual, wanted)
 
         seconds: dict[type[Engine], list[float]] = {engine: [] for engine in engines}
