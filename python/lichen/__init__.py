@@ -20,6 +20,7 @@ from lichen._operators import Node, TensorType
 from lichen._options import ExecutionMode, GraphOptimizationLevel, RunOptions, SessionOptions
 from lichen._pictures import picture_to_tensor
 from lichen._providers import get_available_providers, get_device
+from lichen._runner import SignatureRunner
 from lichen._session import InferenceSession
 
 __version__ = _native.VERSION
@@ -43,6 +44,7 @@ __all__ = [
     "OutOfMemoryError",
     "RunOptions",
     "SessionOptions",
+    "SignatureRunner",
     "Step",
     "TensorType",
     "UnsupportedError",

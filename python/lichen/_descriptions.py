@@ -27,11 +27,15 @@ class Declaration(NamedTuple):
     element_type: str
     shape: list[int | str | None] | None
     item: "Declaration | None"
+    scale: float = 0.0
+    zero_point: int = 0
+    alias: str | None = None
+    saved_shape: tuple[int, ...] | None = None
 
     @classmethod
     def from_native(cls, fields: "_Description") -> Self:
-        name, kind, element_type, shape, item = fields
-        return cls(name, kind, element_type, shape, cls.from_native(item) if item else None)
+        item = fields[4]
+        return cls(*fields[:4], cls.from_native(item) if item else None, *fields[5:])
 
     def onnx_type(self) -> str:
         element = _ONNX_NAMES.get(self.element_type, self.element_type.replace("_", ""))
@@ -72,8 +76,31 @@ class NodeArg:
             declaration = declaration.item
         return list(declaration.shape or [])
 
+    @property
+    def scale(self) -> float:
+        """Quantised elements stand for (element - zero_point) * scale. For others, both are 0."""
+        return self._declaration.scale
+
+    @property
+    def zero_point(self) -> int:
+        return self._declaration.zero_point
+
+    @property
+    def alias(self) -> str | None:
+        """Another name that it answers to: the tensor's own, where a signature renames it."""
+        return self._declaration.alias
+
+    @property
+    def saved_shape(self) -> list[int] | None:
+        """The sizes that a TensorFlow Lite model was saved with, even where `shape` has None."""
+        saved = self._declaration.saved_shape
+        return None if saved is None else list(saved)
+
     def __repr__(self) -> str:
-        return f"NodeArg(name={self.name!r}, type={self.type!r}, shape={self.shape!r})"
+        fields = f"name={self.name!r}, type={self.type!r}, shape={self.shape!r}"
+        if self.scale:
+            fields += f", scale={self.scale!r}, zero_point={self.zero_point}"
+        return f"NodeArg({fields})"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,8 +115,14 @@ class ModelMetadata:
     version: int
     custom_metadata_map: dict[str, str]
 
+    format: str
+    """One of "onnx", "tflite" and "dl4j"."""
 
-def read_metadata(entries: list[tuple[str, str, bool]]) -> ModelMetadata:
+    format_metadata_map: dict[str, str]
+    """The fields that the format defines, such as "opset" or "normalizer"."""
+
+
+def read_metadata(file_format: str, entries: list[tuple[str, str, bool]]) -> ModelMetadata:
     fields = {key: value for key, value, is_custom in entries if not is_custom}
     return ModelMetadata(
         producer_name=fields.get("producer_name", ""),
@@ -99,6 +132,8 @@ def read_metadata(entries: list[tuple[str, str, bool]]) -> ModelMetadata:
         description=fields.get("description", ""),
         version=int(fields.get("model_version", _NO_VERSION)),
         custom_metadata_map={key: value for key, value, is_custom in entries if is_custom},
+        format=file_format,
+        format_metadata_map=fields,
     )
 
 

@@ -57,7 +57,25 @@ def _convert(declared: Declaration, given: Any) -> _native.Value:
             values = _tensor(item.element_type, list(given.values()))
             return _native.container("map", (keys, values))
         case _:
+            if declared.scale:
+                _refuse_reals(declared, given)
             return _tensor(declared.element_type, given)
+
+
+def _refuse_reals(declared: Declaration, given: Any) -> None:
+    """Casting them, as the advice for other inputs goes, would give wrong results in silence."""
+    found = np.asarray(given)
+    if found.dtype.kind != "f" or (isinstance(given, _LITERALS) and found.size == 0):
+        return
+    codes = np.iinfo(dtype_named(declared.element_type))
+    scale = f"{declared.scale:.9g}"
+    raise TypeError(
+        f"found {found.dtype.name} elements, but expected {declared.element_type}, quantised with "
+        f"scale {scale} and zero point {declared.zero_point}; convert the array x with "
+        f"numpy.round(x / {scale} {'-' if declared.zero_point < 0 else '+'} "
+        f"{abs(declared.zero_point)}).clip({codes.min}, {codes.max})"
+        f".astype({_spelling(declared.element_type)})"
+    )
 
 
 def _tensor(expected: str, given: Any) -> _native.Value:

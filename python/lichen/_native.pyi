@@ -1,14 +1,28 @@
 """The extension module: lichen.h, with types and kinds spelt as names such as "float32"."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias, final
+from typing import Any, TypeAlias, TypeVar, final
 
 from numpy.typing import NDArray
 
 VERSION: str
 
-# A name, a kind, an element type, a shape unless the rank is unknown, and what a container holds.
-_Description: TypeAlias = tuple[str, str, str, list[int | str | None] | None, _Description | None]
+# The fields of a Declaration.
+_Description: TypeAlias = tuple[
+    str,
+    str,
+    str,
+    list[int | str | None] | None,
+    _Description | None,
+    float,
+    int,
+    str | None,
+    tuple[int, ...] | None,
+]
+
+# A name, the inputs and the outputs.
+_Name = TypeVar("_Name")
+_Signature: TypeAlias = tuple[_Name, list[_Description], list[_Description]]
 
 @final
 class Value:
@@ -29,13 +43,19 @@ class Model:
         map_files: bool,
         winograd: bool,
         seed: int,
+        normalize: bool,
+        stream: bool,
+        dl4j_version: str | None,
         operators: tuple[tuple[str, str, bool, object], ...],
     ) -> Model:
         """An operator is a domain, a name, whether it has a shape function, and an Operator."""
 
+    def format(self) -> str: ...
     def inputs(self) -> list[_Description]: ...
     def default_inputs(self) -> list[_Description]: ...
     def outputs(self) -> list[_Description]: ...
+    def signatures(self) -> list[_Signature[str]]: ...
+    def variable_count(self) -> int: ...
     def metadata(self) -> list[tuple[str, str, bool]]: ...
     def warnings(self) -> list[str]: ...
     def held_bytes(self) -> int: ...
@@ -44,16 +64,27 @@ class Model:
 class Session:
     """For one thread at a time, apart from `stop`. No other thread may change a feed."""
 
-    def __new__(
-        cls, model: Model, outputs: tuple[str, ...], convert: Callable[[str, Any], Value]
-    ) -> Session: ...
+    def __new__(cls, model: Model) -> Session: ...
+    def select(
+        self,
+        signature: str | None,
+        outputs: tuple[str, ...],
+        convert: Callable[[str, Any], Value],
+        /,
+    ) -> None:
+        """Must succeed before a run. `convert` is given each input that is not a plain array."""
+
     def run(self, feed: dict[str, Any], /) -> list[Any]: ...
     def profile(
         self, feed: dict[str, Any], /
     ) -> list[tuple[str, str, str, str, int, float, float]]: ...
-    def stop(self) -> None:
-        """Cancels the run in progress, and every later one."""
+    def obey(self, master: object, /) -> None:
+        """Says who may stop the session from now on, and undoes any earlier stop."""
 
+    def stop(self, master: object, /) -> None:
+        """Cancels the run in progress and every later one, if `master` is still the one obeyed."""
+
+    def reset_state(self) -> None: ...
     def held_bytes(self) -> int: ...
 
 def instruction_set() -> str:

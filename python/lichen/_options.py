@@ -48,6 +48,15 @@ class SessionOptions:
     seed: int = 0
     """Makes random operators repeatable. With 0, they differ each time."""
 
+    normalize: bool = False
+    """True applies the normaliser that a Deeplearning4j file holds."""
+
+    stream: bool = False
+    """True makes a Deeplearning4j network's recurrent layers go on from the last run."""
+
+    dl4j_version: str | None = None
+    """The release of Deeplearning4j that saved the file, such as "1.0.0-beta7"."""
+
     # These tune parts of ONNX Runtime that lichen does not have. They are accepted and ignored.
     inter_op_num_threads: int = 0
     execution_mode: ExecutionMode = ExecutionMode.ORT_SEQUENTIAL
@@ -79,17 +88,10 @@ class SessionOptions:
 class RunOptions:
     """Lets another thread stop the runs that were given these options."""
 
-    __slots__ = (
-        "_running",
-        "_terminate",
-        "_terminations",
-        "log_severity_level",
-        "log_verbosity_level",
-    )
+    __slots__ = ("_running", "_terminate", "log_severity_level", "log_verbosity_level")
 
     def __init__(self) -> None:
         self._terminate = False
-        self._terminations = 0
         self._running: set[_native.Session] = set()
         self.log_severity_level = -1
         self.log_verbosity_level = 0
@@ -103,15 +105,16 @@ class RunOptions:
     def terminate(self, value: bool) -> None:
         self._terminate = bool(value)
         if self._terminate:
-            self._terminations += 1
             for session in self._running.copy():
-                session.stop()
+                session.stop(self)
 
     def _run(self, session: _native.Session, feed: dict[str, Any]) -> list[Any]:
-        self._running.add(session)
         try:
+            session.obey(self)
+            self._running.add(session)
             if self._terminate:
                 raise CancelledError("the run was cancelled, since RunOptions.terminate is set")
             return session.run(feed)
         finally:
+            session.obey(None)
             self._running.discard(session)

@@ -3,26 +3,27 @@
 import os
 import warnings
 import weakref
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any, TypeAlias
 
 from lichen import _native
-from lichen._descriptions import Declaration, ModelMetadata, NodeArg, Step, read_metadata
-from lichen._errors import ArgumentError, FileError, ModelNotFoundError, ModelWarning
-from lichen._inputs import convert_input
+from lichen._descriptions import Declaration, ModelMetadata, NodeArg, read_metadata
+from lichen._errors import ArgumentError, FileError, InputError, ModelNotFoundError, ModelWarning
 from lichen._operators import Operator
-from lichen._options import GraphOptimizationLevel, RunOptions, SessionOptions
-from lichen._pool import Selection, SessionPool
+from lichen._options import GraphOptimizationLevel, SessionOptions
+from lichen._pool import SessionPool
 from lichen._providers import Provider, choose_providers
+from lichen._runner import Runner, SignatureRunner
+from lichen._stateful import StatefulSession
 
 ModelSource: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview
 
 _SEVERITY_ERROR = 3
 
 
-class InferenceSession:
-    """Opens a model from a path or from its bytes.
+class InferenceSession(Runner):
+    """Opens an ONNX, TensorFlow Lite or Deeplearning4j model from a path or from its bytes.
 
     Further keyword arguments, which tune ONNX Runtime's internals, are ignored.
     """
@@ -37,64 +38,57 @@ class InferenceSession:
     ) -> None:
         self._options = sess_options or SessionOptions()
         self._providers = choose_providers(providers, provider_options)
-        self._operators = self._options._operators
-        self._model = _open_model(path_or_bytes, self._options, self._operators)
+        operators = self._options._operators
+        self._model = _open_model(path_or_bytes, self._options, operators)
         if self._options.log_severity_level < _SEVERITY_ERROR:
             for message in self._model.warnings():
                 warnings.warn(message, ModelWarning, stacklevel=2)
 
-        self._inputs = [Declaration.from_native(fields) for fields in self._model.inputs()]
-        self._outputs = [Declaration.from_native(fields) for fields in self._model.outputs()]
-        self._all_outputs = tuple(output.name for output in self._outputs)
-        self._optional_inputs = {
-            item.name: None for item in self._inputs if item.kind == "optional"
+        sessions = StatefulSession(self._model) if self.has_state() else SessionPool(self._model)
+        super().__init__(sessions, (None, self._model.inputs(), self._model.outputs()), operators)
+
+    def has_state(self) -> bool:
+        """Whether a run goes on from where the last one ended. Such runs take turns."""
+        return self._model.variable_count() > 0
+
+    def reset_state(self) -> None:
+        """Puts the model's state, if it has any, back to what it was before the first run."""
+        self._sessions.reset_state()
+
+    def get_signature_list(self) -> dict[str, dict[str, list[str]]]:
+        """The names of each signature's "inputs" and "outputs", by the signature's name."""
+        return {
+            name: {
+                "inputs": [Declaration.from_native(fields).name for fields in inputs],
+                "outputs": [Declaration.from_native(fields).name for fields in outputs],
+            }
+            for name, inputs, outputs in self._model.signatures()
         }
-        convert = partial(convert_input, {item.name: item for item in self._inputs})
-        self._pool = SessionPool(partial(_native.Session, self._model, convert=convert))
 
-    def run(
-        self,
-        output_names: Iterable[str] | None,
-        input_feed: Mapping[str, Any],
-        run_options: RunOptions | None = None,
-    ) -> list[Any]:
-        """Computes the named values, intermediate ones included, or else all of the outputs."""
-        feed = self._complete(input_feed)
-        loan = self._pool.borrow(self._select(output_names))
-        terminations = None if run_options is None else run_options._terminations
-        try:
-            return loan[1].run(feed) if run_options is None else run_options._run(loan[1], feed)
-        finally:
-            # A session that was stopped, or is about to be, must not serve someone else's run.
-            if run_options is None or run_options._terminations == terminations:
-                self._pool.give_back(loan)
-
-    def profile(
-        self, output_names: Iterable[str] | None, input_feed: Mapping[str, Any]
-    ) -> list[Step]:
-        """Runs the model as `run` does, and returns the time that each step took."""
-        feed = self._complete(input_feed)
-        loan = self._pool.borrow(self._select(output_names))
-        try:
-            return [Step(*fields) for fields in loan[1].profile(feed)]
-        finally:
-            self._pool.give_back(loan)
+    def get_signature_runner(self, signature_key: str | None = None) -> SignatureRunner:
+        """The named signature. Without a name, the model must not have several."""
+        signatures = self._model.signatures()
+        if signature_key is None and len(signatures) <= 1:
+            usual = (None, self._model.inputs(), self._model.outputs())
+            return SignatureRunner(self._sessions, usual, self._operators)
+        for signature in signatures:
+            if signature[0] == signature_key:
+                return SignatureRunner(self._sessions, signature, self._operators)
+        names = ", ".join(repr(name) for name, _, _ in signatures)
+        if signature_key is None:
+            raise InputError(f"the model has several signatures; name one of {names}")
+        choices = f"expected {names}" if names else "it has none"
+        raise InputError(f"the model has no signature named {signature_key!r}; {choices}")
 
     def held_bytes(self) -> int:
         """The memory allocated for weights and kept between runs, apart from mapped files."""
-        return self._model.held_bytes() + self._pool.held_bytes()
-
-    def get_inputs(self) -> list[NodeArg]:
-        return [NodeArg(declaration) for declaration in self._inputs]
+        return self._model.held_bytes() + self._sessions.held_bytes()
 
     def get_overridable_initializers(self) -> list[NodeArg]:
         return [NodeArg(Declaration.from_native(fields)) for fields in self._model.default_inputs()]
 
-    def get_outputs(self) -> list[NodeArg]:
-        return [NodeArg(declaration) for declaration in self._outputs]
-
     def get_modelmeta(self) -> ModelMetadata:
-        return read_metadata(self._model.metadata())
+        return read_metadata(self._model.format(), self._model.metadata())
 
     def get_providers(self) -> list[str]:
         return self._providers.copy()
@@ -104,22 +98,6 @@ class InferenceSession:
 
     def get_session_options(self) -> SessionOptions:
         return self._options
-
-    def _select(self, names: Iterable[str] | None) -> Selection:
-        if names is None:
-            return ()
-        if isinstance(names, str):
-            raise TypeError(f"output_names must be a list, such as [{names!r}]")
-        selection = tuple(names)
-        return () if selection == self._all_outputs else selection
-
-    def _complete(self, feed: Mapping[str, Any]) -> dict[str, Any]:
-        try:
-            return {**self._optional_inputs, **feed}
-        except TypeError:
-            raise TypeError(
-                f"input_feed must be a dict from names to arrays, not {type(feed).__name__}"
-            ) from None
 
 
 def _open_model(
@@ -134,6 +112,9 @@ def _open_model(
         map_files=options.map_files,
         winograd=options.winograd,
         seed=options.seed,
+        normalize=options.normalize,
+        stream=options.stream,
+        dl4j_version=options.dl4j_version,
         # The collector cannot see into the model, and a kernel may well refer to its session.
         operators=tuple(
             (operator.domain, operator.name, operator.shape is not None, weakref.proxy(operator))

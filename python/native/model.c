@@ -12,6 +12,9 @@ typedef struct Request {
     int map_files;
     int winograd;
     long long seed;
+    int normalize;
+    int stream;
+    const char *dl4j_version;
     PyObject *operators;
 } Request;
 
@@ -21,12 +24,21 @@ static bool set_option(lichen_options *options, lichen_option option, int64_t va
            raise_error(&error) != NULL;
 }
 
+static bool set_text_option(lichen_options *options, lichen_option option, const char *value) {
+    lichen_error error;
+    return lichen_options_set_text(options, option, value, &error) == LICHEN_OK ||
+           raise_error(&error) != NULL;
+}
+
 static bool fill_options(lichen_options *options, const Request *request) {
     return set_option(options, LICHEN_OPTION_THREADS, request->threads) &&
            set_option(options, LICHEN_OPTION_REWRITES, request->rewrites) &&
            set_option(options, LICHEN_OPTION_MAP_FILES, request->map_files) &&
            set_option(options, LICHEN_OPTION_WINOGRAD, request->winograd) &&
            set_option(options, LICHEN_OPTION_SEED, request->seed) &&
+           set_option(options, LICHEN_OPTION_NORMALIZE, request->normalize) &&
+           set_option(options, LICHEN_OPTION_STREAM, request->stream) &&
+           set_text_option(options, LICHEN_OPTION_DL4J_VERSION, request->dl4j_version) &&
            add_operators(options, request->operators);
 }
 
@@ -52,33 +64,60 @@ static PyObject *text(const char *bytes) {
     return bytes != NULL ? decode(bytes, strlen(bytes)) : Py_NewRef(Py_None);
 }
 
-static PyObject *list_tensor_types(const lichen_model *model) {
+/* Gives up the reference to `value`. A NULL value is a failure passed on. */
+static bool set_new(PyObject *dict, const char *key, PyObject *value) {
+    PyObject *name = value != NULL ? text(key) : NULL;
+    bool is_set = name != NULL && PyDict_SetItem(dict, name, value) == 0;
+    Py_XDECREF(name);
+    Py_XDECREF(value);
+    return is_set;
+}
+
+static bool add_tensor_type(PyObject *types, const lichen_value_info *input) {
+    if (input->kind != LICHEN_TENSOR || input->type == LICHEN_TYPE_UNKNOWN ||
+        input->type == LICHEN_STRING) {
+        return true;
+    }
+    return set_new(types, input->name, PyLong_FromLong(input->type)) &&
+           (input->alias == NULL || set_new(types, input->alias, PyLong_FromLong(input->type)));
+}
+
+/* A NULL signature is the one that a session starts with. */
+static PyObject *tensor_types_of(const lichen_model *model, const lichen_signature *signature) {
+    size_t count = signature != NULL ? signature->input_count : lichen_model_input_count(model);
     PyObject *types = PyDict_New();
-    for (size_t i = 0; types != NULL && i < lichen_model_input_count(model); i++) {
-        const lichen_value_info *input = lichen_model_input(model, i);
-        if (input->kind != LICHEN_TENSOR || input->type == LICHEN_TYPE_UNKNOWN ||
-            input->type == LICHEN_STRING) {
-            continue;
-        }
-        PyObject *name = text(input->name);
-        PyObject *type = name != NULL ? PyLong_FromLong(input->type) : NULL;
-        if (type == NULL || PyDict_SetItem(types, name, type) != 0) {
+    for (size_t i = 0; types != NULL && i < count; i++) {
+        if (!add_tensor_type(types, signature != NULL ? signature->inputs[i]
+                                                      : lichen_model_input(model, i))) {
             Py_CLEAR(types);
         }
-        Py_XDECREF(name);
-        Py_XDECREF(type);
     }
     return types;
 }
 
+static PyObject *list_tensor_types(const lichen_model *model) {
+    PyObject *all = PyDict_New();
+    bool is_listed = all != NULL && set_new(all, NULL, tensor_types_of(model, NULL));
+    for (size_t i = 0; is_listed && i < lichen_model_signature_count(model); i++) {
+        const lichen_signature *signature = lichen_model_signature(model, i);
+        is_listed = set_new(all, signature->name, tensor_types_of(model, signature));
+    }
+    if (!is_listed) {
+        Py_CLEAR(all);
+    }
+    return all;
+}
+
 static PyObject *model_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
-    static char *names[] = {"source",   "is_path", "threads",   "rewrites", "map_files",
-                            "winograd", "seed",    "operators", NULL};
+    static char *names[] = {"source",    "is_path",      "threads",   "rewrites",
+                            "map_files", "winograd",     "seed",      "normalize",
+                            "stream",    "dl4j_version", "operators", NULL};
     PyObject *source;
     Request request;
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "SpLpppLO!", names, &source,
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "SpLpppLppzO!", names, &source,
                                      &request.is_path, &request.threads, &request.rewrites,
                                      &request.map_files, &request.winograd, &request.seed,
+                                     &request.normalize, &request.stream, &request.dl4j_version,
                                      &PyTuple_Type, &request.operators)) {
         return NULL;
     }
@@ -128,9 +167,30 @@ static PyObject *describe_value(const lichen_value_info *info) {
     if (info == NULL) {
         return Py_NewRef(Py_None);
     }
-    return Py_BuildValue("NssNN", text(info->name), kind_name(info->kind),
+    PyObject *saved_shape = info->saved_shape != NULL && info->rank != LICHEN_UNKNOWN
+                                ? tuple_of_sizes(info->saved_shape, info->rank)
+                                : Py_NewRef(Py_None);
+    return Py_BuildValue("NssNNdLNN", text(info->name), kind_name(info->kind),
                          lichen_type_name(info->type), describe_shape(info),
-                         describe_value(info->item));
+                         describe_value(info->item), info->scale, (long long)info->zero_point,
+                         text(info->alias), saved_shape);
+}
+
+static PyObject *describe_values(const lichen_value_info *const *infos, size_t count) {
+    PyObject *list = PyList_New(0);
+    for (size_t i = 0; list != NULL && i < count; i++) {
+        if (!append_new(list, describe_value(infos[i]))) {
+            Py_CLEAR(list);
+        }
+    }
+    return list;
+}
+
+static PyObject *describe_signature(const lichen_model *model, size_t index) {
+    const lichen_signature *signature = lichen_model_signature(model, index);
+    return Py_BuildValue("NNN", text(signature->name),
+                         describe_values(signature->inputs, signature->input_count),
+                         describe_values(signature->outputs, signature->output_count));
 }
 
 static PyObject *describe_input(const lichen_model *model, size_t index) {
@@ -179,6 +239,19 @@ static PyObject *model_outputs(PyObject *self, PyObject *Py_UNUSED(none)) {
     return describe_all(self, lichen_model_output_count, describe_output);
 }
 
+static PyObject *model_signatures(PyObject *self, PyObject *Py_UNUSED(none)) {
+    return describe_all(self, lichen_model_signature_count, describe_signature);
+}
+
+static PyObject *model_format(PyObject *self, PyObject *Py_UNUSED(none)) {
+    return text(lichen_model_format(((Model *)self)->handle));
+}
+
+static PyObject *model_variable_count(PyObject *self, PyObject *Py_UNUSED(none)) {
+    const lichen_model *model = ((Model *)self)->handle;
+    return PyLong_FromUnsignedLongLong(lichen_model_measure(model, LICHEN_MODEL_VARIABLES));
+}
+
 static PyObject *model_metadata(PyObject *self, PyObject *Py_UNUSED(none)) {
     return describe_all(self, lichen_model_metadata_count, describe_metadata);
 }
@@ -196,6 +269,9 @@ static PyMethodDef model_methods[] = {
     {"inputs", model_inputs, METH_NOARGS, NULL},
     {"default_inputs", model_default_inputs, METH_NOARGS, NULL},
     {"outputs", model_outputs, METH_NOARGS, NULL},
+    {"signatures", model_signatures, METH_NOARGS, NULL},
+    {"format", model_format, METH_NOARGS, NULL},
+    {"variable_count", model_variable_count, METH_NOARGS, NULL},
     {"metadata", model_metadata, METH_NOARGS, NULL},
     {"warnings", model_warnings, METH_NOARGS, NULL},
     {"held_bytes", model_held_bytes, METH_NOARGS, NULL},

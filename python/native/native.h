@@ -103,9 +103,10 @@ bool add_operators(lichen_options *options, PyObject *operators);
 typedef struct Model {
     PyObject ob_base;
     lichen_model *handle;
-    PyObject *source;       /* The bytes that the model may borrow. */
-    PyObject *operators;    /* Likewise. */
-    PyObject *tensor_types; /* From the name of each numeric tensor input to its lichen_type. */
+    PyObject *source;    /* The bytes that the model may borrow. */
+    PyObject *operators; /* Likewise. */
+    /* For each signature's name, and None: from each numeric tensor input's to its lichen_type. */
+    PyObject *tensor_types;
 } Model;
 
 extern PyType_Spec model_spec;

@@ -1,4 +1,4 @@
-/* The Session type: one of the library's sessions, with a fixed choice of outputs. */
+/* The Session type: one of the library's sessions. */
 #include "native.h"
 
 #include <string.h>
@@ -7,7 +7,9 @@ typedef struct Session {
     PyObject ob_base;
     lichen_session *handle;
     Model *model;
-    PyObject *convert; /* Makes a Value of whatever is not a plain array. */
+    PyObject *tensor_types; /* The selected signature's, borrowed from the model; or NULL. */
+    PyObject *convert;      /* Makes a Value of whatever is not a plain array. */
+    const void *master;     /* Who may stop it. Only compared, under the interpreter's lock. */
 } Session;
 
 static const char *name_text(PyObject *name) {
@@ -43,13 +45,34 @@ static bool select_outputs(lichen_session *session, PyObject *names) {
     return !PyErr_Occurred();
 }
 
-static PyObject *session_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
-    static char *names[] = {"model", "outputs", "convert", NULL};
-    PyObject *model;
+static PyObject *session_select(PyObject *self, PyObject *arguments) {
+    Session *session = (Session *)self;
+    const char *signature;
     PyObject *outputs;
     PyObject *convert;
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O!O!O", names, globals.model_type,
-                                     &model, &PyTuple_Type, &outputs, &convert)) {
+    if (!PyArg_ParseTuple(arguments, "zO!O", &signature, &PyTuple_Type, &outputs, &convert)) {
+        return NULL;
+    }
+    session->tensor_types = NULL;
+    lichen_error error;
+    if (lichen_session_select_signature(session->handle, signature, &error) != LICHEN_OK) {
+        return raise_error(&error);
+    }
+    if (!select_outputs(session->handle, outputs)) {
+        return NULL;
+    }
+    Py_XDECREF(session->convert);
+    session->convert = Py_NewRef(convert);
+    session->tensor_types =
+        PyDict_GetItem(session->model->tensor_types, PyTuple_GetItem(arguments, 0));
+    return Py_NewRef(Py_None);
+}
+
+static PyObject *session_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
+    static char *names[] = {"model", NULL};
+    PyObject *model;
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O!", names, globals.model_type,
+                                     &model)) {
         return NULL;
     }
     Session *session = (Session *)PyType_GenericAlloc(type, 0);
@@ -57,17 +80,14 @@ static PyObject *session_new(PyTypeObject *type, PyObject *arguments, PyObject *
         return NULL;
     }
     session->model = (Model *)Py_NewRef(model);
-    session->convert = Py_NewRef(convert);
 
     lichen_error error;
     session->handle = lichen_session_create(session->model->handle, &error);
     if (session->handle == NULL) {
-        raise_error(&error);
-    } else if (select_outputs(session->handle, outputs)) {
-        return (PyObject *)session;
+        Py_DECREF(session);
+        return raise_error(&error);
     }
-    Py_DECREF(session);
-    return NULL;
+    return (PyObject *)session;
 }
 
 static void session_dealloc(PyObject *object) {
@@ -80,7 +100,7 @@ static void session_dealloc(PyObject *object) {
 
 /* The usual case: an array of the declared type, which the library can read where it lies. */
 static PyObject *borrow_plain_array(const Session *session, PyObject *name, PyObject *given) {
-    PyObject *declared = PyDict_GetItemWithError(session->model->tensor_types, name);
+    PyObject *declared = PyDict_GetItemWithError(session->tensor_types, name);
     if (declared == NULL || !Py_IS_TYPE(given, (PyTypeObject *)globals.ndarray)) {
         return NULL;
     }
@@ -151,6 +171,9 @@ static PyObject *session_run(PyObject *self, PyObject *feed) {
     if (!PyDict_Check(feed)) {
         return PyErr_Format(PyExc_TypeError, "the feed must be a dict");
     }
+    if (session->tensor_types == NULL) {
+        return PyErr_Format(PyExc_RuntimeError, "nothing has been selected");
+    }
     PyObject *values = PyList_New(0);
     if (values == NULL) {
         return NULL;
@@ -185,8 +208,24 @@ static PyObject *session_profile(PyObject *self, PyObject *feed) {
     return steps;
 }
 
-static PyObject *session_stop(PyObject *self, PyObject *Py_UNUSED(none)) {
-    lichen_session_set_stopped(((Session *)self)->handle, 1);
+static PyObject *session_obey(PyObject *self, PyObject *master) {
+    Session *session = (Session *)self;
+    session->master = master;
+    lichen_session_set_stopped(session->handle, 0);
+    return Py_NewRef(Py_None);
+}
+
+/* A stop that comes after its own run has ended must not hit someone else's. */
+static PyObject *session_stop(PyObject *self, PyObject *master) {
+    Session *session = (Session *)self;
+    if (session->master == master) {
+        lichen_session_set_stopped(session->handle, 1);
+    }
+    return Py_NewRef(Py_None);
+}
+
+static PyObject *session_reset_state(PyObject *self, PyObject *Py_UNUSED(none)) {
+    lichen_session_reset_state(((Session *)self)->handle);
     return Py_NewRef(Py_None);
 }
 
@@ -195,9 +234,12 @@ static PyObject *session_held_bytes(PyObject *self, PyObject *Py_UNUSED(none)) {
 }
 
 static PyMethodDef session_methods[] = {
+    {"select", session_select, METH_VARARGS, NULL},
     {"run", session_run, METH_O, NULL},
     {"profile", session_profile, METH_O, NULL},
-    {"stop", session_stop, METH_NOARGS, NULL},
+    {"obey", session_obey, METH_O, NULL},
+    {"stop", session_stop, METH_O, NULL},
+    {"reset_state", session_reset_state, METH_NOARGS, NULL},
     {"held_bytes", session_held_bytes, METH_NOARGS, NULL},
     {NULL, NULL, 0, NULL},
 };

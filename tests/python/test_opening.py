@@ -180,7 +180,8 @@ def test_provider_options_must_pair_up():
 
 def test_options_start_as_onnxruntimes():
     found, expected = lichen.SessionOptions(), onnxruntime.SessionOptions()
-    for field in set(found.__slots__) - {"map_files", "seed", "winograd", "_operators"}:
+    own = {"map_files", "seed", "winograd", "normalize", "stream", "dl4j_version", "_operators"}
+    for field in set(found.__slots__) - own:
         assert int(getattr(found, field)) == int(getattr(expected, field)), field
     for level in lichen.GraphOptimizationLevel:
         assert level == int(getattr(onnxruntime.GraphOptimizationLevel, level.name))
