@@ -118,7 +118,7 @@ def _per_channel(
 def _describe(input: NodeArg) -> tuple[str, str, str, tuple[int, ...] | None]:
     if not isinstance(input, NodeArg):
         raise TypeError(f"input must be one of a session's get_inputs(), not {input!r}")
-    name, kind, element_type, shape, _ = input._declaration
+    name, kind, element_type, shape = input._declaration[:4]
     if shape is None:
         return name, kind, element_type, None
     sizes = tuple(size if isinstance(size, int) else _UNKNOWN_SIZE for size in shape)

@@ -4,7 +4,6 @@ import os
 import threading
 import weakref
 from collections.abc import Callable
-from typing import Any
 
 from lichen import _native
 from lichen._errors import ArgumentError
@@ -25,7 +24,7 @@ class StatefulSession:
             _living.add(self)
 
     def use(self, selection: Selection, action: Action[Result], feed: Feed) -> Result:
-        return self._in_turn(self._select_and_act, selection, action, feed)
+        return self._in_turn(lambda: action(self._select(selection), feed))
 
     def reset_state(self) -> None:
         self._in_turn(self._session.reset_state)
@@ -33,14 +32,14 @@ class StatefulSession:
     def held_bytes(self) -> int:
         return self._in_turn(self._session.held_bytes)
 
-    def _select_and_act(self, selection: Selection, action: Action[Result], feed: Feed) -> Result:
+    def _select(self, selection: Selection) -> _native.Session:
         if selection != self._selection:
             self._selection = None  # A failure may leave it half made.
             self._session.select(*selection)
             self._selection = selection
-        return action(self._session, feed)
+        return self._session
 
-    def _in_turn(self, work: Callable[..., Result], *arguments: Any) -> Result:
+    def _in_turn(self, work: Callable[[], Result]) -> Result:
         thread = threading.get_ident()
         if self._user == thread:
             raise ArgumentError("a session that has state cannot be used from inside its own run")
@@ -50,7 +49,7 @@ class StatefulSession:
                 self._turn.acquire()
             try:
                 self._user = thread
-                return work(*arguments)
+                return work()
             finally:
                 self._user = None
         finally:
