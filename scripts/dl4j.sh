@@ -7,6 +7,7 @@ source "$(dirname "$0")/common.sh"
 
 generator=tests/dl4j/generator
 releases=(0.9.1 1.0.0-beta 1.0.0-beta2 1.0.0-beta4 1.0.0-beta6 1.0.0-beta7 1.0.0-M1.1 1.0.0-M2.1)
+newest="${releases[-1]}"
 
 # Prints the class path of a release. Maven runs only when the pom or its options have changed.
 class_path() {
@@ -42,9 +43,12 @@ compile() {
 }
 
 save_fixtures() {
-    local release="$1" text="${2:-}" jars classes
+    local release="$1" text="${2:-}" profiles=natives jars classes
     echo "DL4J $release"
-    jars="$(class_path "$release" -Pnatives)"
+    if [ "$release" = "$newest" ]; then
+        profiles+=,pictures,picture-natives
+    fi
+    jars="$(class_path "$release" "-P$profiles")"
     compile "$release" "$jars" -nowarn
     classes="$(sources "$release" | sed -n 's|.*/\(.*Cases\)\.java|\1|p')"
     if [ -z "$text" ]; then
@@ -53,14 +57,14 @@ save_fixtures() {
     # One thread, so that sums are taken in one order.
     OMP_NUM_THREADS=1 java -classpath "build/dl4j/$release:$jars" -Ddl4j.version="$release" \
         -Dorg.slf4j.simpleLogger.defaultLogLevel=error -XX:TieredStopAtLevel=1 \
-        --add-opens java.base/java.nio=ALL-UNNAMED \
+        --add-opens=java.base/java.{lang,nio,util}=ALL-UNNAMED \
         Generator "tests/dl4j/fixtures/$release" "$text" $classes
 }
 
 case "${1:-}" in
 lint)
-    jars="$(class_path "${releases[-1]}")"
-    compile "${releases[-1]}" "$jars" -Xlint -Werror
+    jars="$(class_path "$newest" -Ppictures)"
+    compile "$newest" "$jars" -Xlint -Werror
     ;;
 fixtures)
     for release in ${2:-${releases[@]}}; do

@@ -10,8 +10,6 @@
   <properties>
     <dl4j.version>1.0.0-M2.1</dl4j.version>
     <opencv.version>4.5.5-1.5.7</opencv.version>
-    <leptonica.version>1.82.0-1.5.7</leptonica.version>
-    <openblas.version>0.3.19-1.5.7</openblas.version>
   </properties>
 
   <dependencies>
@@ -66,6 +64,57 @@
           <groupId>org.slf4j</groupId>
           <artifactId>slf4j-simple</artifactId>
           <version>1.7.36</version>
+        </dependency>
+      </dependencies>
+    </profile>
+
+    <!-- The picture loader, without the natives of every platform that it would bring. -->
+    <profile>
+      <id>pictures</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.datavec</groupId>
+          <artifactId>datavec-data-image</artifactId>
+          <version>${dl4j.version}</version>
+          <exclusions>
+            <exclusion>
+              <groupId>org.bytedeco</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.bytedeco</groupId>
+          <artifactId>javacv</artifactId>
+          <version>1.5.7</version>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.bytedeco</groupId>
+          <artifactId>leptonica</artifactId>
+          <version>1.82.0-1.5.7</version>
+        </dependency>
+        <dependency>
+          <groupId>org.bytedeco</groupId>
+          <artifactId>opencv</artifactId>
+          <version>${opencv.version}</version>
+        </dependency>
+      </dependencies>
+    </profile>
+
+    <profile>
+      <id>picture-natives</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.bytedeco</groupId>
+          <artifactId>opencv</artifactId>
+          <version>${opencv.version}</version>
+          <classifier>linux-x86_64</classifier>
         </dependency>
       </dependencies>
     </profile>

@@ -54,8 +54,7 @@ final class Generator {
     }
 
     private static boolean isLeftOut(Method method) {
-        Except except = method.getAnnotation(Except.class);
-        return except != null && List.of(except.in()).contains(Release.CURRENT);
+        return Arrays.stream(method.getAnnotationsByType(Except.class)).anyMatch(except -> List.of(except.in()).contains(Release.CURRENT));
     }
 
     private static String snakeCase(String name) {

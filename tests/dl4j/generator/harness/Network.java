@@ -47,6 +47,8 @@ interface Network {
         @Override
         public void fit(INDArray[] inputs, INDArray[] labels) {
             model.fit(inputs, labels);
+            // It would go on taking the size of the batch from these labels.
+            model.clear();
         }
 
         @Override

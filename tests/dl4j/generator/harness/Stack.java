@@ -27,7 +27,7 @@ final class Stack {
     }
 
     /** Applies it before the next layer. */
-    Stack add(InputPreProcessor preprocessor) {
+    Stack preprocess(InputPreProcessor preprocessor) {
         list.inputPreProcessor(count, preprocessor);
         return this;
     }

@@ -37,6 +37,10 @@ final class Trial implements Fixture {
         return this;
     }
 
+    Trial untrainedIn(Release... releases) {
+        return List.of(releases).contains(Release.CURRENT) ? untrained() : this;
+    }
+
     Trial withLabels(UnaryOperator<INDArray> fromOutput) {
         labelsLike = fromOutput;
         return this;
@@ -144,7 +148,7 @@ final class Trial implements Fixture {
     private static void requireSame(INDArray[] beforeSaving, INDArray[] afterLoading) {
         for (int i = 0; i < beforeSaving.length; i++) {
             if (!beforeSaving[i].equalsWithEps(afterLoading[i], 1e-5)) {
-                throw new IllegalStateException("output " + i + " changed with saving and loading");
+                throw new IllegalStateException("saving and loading changed output %d from %s to %s".formatted(i, beforeSaving[i], afterLoading[i]));
             }
         }
     }

@@ -1,5 +1,6 @@
+import java.util.LinkedHashMap;
 import java.util.Locale;
-import org.deeplearning4j.nn.conf.graph.ScaleVertex;
+import java.util.Map;
 import org.deeplearning4j.nn.conf.layers.ActivationLayer;
 import org.deeplearning4j.nn.conf.layers.AutoEncoder;
 import org.deeplearning4j.nn.conf.layers.CenterLossOutputLayer;
@@ -13,8 +14,8 @@ import org.deeplearning4j.nn.conf.layers.variational.CompositeReconstructionDist
 import org.deeplearning4j.nn.conf.layers.variational.ExponentialReconstructionDistribution;
 import org.deeplearning4j.nn.conf.layers.variational.GaussianReconstructionDistribution;
 import org.deeplearning4j.nn.conf.layers.variational.VariationalAutoencoder;
-import org.deeplearning4j.nn.weights.WeightInit;
 import org.nd4j.linalg.activations.Activation;
+import org.nd4j.linalg.activations.IActivation;
 import org.nd4j.linalg.lossfunctions.LossFunctions.LossFunction;
 
 /** Layers over plain vectors. */
@@ -76,14 +77,19 @@ final class DenseCases extends Layers {
     }
 
     public static Fixture activations() {
-        var graph = new Graph();
-        String x = graph.layers("x", graph.input("input", Input.vectors(3).between(-4, 4)),
-            new DenseLayer.Builder().nOut(12).weightInit(WeightInit.UNIFORM).activation(Activation.IDENTITY).build());
-        String wide = graph.vertex("wide", new ScaleVertex(3), x);
+        var byName = new LinkedHashMap<String, IActivation>();
         for (Activation activation : Activation.values()) {
-            String name = activation.name().toLowerCase(Locale.ROOT);
-            graph.output(name, wide, new ActivationLayer.Builder().activation(activation).build(), loss());
+            byName.put(activation.name().toLowerCase(Locale.ROOT), activation.getActivationFunction());
         }
+        return activations(byName);
+    }
+
+    /** The inputs are wide enough to reach every bend, such as ReLU6's. */
+    static Trial activations(Map<String, IActivation> byName) {
+        var graph = new Graph();
+        String x = graph.input("x", Input.vectors(16).between(-7, 8));
+        graph.output("trained", x, regression(2));
+        byName.forEach((name, activation) -> graph.output(name, x, new ActivationLayer.Builder().activation(activation).build(), loss()));
         return graph.trial();
     }
 

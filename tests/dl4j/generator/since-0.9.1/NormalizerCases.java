@@ -7,9 +7,8 @@ import org.nd4j.linalg.dataset.api.preprocessor.MultiNormalizerMinMaxScaler;
 import org.nd4j.linalg.dataset.api.preprocessor.MultiNormalizerStandardize;
 import org.nd4j.linalg.dataset.api.preprocessor.NormalizerMinMaxScaler;
 import org.nd4j.linalg.dataset.api.preprocessor.NormalizerStandardize;
-import org.nd4j.linalg.dataset.api.preprocessor.VGG16ImagePreProcessor;
 
-/** Each normaliser that a file can store. */
+/** Each normaliser that a file can store. No release can store VGG16ImagePreProcessor. */
 final class NormalizerCases extends Layers {
     private static final Input VECTORS = Input.vectors(5).between(3, 11);
     private static final Input PIXELS = Input.pictures(3, 2, 4).indicesBelow(256);
@@ -43,10 +42,6 @@ final class NormalizerCases extends Layers {
 
     public static Fixture imageScalerNormalized() {
         return ofPictures(new ImagePreProcessingScaler(-1, 0.5));
-    }
-
-    public static Fixture vgg16Normalized() {
-        return ofPictures(new VGG16ImagePreProcessor());
     }
 
     public static Fixture multiStandardizeNormalized() {

@@ -22,13 +22,13 @@ final class PreprocessorCases extends Layers {
 
     private static Trial video(Input frames) {
         return new Stack(frames)
-            .add(new RnnToCnnPreProcessor(3, 4, 2))
+            .preprocess(new RnnToCnnPreProcessor(3, 4, 2))
             .add(convolution(3, 2, 2))
-            .add(new CnnToRnnPreProcessor(2, 3, 3))
+            .preprocess(new CnnToRnnPreProcessor(2, 3, 3))
             .add(lstm(2))
-            .add(new RnnToFeedForwardPreProcessor())
+            .preprocess(new RnnToFeedForwardPreProcessor())
             .add(dense(4), batchNorm())
-            .add(new FeedForwardToRnnPreProcessor())
+            .preprocess(new FeedForwardToRnnPreProcessor())
             .add(stepRegression(3))
             .trial();
     }
@@ -37,7 +37,7 @@ final class PreprocessorCases extends Layers {
         var regroup = new ComposableInputPreProcessor(new CnnToFeedForwardPreProcessor(2, 3, 4), new FeedForwardToCnnPreProcessor(4, 2, 3));
         return new Stack(Input.pictures(2, 3, 4))
             .add(convolution(4, 2, 2))
-            .add(regroup)
+            .preprocess(regroup)
             .add(convolution(2, 2, 1), regression(3))
             .trial();
     }

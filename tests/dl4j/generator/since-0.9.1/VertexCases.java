@@ -55,13 +55,13 @@ final class VertexCases extends Layers {
         return graph.trial();
     }
 
-    /** DL4J infers the wrong size for this vertex, so the next layer's is given. */
+    /** DL4J cannot pass a gradient back through this vertex. */
     public static Fixture poolHelper() {
         var graph = new Graph();
         String x = graph.input("x", Input.pictures(2, 4, 5));
         String trimmed = graph.vertex("trimmed", new PoolHelperVertex(), graph.layers("features", x, convolution(3, 1, 1)));
         graph.output("pooled", trimmed, globalPooling(PoolingType.SUM), loss());
-        return graph.trial();
+        return graph.trial().untrained();
     }
 
     /**

@@ -25,6 +25,15 @@ final class ConvolutionCases extends Layers {
         return deconv2d(Branches.Layout.pictures(3, 2, 3));
     }
 
+    /** Most releases fail to compute its gradient. */
+    public static Fixture deconv2dDilated() {
+        return new Branches(Branches.Layout.pictures(3, 2, 3))
+            .add("truncate", new Deconvolution2D.Builder(2, 3).dilation(2, 1).stride(1, 2).nOut(2).build())
+            .add("same", new Deconvolution2D.Builder(2, 3).dilation(3, 2).stride(2, 1).convolutionMode(ConvolutionMode.Same).nOut(2).build())
+            .trial()
+            .untrained();
+    }
+
     static Trial conv2d(Branches.Layout layout) {
         return new Branches(layout)
             .add("truncate", new ConvolutionLayer.Builder(3, 2).stride(2, 3).padding(1, 0).nOut(2).build())
@@ -58,7 +67,6 @@ final class ConvolutionCases extends Layers {
             .add("truncate", new Deconvolution2D.Builder(3, 2).stride(2, 1).nOut(2).build())
             .add("padded", new Deconvolution2D.Builder(4, 3).stride(1, 2).padding(1, 2).hasBias(false).nOut(2).build())
             .add("same", new Deconvolution2D.Builder(3, 4).stride(2, 1).convolutionMode(ConvolutionMode.Same).nOut(2).build())
-            .add("dilated", new Deconvolution2D.Builder(2, 3).dilation(2, 1).stride(1, 2).nOut(1).build())
             .trial();
     }
 }
