@@ -18,13 +18,7 @@ static void require_within(Graph *graph, const char *role, int64_t number, int64
     }
 }
 
-static void check_window(Graph *graph, const Tensor *input, const Window *window,
-                         int64_t least_pad) {
-    if (window->rank < 1 || window->rank > MAX_WINDOW_RANK) {
-        lc_reject(graph, "the window has %d axes; expected 1 to %d", window->rank, MAX_WINDOW_RANK);
-    }
-    lc_require_rank(graph, input, "the input", window->rank + 2, window->rank + 2);
-    lc_require_number(graph, input);
+void lc_check_window_axes(Graph *graph, const Window *window, int64_t least_pad) {
     for (int i = 0; i < window->rank; i++) {
         require_within(graph, "size", window->axes[i].size, 1);
         require_within(graph, "stride", window->axes[i].stride, 1);
@@ -34,6 +28,16 @@ static void check_window(Graph *graph, const Tensor *input, const Window *window
     }
 }
 
+static void check_window(Graph *graph, const Tensor *input, const Window *window,
+                         int64_t least_pad) {
+    if (window->rank < 1 || window->rank > MAX_WINDOW_RANK) {
+        lc_reject(graph, "the window has %d axes; expected 1 to %d", window->rank, MAX_WINDOW_RANK);
+    }
+    lc_require_rank(graph, input, "the input", window->rank + 2, window->rank + 2);
+    lc_require_number(graph, input);
+    lc_check_window_axes(graph, window, least_pad);
+}
+
 static int64_t extent_of(const WindowAxis *axis) {
     return (axis->size - 1) * axis->dilation + 1;
 }
@@ -41,6 +45,9 @@ static int64_t extent_of(const WindowAxis *axis) {
 int64_t lc_window_positions(Graph *graph, const Window *window, int i, int64_t size) {
     const WindowAxis *axis = &window->axes[i];
     int64_t travel = size + axis->pad_before + axis->pad_after - extent_of(axis);
+    if (travel < 0 && window->may_not_fit) {
+        return 0;
+    }
     if (travel + (window->rounds_up ? axis->stride - 1 : 0) < 0) {
         lc_reject(graph,
                   "axis %d of the input, of size %" PRId64
@@ -220,7 +227,7 @@ Tensor *lc_convolve_transposed(Graph *graph, Tensor *input, Tensor *weights, con
     check_window(graph, input, window, -LARGEST_WINDOW_NUMBER);
     check_weights(graph, input, weights, window, groups);
     require_channels(graph, input, tensor_dim(weights, 0));
-    Window phased = {.rank = window->rank};
+    Window phased = {.rank = window->rank, .is_exact = window->is_exact};
     int64_t before[MAX_RANK] = {0};
     int64_t after[MAX_RANK] = {0};
     for (int i = 0; i < window->rank; i++) {

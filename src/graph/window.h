@@ -21,6 +21,8 @@ typedef struct Window {
     int rank;
     /* Keep a last, partial step, if it starts before the padding at the end. For pooling. */
     bool rounds_up;
+    /* A window that is larger than the padded input takes no places, and is no error. */
+    bool may_not_fit;
     /* Only multiply and add, so that sums of small integers do not round. For convolution. */
     bool is_exact;
     WindowAxis axes[MAX_WINDOW_RANK];
@@ -57,6 +59,9 @@ Tensor *lc_unpool(Graph *graph, Tensor *values, Tensor *indices, const Shape *sh
 /* Adds each window's elements into the places that it covers. `input` is [batch, channels * taps,
  * positions], and the result is [batch, channels, spatial...]. */
 Tensor *lc_overlap_add(Graph *graph, Tensor *input, const Window *window, const Shape *spatial);
+
+/* For an importer that does arithmetic on a window's numbers, before a builder checks them. */
+void lc_check_window_axes(Graph *graph, const Window *window, int64_t least_pad);
 
 /* How many places the window takes along its axis `i`, on an input of that size. */
 int64_t lc_window_positions(Graph *graph, const Window *window, int i, int64_t size);

@@ -4,6 +4,10 @@
 #define EACH_FAMILY(FAMILY)                                                                        \
     FAMILY(control)                                                                                \
     FAMILY(conversion)                                                                             \
+    FAMILY(convolution)                                                                            \
+    FAMILY(linear)                                                                                 \
+    FAMILY(pooling)                                                                                \
+    FAMILY(resize)                                                                                 \
     FAMILY(variables)
 
 #define DECLARE_FAMILY(name) extern const LiteFamily lc_lite_##name;

@@ -55,8 +55,11 @@ Integers lc_lite_integers(const LiteOp *op, int field, lichen_type type) {
 }
 
 Tensor *lc_lite_activate(const LiteOp *op, Tensor *x, int field) {
-    Graph *graph = op->graph;
-    int activation = lite_byte(op, field, FUSED_NONE);
+    return lc_lite_apply_activation(op->graph, x,
+                                    (FusedActivation)lite_byte(op, field, FUSED_NONE));
+}
+
+Tensor *lc_lite_apply_activation(Graph *graph, Tensor *x, FusedActivation activation) {
     switch (activation) {
     case FUSED_NONE:
         return x;

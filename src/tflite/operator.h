@@ -149,6 +149,7 @@ typedef enum FusedActivation {
 
 /* Applies the activation that the field names, to numbers that are not codes. */
 Tensor *lc_lite_activate(const LiteOp *op, Tensor *x, int field);
+Tensor *lc_lite_apply_activation(Graph *graph, Tensor *x, FusedActivation activation);
 
 /* ---- Quantised tensors ---------------------------------------------------------------------- */
 

@@ -1,0 +1,92 @@
+#include "tflite/ops/requantize.h"
+
+#include <math.h>
+
+static const LiteTensor *quantized_output(const LiteOp *op) {
+    const LiteTensor *output = lc_lite_declared_output(op, 0);
+    if (!(output->scale > 0) || type_size(output->type) > 2) {
+        lc_reject(op->graph, "'%.200s' is %s; expected up to 16 bits, with one positive scale",
+                  output->name, type_name(output->type));
+    }
+    return output;
+}
+
+static double code_of(const LiteOp *op, float real) {
+    const LiteTensor *output = quantized_output(op);
+    return (double)output->zero_point + roundf(real / (float)output->scale);
+}
+
+Tensor *lc_lite_store_codes(const LiteOp *op, Tensor *codes, FusedActivation activation) {
+    Graph *graph = op->graph;
+    lichen_type type = lc_lite_declared_output(op, 0)->type;
+    if (!type_is_integer(type) || type_size(type) > 2) {
+        lc_reject(graph, "the output is %s; expected integers of up to 16 bits", type_name(type));
+    }
+    double lowest = (double)lc_lowest_number(type).integer;
+    double highest = (double)lc_highest_number(type).integer;
+    double low = lowest;
+    double high = highest;
+    if (activation == FUSED_RELU || activation == FUSED_RELU6) {
+        low = code_of(op, 0);
+        high = activation == FUSED_RELU6 ? code_of(op, 6) : highest;
+    } else if (activation == FUSED_RELU_N1_TO_1) {
+        low = code_of(op, -1);
+        high = code_of(op, 1);
+    } else if (activation != FUSED_NONE) {
+        lc_lite_refuse(op, "a fused TANH or SIGN_BIT on a quantised result");
+    }
+    codes =
+        lc_clamp(graph, codes, fmin(fmax(low, lowest), highest), fmax(fmin(high, highest), lowest));
+    return lc_with_reals(lc_cast(graph, codes, type), codes);
+}
+
+/* Adding even 0 turns -0 into what an integer would give back. */
+static Tensor *store_steps(const LiteOp *op, Tensor *steps, FusedActivation activation) {
+    double zero_point = (double)quantized_output(op)->zero_point;
+    return lc_lite_store_codes(op, lc_with_number(op->graph, MAP_ADD, steps, zero_point),
+                               activation);
+}
+
+Tensor *lc_lite_requantize(const LiteOp *op, Tensor *sums, double input_scale,
+                           Tensor *weights_scale, FusedActivation activation) {
+    Graph *graph = op->graph;
+    Tensor *unit = lc_with_number(graph, MAP_MULTIPLY, weights_scale, input_scale);
+    Tensor *factor = lc_with_number(graph, MAP_DIVIDE, unit, quantized_output(op)->scale);
+    Tensor *steps = lc_binary(graph, MAP_MULTIPLY, lc_cast(graph, sums, LICHEN_F32), factor);
+    return store_steps(op, lc_unary(graph, MAP_ROUND, steps), activation);
+}
+
+Tensor *lc_lite_requantize_wide(const LiteOp *op, Tensor *sums, double input_scale,
+                                Tensor *weights_scale, int bits, FusedActivation activation) {
+    enum { FULL_BITS = 31, LONGEST_SHIFT = 62 };
+    Graph *graph = op->graph;
+    int64_t count = tensor_count(weights_scale);
+    const double *scales = lc_read_reals(graph, weights_scale);
+    int64_t *multipliers = ALLOCATE(graph->attempt, int64_t, (size_t)count);
+    int64_t *shifts = ALLOCATE(graph->attempt, int64_t, (size_t)count);
+    int64_t *halves = ALLOCATE(graph->attempt, int64_t, (size_t)count);
+    for (int64_t i = 0; i < count; i++) {
+        double factor = input_scale * scales[i] / quantized_output(op)->scale;
+        if (!(factor >= 0 && factor < ldexp(1, bits - 1))) {
+            lc_reject(graph, "its scales multiply a sum by %g; expected 0 to 2^%d", factor,
+                      bits - 1);
+        }
+        int exponent = 0;
+        double full = round(ldexp(frexp(factor, &exponent), FULL_BITS));
+        double multiplier = fmin(round(ldexp(full, bits - FULL_BITS)), ldexp(1, bits) - 1);
+        multipliers[i] = bits - exponent > LONGEST_SHIFT ? 0 : (int64_t)multiplier;
+        shifts[i] = min_i64(bits - exponent, LONGEST_SHIFT);
+        halves[i] = INT64_C(1) << (shifts[i] - 1);
+    }
+    Tensor *scaled = lc_binary(graph, MAP_MULTIPLY, sums, lc_integers(graph, multipliers, count));
+    scaled = lc_binary(graph, MAP_ADD, scaled, lc_integers(graph, halves, count));
+    scaled = lc_binary(graph, MAP_SHIFT_RIGHT, scaled, lc_integers(graph, shifts, count));
+    return store_steps(op, lc_cast(graph, scaled, LICHEN_F32), activation);
+}
+
+Tensor *lc_lite_round_away(Graph *graph, Tensor *x) {
+    Tensor *size = lc_with_number(graph, MAP_ADD, lc_unary(graph, MAP_ABS, x), 0.5);
+    Tensor *rounded = lc_binary(graph, MAP_MULTIPLY, lc_unary(graph, MAP_FLOOR, size),
+                                lc_unary(graph, MAP_SIGN, x));
+    return lc_with_number(graph, MAP_ADD, rounded, 0);
+}
