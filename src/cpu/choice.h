@@ -37,6 +37,9 @@ void lc_choose_reduce(const Choice *choice);
 void lc_choose_map(const Choice *choice);
 void lc_choose_copy(const Choice *choice); /* Also for a concatenation. */
 
+/* See Device. */
+void lc_join_chains(const Device *device, Graph *graph, Arena *plan);
+
 /* The parameters of a step that is made of independent tasks begin with this. How the work is cut
  * must not change any result, since it depends on the thread count. */
 typedef struct Tasks {

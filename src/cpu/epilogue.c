@@ -18,22 +18,38 @@ static int sole_reader(const MapProgram *program, int position) {
     return reads == 1 ? reader : 0;
 }
 
-static bool take_addition(Epilogue *epilogue, Ability ability, const MapInstruction *term) {
-    if (term->op != MAP_LOAD || epilogue->clamps) {
-        return false;
-    }
-    int operand = term->arguments[0];
+/* The operand that an instruction loads, if its columns are adjacent; or 0. */
+static int operand_with_rows(const Epilogue *epilogue, const MapInstruction *term) {
+    int operand = term->op == MAP_LOAD ? term->arguments[0] : 0;
     int last = epilogue->rank - 1;
-    const int64_t *strides = epilogue->strides + (int64_t)operand * epilogue->rank;
-    if (operand == 0 || (strides[last] != 1 && epilogue->dims[last] != 1)) {
-        return false;
-    }
-    bool repeats_down_rows = strides[last - 1] == 0 || epilogue->dims[last - 1] == 1;
-    int *role = repeats_down_rows && epilogue->bias == 0 ? &epilogue->bias : &epilogue->addend;
-    if (*role != 0 || (role == &epilogue->addend && ability != FINISHES_ALL)) {
+    int64_t stride = epilogue->strides[(int64_t)operand * epilogue->rank + last];
+    return stride == 1 || epilogue->dims[last] == 1 ? operand : 0;
+}
+
+static bool repeats_down_rows(const Epilogue *epilogue, int operand) {
+    int axis = epilogue->rank - 2;
+    return epilogue->strides[(int64_t)operand * epilogue->rank + axis] == 0 ||
+           epilogue->dims[axis] == 1;
+}
+
+static bool take_addition(Epilogue *epilogue, const MapInstruction *term) {
+    int operand = operand_with_rows(epilogue, term);
+    bool is_bias = epilogue->bias == 0 && repeats_down_rows(epilogue, operand);
+    int *role = is_bias ? &epilogue->bias : &epilogue->addend;
+    if (operand == 0 || *role != 0 || epilogue->slopes != 0 || epilogue->clamps) {
         return false;
     }
     *role = operand;
+    return true;
+}
+
+static bool take_slopes(Epilogue *epilogue, const MapInstruction *term) {
+    int operand = operand_with_rows(epilogue, term);
+    if (operand == 0 || !repeats_down_rows(epilogue, operand) || epilogue->slopes != 0 ||
+        epilogue->clamps) {
+        return false;
+    }
+    epilogue->slopes = operand;
     return true;
 }
 
@@ -52,14 +68,15 @@ static bool take_bound(Epilogue *epilogue, MapOp op, const MapInstruction *term)
 
 /* Moves the leading operations into the epilogue's Finish. Returns the last of them, or 0, which is
  * the load of the node's own result. */
-static int take_finish(Epilogue *epilogue, Ability ability, const MapProgram *program) {
+static int take_finish(Epilogue *epilogue, const MapProgram *program) {
     for (int position = 0;;) {
         int reader = sole_reader(program, position);
         const MapInstruction *instruction = &program->code[reader];
         bool is_left = instruction->arguments[0] == position;
         const MapInstruction *term = &program->code[instruction->arguments[is_left]];
         bool is_bound = instruction->op == MAP_MIN || instruction->op == MAP_MAX;
-        if (!(instruction->op == MAP_ADD && take_addition(epilogue, ability, term)) &&
+        if (!(instruction->op == MAP_ADD && take_addition(epilogue, term)) &&
+            !(instruction->op == MAP_LEAK && is_left && take_slopes(epilogue, term)) &&
             !(is_bound && take_bound(epilogue, instruction->op, term))) {
             return position;
         }
@@ -67,7 +84,7 @@ static int take_finish(Epilogue *epilogue, Ability ability, const MapProgram *pr
     }
 }
 
-Epilogue lc_epilogue_plan(const Choice *choice, Ability ability) {
+Epilogue lc_epilogue_plan(const Choice *choice, bool finishes) {
     const Node *node = choice->node;
     const Tensor *output = node_output(node, 0);
     int rank = output->shape.rank;
@@ -89,8 +106,7 @@ Epilogue lc_epilogue_plan(const Choice *choice, Ability ability) {
     if (node->epilogue == NULL) {
         return epilogue;
     }
-    int finished =
-        ability != FINISHES_NOTHING ? take_finish(&epilogue, ability, node->epilogue) : 0;
+    int finished = finishes ? take_finish(&epilogue, node->epilogue) : 0;
     if (finished < node->epilogue->length - 1) {
         MapProgram rest;
         memcpy(&rest, node->epilogue, map_program_size(node->epilogue));
@@ -117,15 +133,16 @@ void lc_epilogue_locate(const Epilogue *epilogue, const Call *call, int64_t matr
     }
     block->planes[0] = operands[0];
     const Plane *addend = &operands[epilogue->addend];
-    block->finish =
-        (Finish){.bias = epilogue->bias != 0 ? (const float *)operands[epilogue->bias].data : NULL,
-                 .addend = epilogue->addend != 0 ? (const float *)addend->data : NULL,
-                 .addend_pitch = addend->row_stride,
-                 .clamps = epilogue->clamps,
-                 .low = epilogue->low,
-                 .high = epilogue->high,
-                 .output = (float *)operands[0].data,
-                 .output_pitch = operands[0].row_stride};
+    block->finish = (Finish){
+        .bias = epilogue->bias != 0 ? (const float *)operands[epilogue->bias].data : NULL,
+        .addend = epilogue->addend != 0 ? (const float *)addend->data : NULL,
+        .addend_pitch = addend->row_stride,
+        .slopes = epilogue->slopes != 0 ? (const float *)operands[epilogue->slopes].data : NULL,
+        .clamps = epilogue->clamps,
+        .low = epilogue->low,
+        .high = epilogue->high,
+        .output = (float *)operands[0].data,
+        .output_pitch = operands[0].row_stride};
 }
 
 void lc_epilogue_complete(const Epilogue *epilogue, const OutputBlock *block, int64_t rows,

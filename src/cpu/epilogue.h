@@ -1,7 +1,7 @@
 /* The output of a node that makes matrices, and the map that is applied to it.
  *
- * A leading bias, addend and clamp are applied while the sums are in registers. Whatever remains
- * runs over each block as soon as it is written, while it is still in cache. */
+ * A leading bias, addend, slope and clamp are applied while the sums are in registers. Whatever
+ * remains runs over each block as soon as it is written, while it is still in cache. */
 #ifndef LICHEN_CPU_EPILOGUE_H
 #define LICHEN_CPU_EPILOGUE_H
 
@@ -16,16 +16,15 @@ typedef struct Epilogue {
     int first_extra; /* Where operand 1 is among the node's. The output comes after the last. */
     int bias;        /* The operand, or 0 for none. */
     int addend;      /* Likewise. */
+    int slopes;      /* Likewise. */
     bool clamps;
     float low;
     float high;
     const StripProgram *rest; /* Or NULL. */
 } Epilogue;
 
-/* How much of a Finish a kernel applies. */
-typedef enum Ability { FINISHES_NOTHING, FINISHES_WITHOUT_ADDEND, FINISHES_ALL } Ability;
-
-Epilogue lc_epilogue_plan(const Choice *choice, Ability ability);
+/* `finishes` says whether the kernel applies a Finish. */
+Epilogue lc_epilogue_plan(const Choice *choice, bool finishes);
 
 static inline size_t epilogue_scratch_bytes(const Epilogue *epilogue) {
     return epilogue->rest != NULL ? epilogue->rest->scratch_bytes : 0;

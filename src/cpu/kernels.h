@@ -16,7 +16,8 @@ typedef struct Finish {
     const float *bias;   /* One for each column, or NULL. */
     const float *addend; /* A matrix, or NULL. */
     int64_t addend_pitch;
-    bool clamps; /* If not, the bounds are infinite. */
+    const float *slopes; /* What multiplies the negative sums of each column, or NULL. */
+    bool clamps;         /* If not, the bounds are infinite. */
     float low;
     float high;
     float *output;
@@ -55,7 +56,7 @@ typedef struct WindowRun {
     int64_t pixels;
     int64_t channels;
     float scale;   /* For a pooled sum. */
-    Finish finish; /* It has no addend, and only a convolution's has more than the output. */
+    Finish finish; /* Only a convolution's has more than the output. */
 } WindowRun;
 
 /* Winograd's convolution turns a square of `tile` + 2 pixels into as many planes, multiplies each

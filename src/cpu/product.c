@@ -18,7 +18,7 @@ static const float *panel_part(const ProductStep *step, const Product *product, 
     return product->panels + first_row * width;
 }
 
-/* Adds up the parts of a long sum in the output. Only the last part clamps. */
+/* Adds up the parts of a long sum in the output. Only the last part is activated. */
 static void multiply_in_parts(const ProductStep *step, Product *product) {
     const Product whole = *product;
     for (int64_t tap = 0; tap < step->taps; tap += step->taps_at_once) {
@@ -31,6 +31,7 @@ static void multiply_in_parts(const ProductStep *step, Product *product) {
             int64_t next_row = product->first_panel_row + product->taps * product->depth;
             bool is_last = next_row == whole.panel_rows;
             product->upcoming = is_last ? whole.upcoming : panel_part(step, product, next_row);
+            product->finish.slopes = is_last ? whole.finish.slopes : NULL;
             product->finish.clamps = is_last && whole.finish.clamps;
             step->kernels->multiply(product);
             product->finish.bias = NULL;
@@ -40,19 +41,9 @@ static void multiply_in_parts(const ProductStep *step, Product *product) {
     }
 }
 
-static void run_product_task(const void *parameters, const Call *call, int64_t index,
-                             char *scratch) {
-    const ProductStep *step = parameters;
+static void multiply_block(const ProductStep *step, const Call *call, int64_t matrix, int64_t group,
+                           Span rows, Span columns, char *scratch) {
     const Epilogue *epilogue = &step->epilogue;
-    Span columns = share_in_units(step->columns, step->kernels->panel_width, step->column_parts,
-                                  index % step->column_parts);
-    index /= step->column_parts;
-    int64_t group = index % step->groups;
-    index /= step->groups;
-    Span rows =
-        share_in_units(step->rows, step->row_unit, step->row_parts, index % step->row_parts);
-    int64_t matrix = index / step->row_parts;
-
     const float **table = (const float **)scratch;
     step->find_rows(step, call, matrix, rows, table, scratch + table_bytes(step, rows.count));
     OutputBlock block;
@@ -73,6 +64,32 @@ static void run_product_task(const void *parameters, const Call *call, int64_t i
                        .finish = block.finish};
     multiply_in_parts(step, &product);
     lc_epilogue_complete(epilogue, &block, rows.count, columns.count, scratch);
+}
+
+static void run_product_task(const void *parameters, const Call *call, int64_t index,
+                             char *scratch) {
+    const ProductStep *step = parameters;
+    Span columns = share_in_units(step->columns, step->kernels->panel_width, step->column_parts,
+                                  index % step->column_parts);
+    index /= step->column_parts;
+    int64_t group = index % step->groups;
+    index /= step->groups;
+    Span rows =
+        share_in_units(step->rows, step->row_unit, step->row_parts, index % step->row_parts);
+    multiply_block(step, call, index / step->row_parts, group, rows, columns, scratch);
+}
+
+static void run_product_region(const void *parameters, const Call *call, int64_t image,
+                               int64_t first, int64_t count, char *scratch) {
+    const ProductStep *step = parameters;
+    int64_t parts = divide_up(count, step->block_rows);
+    for (int64_t part = 0; part < parts; part++) {
+        Span rows = share_of(count, parts, part);
+        rows.first += first;
+        for (int64_t group = 0; group < step->groups; group++) {
+            multiply_block(step, call, image, group, rows, (Span){0, step->columns}, scratch);
+        }
+    }
 }
 
 /* This decides the order of additions, so it must depend on the shapes alone. */
@@ -115,14 +132,16 @@ static void cut_output(const CpuDevice *cpu, ProductStep *step, double flops) {
 
 void lc_product_plan(const Choice *choice, ProductStep *step, const char *name) {
     step->kernels = choice->cpu->kernels;
-    step->epilogue = lc_epilogue_plan(choice, FINISHES_ALL);
+    step->epilogue = lc_epilogue_plan(choice, true);
     cut_sum(step);
     cut_output(choice->cpu, step, choice->node->flops);
     step->tasks = (Tasks){run_product_task,
                           step->matrices * step->row_parts * step->groups * step->column_parts};
     int64_t rows = share_in_units(step->rows, step->row_unit, step->row_parts, 0).count;
+    step->block_rows = rows;
     int64_t scratch_bytes =
         table_bytes(step, rows) + step->scratch_bytes + rows * step->scratch_bytes_per_row;
     scratch_bytes = max_i64(scratch_bytes, (int64_t)epilogue_scratch_bytes(&step->epilogue));
     choice->node->kernel = lc_tasks_kernel(name, &step->tasks, (size_t)scratch_bytes);
+    choice->node->kernel.run_region = run_product_region;
 }

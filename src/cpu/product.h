@@ -29,6 +29,7 @@ struct ProductStep {
     Epilogue epilogue;
     int64_t row_unit; /* Rows are shared out in these. */
     int64_t row_parts;
+    int64_t block_rows; /* The most in one part. */
     int64_t column_parts;
     int64_t taps_at_once;
     int64_t depth_at_once;

@@ -36,7 +36,7 @@ void lc_choose_rows(const Choice *choice) {
     step->kernels = choice->cpu->kernels;
     step->attributes = *(const RowAttributes *)node->attributes;
     step->input = (Matrix){NULL, input->strides[0], tensor_dim(input, 0), tensor_dim(input, 1)};
-    step->epilogue = lc_epilogue_plan(choice, FINISHES_NOTHING);
+    step->epilogue = lc_epilogue_plan(choice, false);
     int64_t tasks = lc_task_count(choice->cpu, 4 * node->flops / step->kernels->lanes);
     step->tasks = (Tasks){run_row_task, min_i64(tasks, step->input.rows)};
     node->kernel = lc_tasks_kernel(names[step->attributes.op], &step->tasks,

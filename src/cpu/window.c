@@ -29,12 +29,11 @@ static float pool_scale(const Sweep *sweep, const Run *run) {
     }
 }
 
-static void run_window_task(const void *parameters, const Call *call, int64_t index,
-                            char *scratch) {
+static void run_window_region(const void *parameters, const Call *call, int64_t image,
+                              int64_t first, int64_t count, char *scratch) {
     const WindowStep *step = parameters;
     const Sweep *sweep = &step->sweep;
-    int64_t image = index / step->parts;
-    Span positions = share_in_units(step->positions, step->unit, step->parts, index % step->parts);
+    Span positions = {first, count};
     OutputBlock block;
     lc_epilogue_locate(&step->epilogue, call, image, positions.first, 0, &block);
     const float *input = (const float *)call->data[0] + image * sweep->batch_stride;
@@ -58,9 +57,19 @@ static void run_window_task(const void *parameters, const Call *call, int64_t in
         line.tap_count = run.tap_count;
         line.scale = pool_scale(sweep, &run);
         line.finish.output = block.finish.output + done * block.finish.output_pitch;
+        if (block.finish.addend != NULL) {
+            line.finish.addend = block.finish.addend + done * block.finish.addend_pitch;
+        }
         step->combine(&line);
     }
     lc_epilogue_complete(&step->epilogue, &block, positions.count, step->channels, scratch);
+}
+
+static void run_window_task(const void *parameters, const Call *call, int64_t index,
+                            char *scratch) {
+    const WindowStep *step = parameters;
+    Span positions = share_in_units(step->positions, step->unit, step->parts, index % step->parts);
+    run_window_region(step, call, index / step->parts, positions.first, positions.count, scratch);
 }
 
 static bool choose(const Choice *choice, const char *name, void (*combine)(const WindowRun *)) {
@@ -73,8 +82,7 @@ static bool choose(const Choice *choice, const char *name, void (*combine)(const
     }
     step->combine = combine;
     step->has_weights = node->primitive == &lc_convolve_primitive;
-    step->epilogue =
-        lc_epilogue_plan(choice, step->has_weights ? FINISHES_WITHOUT_ADDEND : FINISHES_NOTHING);
+    step->epilogue = lc_epilogue_plan(choice, step->has_weights);
     step->positions = tensor_dim(output, 1);
     step->channels = tensor_dim(output, 2);
 
@@ -90,6 +98,7 @@ static bool choose(const Choice *choice, const char *name, void (*combine)(const
         max_i64(step->sweep.tap_count * (int64_t)(sizeof(Tap) + sizeof(int64_t)),
                 (int64_t)epilogue_scratch_bytes(&step->epilogue));
     node->kernel = lc_tasks_kernel(name, &step->tasks, (size_t)scratch_bytes);
+    node->kernel.run_region = run_window_region;
     return true;
 }
 

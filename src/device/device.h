@@ -13,6 +13,8 @@ struct Device {
      * It may replace an input by the result of nodes that it adds, such as packed weights; those
      * come with their kernels, and run before this one. */
     void (*choose_kernel)(const Device *device, Graph *graph, Arena *plan, Node *node);
+    /* Optional. The graph's nodes are the steps of a run, with their kernels; it may merge some. */
+    void (*join_steps)(const Device *device, Graph *graph, Arena *plan);
 };
 
 #endif

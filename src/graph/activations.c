@@ -19,7 +19,7 @@ static Tensor *replace_negatives(Graph *graph, Tensor *x, Tensor *replacement) {
 }
 
 Tensor *lc_leaky_relu(Graph *graph, Tensor *x, Tensor *slope) {
-    return replace_negatives(graph, x, lc_binary(graph, MAP_MULTIPLY, x, slope));
+    return lc_binary(graph, MAP_LEAK, x, slope);
 }
 
 Tensor *lc_thresholded_relu(Graph *graph, Tensor *x, double threshold) {

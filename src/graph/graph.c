@@ -244,14 +244,31 @@ static bool is_needed(const Node *node) {
     return false;
 }
 
-void lc_graph_prune(Graph *graph, Tensor *const *results, size_t count) {
-    NodeList *nodes = &graph->nodes;
+static void forget_readers(const NodeList *nodes) {
     for (size_t i = 0; i < nodes->count; i++) {
         const Node *node = nodes->items[i];
         for (int operand = 0; operand < node->input_count + node->output_count; operand++) {
             node->operands[operand]->buffer->readers = 0;
         }
     }
+}
+
+static void count_reads(const Node *node) {
+    for (int input = 0; input < node->input_count; input++) {
+        node->operands[input]->buffer->readers++;
+    }
+}
+
+void lc_graph_count_readers(Graph *graph) {
+    forget_readers(&graph->nodes);
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        count_reads(graph->nodes.items[i]);
+    }
+}
+
+void lc_graph_prune(Graph *graph, Tensor *const *results, size_t count) {
+    NodeList *nodes = &graph->nodes;
+    forget_readers(nodes);
     for (size_t i = 0; i < count; i++) {
         results[i]->buffer->readers++;
     }
@@ -261,9 +278,7 @@ void lc_graph_prune(Graph *graph, Tensor *const *results, size_t count) {
         if (!is_needed(node)) {
             continue;
         }
-        for (int input = 0; input < node->input_count; input++) {
-            node->operands[input]->buffer->readers++;
-        }
+        count_reads(node);
         nodes->items[--first_kept] = node;
     }
     if (first_kept > 0) {

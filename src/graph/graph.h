@@ -91,6 +91,9 @@ Tensor *lc_add_simple_node(Graph *graph, const Primitive *primitive, const void 
 /* Drops the nodes that `results` do not need, and counts the readers of each buffer. */
 void lc_graph_prune(Graph *graph, Tensor *const *results, size_t count);
 
+/* Only counts how often the nodes read each buffer. */
+void lc_graph_count_readers(Graph *graph);
+
 /* Merges chains of maps, and makes maps the epilogues of the nodes before them. The graph must have
  * been pruned, and must be again. */
 void lc_graph_fuse(Graph *graph);

@@ -49,6 +49,7 @@ typedef enum MapOp {
     MAP_POWER,
     MAP_MIN, /* NaN wins, here and in MAP_MAX. */
     MAP_MAX,
+    MAP_LEAK, /* The first, times the second where it is negative. */
     /* Binary, and only for integers and bools. */
     MAP_AND,
     MAP_OR,

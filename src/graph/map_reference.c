@@ -70,6 +70,7 @@ double lc_map_apply_real(MapOp op, double a, double b) {
     case MAP_POWER: return pow(a, b);
     case MAP_MIN: return a < b || isnan(a) ? a : b;
     case MAP_MAX: return a > b || isnan(a) ? a : b;
+    case MAP_LEAK: return a < 0 ? a * b : a;
     case MAP_AND: return a != 0 && b != 0;
     case MAP_OR: return a != 0 || b != 0;
     case MAP_XOR: return (a != 0) != (b != 0);
@@ -139,6 +140,7 @@ ALWAYS_INLINE uint64_t apply_integer(MapOp op, uint64_t a, uint64_t b, TypeClass
     case MAP_POWER: return power_of(a, b, is_signed);
     case MAP_MIN: return is_less(a, b, is_signed) ? a : b;
     case MAP_MAX: return is_less(a, b, is_signed) ? b : a;
+    case MAP_LEAK: return is_less(a, 0, is_signed) ? a * b : a;
     case MAP_AND: return a & b;
     case MAP_OR: return a | b;
     case MAP_XOR: return a ^ b;

@@ -23,6 +23,18 @@ typedef enum PadMode {
 Tensor *lc_pad(Graph *graph, Tensor *input, const int64_t *before, const int64_t *after,
                PadMode mode, Tensor *fill);
 
+/* Zeros that lie round a tensor, with an amount for each of its axes. */
+typedef struct Margins {
+    Tensor *inner;
+    Tensor *padded;
+    int64_t before[MAX_RANK];
+    int64_t after[MAX_RANK];
+} Margins;
+
+/* If the tensor is a result of lc_pad with zeros, perhaps transposed, gives what it was made from,
+ * in its own order of axes. A window can then read that, and the padded copy is never made. */
+bool lc_find_margins(Graph *graph, Tensor *tensor, Margins *margins);
+
 /* The int64 numbers from 0 up to `count`. */
 Tensor *lc_iota(Graph *graph, int64_t count);
 

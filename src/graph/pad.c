@@ -65,6 +65,58 @@ static Tensor *crop(Graph *graph, Tensor *input, int axis, int64_t *before, int6
     return lc_slice(graph, input, axis, start, kept, 1);
 }
 
+static bool is_known_zero(const Tensor *fill) {
+    const void *data = fill->buffer->data;
+    return data != NULL && type_is_number(fill->type) &&
+           lc_load_real(fill->type, data, fill->offset) == 0;
+}
+
+static void note_margins(Graph *graph, Tensor *inner, Tensor *padded, const int64_t *before,
+                         const int64_t *after) {
+    Margins *margins = ALLOCATE(graph->attempt, Margins, 1);
+    margins->inner = inner;
+    margins->padded = padded;
+    for (int axis = 0; axis < inner->shape.rank; axis++) {
+        if (before[axis] < 0 || after[axis] < 0) {
+            return;
+        }
+        margins->before[axis] = before[axis];
+        margins->after[axis] = after[axis];
+    }
+    if (tensor_count(inner) > 0 && padded->buffer != inner->buffer) {
+        padded->buffer->margins = margins;
+    }
+}
+
+bool lc_find_margins(Graph *graph, Tensor *tensor, Margins *margins) {
+    const Margins *noted = tensor->buffer->margins;
+    if (noted == NULL || tensor->offset != noted->padded->offset ||
+        tensor->type != noted->padded->type ||
+        tensor_count(tensor) != tensor_count(noted->padded)) {
+        return false;
+    }
+    const Tensor *padded = noted->padded;
+    *margins = (Margins){.inner = lc_new_view(graph, noted->inner), .padded = tensor};
+    margins->inner->shape = tensor->shape;
+    for (int axis = 0; axis < tensor->shape.rank; axis++) {
+        int source = 0;
+        while (source < padded->shape.rank &&
+               (tensor_dim(padded, source) != tensor_dim(tensor, axis) ||
+                padded->strides[source] != tensor->strides[axis])) {
+            source++;
+        }
+        if (source < padded->shape.rank) {
+            margins->inner->shape.dims[axis] = tensor_dim(noted->inner, source);
+            margins->inner->strides[axis] = noted->inner->strides[source];
+            margins->before[axis] = noted->before[source];
+            margins->after[axis] = noted->after[source];
+        } else if (tensor_dim(tensor, axis) != 1) {
+            return false;
+        }
+    }
+    return true;
+}
+
 Tensor *lc_pad(Graph *graph, Tensor *input, const int64_t *before, const int64_t *after,
                PadMode mode, Tensor *fill) {
     static const int64_t zeros[2] = {0};
@@ -89,5 +141,9 @@ Tensor *lc_pad(Graph *graph, Tensor *input, const int64_t *before, const int64_t
             result = lc_concat(graph, parts, 3, place);
         }
     }
-    return lc_unpermute(graph, result, &order);
+    result = lc_unpermute(graph, result, &order);
+    if (mode == PAD_CONSTANT && is_known_zero(fill)) {
+        note_margins(graph, input, result, before, after);
+    }
+    return result;
 }

@@ -25,7 +25,8 @@ typedef struct Buffer {
     bool is_spread;        /* It repeats weights, perhaps as often as an input's shape says. */
     struct Buffer *wide;   /* The same elements in float32, before lc_narrow rounded them. */
     struct Buffer *reals;  /* What casting its integers to float32 gives; see lc_with_reals. */
-    int readers;           /* Kept up to date from lc_graph_prune on. */
+    const struct Margins *margins; /* If lc_pad made it, by adding zeros. */
+    int readers;                   /* Kept up to date from lc_graph_prune on. */
 
     /* For the planner. */
     int base;        /* If not 0, the buffer is a value outside the arena. */

@@ -139,13 +139,29 @@ static void require_channels(Graph *graph, const Tensor *input, int64_t channels
     }
 }
 
+/* Converters often write a convolution's padding as an operator of its own. */
+static Tensor *absorb_margins(Graph *graph, Tensor *input, Window *window) {
+    Margins margins;
+    if (!lc_find_margins(graph, input, &margins) || tensor_count(input) > LARGEST_WINDOW_NUMBER ||
+        shape_span(&margins.inner->shape, 0, 2) != shape_span(&input->shape, 0, 2)) {
+        return input;
+    }
+    for (int i = 0; i < window->rank; i++) {
+        window->axes[i].pad_before += margins.before[2 + i];
+        window->axes[i].pad_after += margins.after[2 + i];
+    }
+    return margins.inner;
+}
+
 Tensor *lc_convolve(Graph *graph, Tensor *input, Tensor *weights, const Window *window,
                     int64_t groups) {
     check_window(graph, input, window, 0);
     check_weights(graph, input, weights, window, groups);
     require_channels(graph, input, multiply_saturating(tensor_dim(weights, 1), groups));
     weights = lc_move_axis(graph, lc_move_axis(graph, weights, 1, -1), 0, -1);
-    return slide(graph, input, weights, window, (WindowAttributes){.groups = groups});
+    Window padded = *window;
+    input = window->is_exact ? input : absorb_margins(graph, input, &padded);
+    return slide(graph, input, weights, &padded, (WindowAttributes){.groups = groups});
 }
 
 /* ---- Transposed convolution -------------------------------------------------------------------

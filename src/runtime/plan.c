@@ -179,6 +179,10 @@ static void plan(void *context) {
     rewrite(planner);
     choose_kernels(planner);
     find_steps(&planner->graph);
+    const lichen_model *model = planner->session->model;
+    if (model->rewrites && model->device->join_steps != NULL) {
+        model->device->join_steps(model->device, &planner->graph, &planner->plan);
+    }
 
     Segment *segment = ALLOCATE_IN_PLAN(planner, Segment, 1);
     segment->arena_bytes = (size_t)lc_place_buffers(&planner->attempt, &planner->graph.nodes);

@@ -72,7 +72,7 @@ static void *first_element(const Trial *trial, const Tensor *tensor) {
 
 static void run_node(Trial *trial, const Node *node, Team *team) {
     static const Atomic not_cancelled = {0};
-    void *data[2 * MAX_WALKED];
+    void *data[MOST_BUFFERS];
     for (int i = 0; i < node->input_count + node->output_count; i++) {
         if (i >= node->input_count) {
             allocate_buffer(trial, node->operands[i]->buffer);
@@ -94,12 +94,15 @@ static void run_node(Trial *trial, const Node *node, Team *team) {
 
 static void choose_kernels(Trial *trial) {
     Graph *graph = &trial->graph;
+    const Device *device = &trial->cpu->device;
     NodeList nodes = graph->nodes;
     graph->nodes = (NodeList){0};
     for (size_t i = 0; i < nodes.count; i++) {
-        const Device *device = &trial->cpu->device;
         device->choose_kernel(device, graph, graph->attempt->arena, nodes.items[i]);
         LIST_APPEND(graph->attempt, graph->nodes, nodes.items[i]);
+    }
+    if (trial->fuses) {
+        device->join_steps(device, graph, graph->attempt->arena);
     }
 }
 
@@ -181,8 +184,10 @@ static bool try_instruction_set(const Trial *expected, uint64_t seed, const CpuK
     bool fuses = seed % 4 != 0;
     CpuDevice alone = lc_cpu_device(kernels, 1);
     CpuDevice shared = lc_cpu_device(kernels, 3);
+    int64_t cache_bytes = expected->trial_case->cache_bytes;
+    alone.l2_bytes = cache_bytes != 0 ? cache_bytes : alone.l2_bytes;
     /* A tiny cache cuts small cases into many blocks. */
-    shared.l2_bytes = seed % 2 == 0 ? 4096 : shared.l2_bytes;
+    shared.l2_bytes = seed % 2 == 0 ? 4096 : alone.l2_bytes;
     Trial first = run_trial(expected->trial_case, seed, &alone, fuses);
     Trial second = run_trial(expected->trial_case, seed, &shared, fuses);
     compare(expected, &first, 1, kernels->name, seed);

@@ -18,6 +18,7 @@ typedef struct TrialCase {
     double of_itself;
     double of_largest; /* Of the largest expected element, or of 1 if that is more. */
     double absolute;
+    int64_t cache_bytes; /* If not 0, what the device takes the second cache to hold. */
 } TrialCase;
 
 void try_case(const TrialCase *trial_case);

@@ -111,7 +111,9 @@ static Tensor *with_epilogue(Trial *trial, Graph *graph, Tensor *x, int channel_
         Tensor *residual = floats(trial, lc_permute(graph, x, &order)->shape);
         x = lc_binary(graph, MAP_ADD, lc_unpermute(graph, residual, &order), x);
     }
-    switch (random_below(7)) {
+    switch (random_below(8)) {
+    case 5:
+        return lc_binary(graph, MAP_LEAK, x, floats(trial, per_channel));
     case 4: {
         Tensor *gate =
             lc_with_number(graph, MAP_ADD, lc_with_number(graph, MAP_MULTIPLY, x, 0.25), 0.5);
@@ -247,6 +249,39 @@ static Tensor *build_winograd(Trial *trial, Graph *graph) {
     return with_epilogue(trial, graph, lc_convolve(graph, input, weights, &window, 1), 1);
 }
 
+/* Its terms are exact, so rounding errors do not build up along a chain. */
+static Tensor *add_link(Trial *trial, Graph *graph, Tensor *x) {
+    Shape unused;
+    Window window = draw_window(&unused, 1);
+    window.rank = x->shape.rank - 2;
+    Shape weights = x->shape;
+    for (int i = 0; i < window.rank; i++) {
+        WindowAxis *axis = &window.axes[i];
+        bool fits = axis->size > 0 && tensor_dim(x, 2 + i) >= axis->size * axis->dilation;
+        *axis = fits ? *axis : (WindowAxis){1, 1, 1, 0, 0};
+        weights.dims[2 + i] = axis->size;
+    }
+    if (random_below(5) == 0) {
+        return lc_pool(graph, POOL_SUM, x, &window);
+    }
+    int64_t groups = random_below(2) == 0 ? tensor_dim(x, 1) : 1;
+    weights.dims[0] = groups > 1 ? groups : random_between(2, 18);
+    weights.dims[1] /= groups;
+    x = lc_convolve(graph, x, dense_input(trial, LICHEN_F32, weights, draw_half), &window, groups);
+    return lc_with_number(graph, MAP_MIN, lc_with_number(graph, MAP_MAX, x, -4), 4);
+}
+
+static Tensor *build_windows_in_a_row(Trial *trial, Graph *graph) {
+    Shape shape = SHAPE(random_between(1, 2), random_between(2, 5), 0, 0);
+    shape.dims[2] = random_between(60, 120);
+    shape.dims[3] = random_between(10, 24);
+    Tensor *x = image(trial, graph, shape, draw_half);
+    for (int64_t left = random_between(2, 4); left > 0; left--) {
+        x = add_link(trial, graph, x);
+    }
+    return with_epilogue(trial, graph, x, 1);
+}
+
 static Tensor *build_max_pool(Trial *trial, Graph *graph) {
     Shape shape;
     Window window = draw_window(&shape, draw_size(random_below(4) == 0 ? 150 : 20));
@@ -274,6 +309,11 @@ static void winograd(void) {
 
 static void depthwise(void) {
     try_case(&(TrialCase){build_depthwise, "conv_depthwise", .repeats = 80, .of_largest = 1e-5});
+}
+
+static void window_chains(void) {
+    try_case(&(TrialCase){build_windows_in_a_row, "conv_chain", .repeats = 16, .of_largest = 1e-5,
+                          .cache_bytes = 40 << 10});
 }
 
 static void pooling(void) {
@@ -476,10 +516,11 @@ static void copies(void) {
 
 int main(int argc, char **argv) {
     static const TestCase tests[] = {
-        TEST(matmul),       TEST(convolution), TEST(depthwise),
-        TEST(pooling),      TEST(softmax),     TEST(normalisation),
-        TEST(reduction),    TEST(copies),      TEST(each_elementwise_operation),
-        TEST(fused_chains), TEST(winograd),    TEST(recurrent_cells),
+        TEST(matmul),        TEST(convolution), TEST(depthwise),
+        TEST(pooling),       TEST(softmax),     TEST(normalisation),
+        TEST(reduction),     TEST(copies),      TEST(each_elementwise_operation),
+        TEST(fused_chains),  TEST(winograd),    TEST(recurrent_cells),
+        TEST(window_chains),
     };
     printf("instruction sets:");
     for (size_t i = 0; lc_cpu_usable_kernels(i) != NULL; i++) {

@@ -3,7 +3,7 @@
  * One inline function is compiled for each height and width. Its accumulators have names: in an
  * array, compilers leave them on the stack. */
 #include "base/integers.h"
-#include "cpu/kernels/set.h"
+#include "cpu/kernels/finish.h"
 
 /* One panel of a product. */
 typedef struct Panel {
@@ -74,25 +74,18 @@ typedef struct Panel {
                                    vec_load(&addend[(row) * pitch + (int64_t)(vector) * LANES]));  \
     }
 
+#define LEAK(row, vector)                                                                          \
+    if (IN_TILE(row, vector)) {                                                                    \
+        sum##row##vector =                                                                         \
+            vec_leak(sum##row##vector, vec_load(&slopes[(int64_t)(vector) * LANES]));              \
+    }
+
 #define CLAMP(row, vector) sum##row##vector = vec_clamp(sum##row##vector, low, high);
 
 #define STORE(row, vector)                                                                         \
     if (IN_TILE(row, vector)) {                                                                    \
         vec_store(&output[(row) * pitch + (int64_t)(vector) * LANES], sum##row##vector);           \
     }
-
-/* Finishes and stores up to `count` sums of a row, which already have their bias. */
-ALWAYS_INLINE void finish_vector(const Finish *finish, Vec sums, int64_t row, int64_t column,
-                                 int64_t count) {
-    if (finish->addend != NULL) {
-        const float *addend = finish->addend + row * finish->addend_pitch + column;
-        sums = vec_add(sums, vec_load_up_to(addend, count));
-    }
-    if (finish->clamps) {
-        sums = vec_clamp(sums, vec_splat(finish->low), vec_splat(finish->high));
-    }
-    vec_store_up_to(finish->output + row * finish->output_pitch + column, sums, count);
-}
 
 static NEVER_INLINE void finish_ragged_tile(const Panel *panel, const float *sums,
                                             int64_t first_row, int rows) {
@@ -145,6 +138,10 @@ ALWAYS_INLINE void multiply_tile(Panel *panel, int64_t first_row, const int rows
         const float *addend = finish->addend + first_row * pitch + panel->column;
         EACH_SUM(ADD_ADDEND)
     }
+    if (finish->slopes != NULL) {
+        const float *slopes = finish->slopes + panel->column;
+        EACH_SUM(LEAK)
+    }
     if (finish->clamps) {
         Vec low = vec_splat(finish->low);
         Vec high = vec_splat(finish->high);
@@ -184,7 +181,48 @@ static const float *find_panel(const Product *product, int64_t column) {
            product->first_panel_row * panel_vectors(product, column) * LANES;
 }
 
+/* ---- One row -------------------------------------------------------------------------------- */
+
+/* One panel gives a single row too few sums to keep the multipliers busy, so it takes several. */
+enum { ROW_VECTORS = 8, ROW_WIDTH = ROW_VECTORS * LANES };
+
+#define EACH_ROW_SUM(action)                                                                       \
+    action(0) action(1) action(2) action(3) action(4) action(5) action(6) action(7)
+
+#define ROW_COLUMN(vector) (column + (int64_t)(vector) * LANES)
+
+#define BEGIN_ROW_SUM(vector)                                                                      \
+    Vec sum##vector = bias != NULL ? vec_load(bias + ROW_COLUMN(vector)) : vec_splat(0);
+
+#define ACCUMULATE_ROW_SUM(vector)                                                                 \
+    sum##vector = vec_multiply_add(element,                                                        \
+                                   vec_load(weights + (vector) / TILE_VECTORS * panel_size +       \
+                                            (int64_t)((vector) % TILE_VECTORS) * LANES),           \
+                                   sum##vector);
+
+#define FINISH_ROW_SUM(vector) finish_vector(&finish, sum##vector, 0, ROW_COLUMN(vector), LANES);
+
+static void multiply_row(const Product *product, int64_t column) {
+    const Finish finish = product->finish;
+    const float *bias = finish.bias;
+    const float *weights = find_panel(product, column);
+    const int64_t panel_size = product->panel_rows * PANEL_WIDTH;
+    EACH_ROW_SUM(BEGIN_ROW_SUM)
+    for (int64_t tap = 0; tap < product->taps; tap++) {
+        const float *left = product->table[tap] + product->table_offset;
+        for (int64_t k = 0; k < product->depth; k++, weights += PANEL_WIDTH) {
+            Vec element = vec_splat(left[k]);
+            EACH_ROW_SUM(ACCUMULATE_ROW_SUM)
+        }
+    }
+    EACH_ROW_SUM(FINISH_ROW_SUM)
+}
+
 void KERNEL(lc_multiply)(const Product *product) {
+    int64_t column = 0;
+    for (; product->rows == 1 && column + ROW_WIDTH <= product->columns; column += ROW_WIDTH) {
+        multiply_row(product, column);
+    }
     /* A low tile waits for its own sums, so the rows are shared out evenly: 16 is 6 + 5 + 5. */
     int64_t tiles = (product->rows + TILE_ROWS - 1) / TILE_ROWS;
     int64_t height = product->rows / tiles;
@@ -193,7 +231,7 @@ void KERNEL(lc_multiply)(const Product *product) {
     Panel panel;
     panel.product = product;
     panel.ahead_step = (uintptr_t)divide_up(2 * sizeof(float) * PANEL_WIDTH, tiles);
-    for (int64_t column = 0; column < product->columns; column += PANEL_WIDTH) {
+    for (; column < product->columns; column += PANEL_WIDTH) {
         panel.weights = find_panel(product, column);
         panel.column = column;
         panel.width = min_i64(PANEL_WIDTH, product->columns - column);

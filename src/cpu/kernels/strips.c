@@ -1,5 +1,5 @@
 /* One loop for each elementwise operation. Bools are the floats 0 and 1. */
-#include "cpu/kernels/set.h"
+#include "cpu/kernels/finish.h"
 #include "cpu/kernels/vector_math.h"
 
 ALWAYS_INLINE Vec truth(VecMask mask) {
@@ -91,6 +91,7 @@ ALWAYS_INLINE Vec vec_negate(Vec x) {
                vec_select(vec_equal(a, vec_splat(0)), vec_splat(0), vec_splat(1)))                 \
     KERNEL_FOR(multiply_add, STRIP_MULTIPLY_ADD, vec_multiply_add(a, b, c))                        \
     KERNEL_FOR(clamp, STRIP_CLAMP, vec_clamp(a, b, c))                                             \
+    KERNEL_FOR(leak, MAP_LEAK, vec_leak(a, b))                                                     \
     KERNEL_FOR(silu, STRIP_SILU, vec_scaled_sigmoid(a, a))                                         \
     KERNEL_FOR(hard_swish, STRIP_HARD_SWISH,                                                       \
                vec_multiply(a, vec_clamp(vec_multiply_add(a, b, c), vec_splat(0), vec_splat(1))))

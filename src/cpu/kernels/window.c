@@ -1,5 +1,5 @@
 /* Depthwise convolution and pooling, with the channels along the vectors. */
-#include "cpu/kernels/set.h"
+#include "cpu/kernels/finish.h"
 
 #include <math.h>
 
@@ -21,11 +21,34 @@ typedef enum Combination { WEIGHTED_SUM, SUM, MAXIMUM } Combination;
         sum_##sum = include(combination, sum_##sum, element, tap, channel + LANE(sum), count);     \
     }
 
-#define FINISH(sum)                                                                                \
+#define ADD_ADDEND(sum)                                                                            \
+    if (IN_BLOCK(sum)) {                                                                           \
+        sum_##sum = vec_add(                                                                       \
+            sum_##sum,                                                                             \
+            vec_load_up_to(addend + PIXEL(sum) * run->finish.addend_pitch + LANE(sum), count));    \
+    }
+
+#define LEAK(sum)                                                                                  \
+    if (IN_BLOCK(sum)) {                                                                           \
+        sum_##sum = vec_leak(sum_##sum, vec_load_up_to(slopes + LANE(sum), count));                \
+    }
+
+#define STORE(sum)                                                                                 \
     if (IN_BLOCK(sum)) {                                                                           \
         vec_store_up_to(output + PIXEL(sum) * run->finish.output_pitch + LANE(sum),                \
                         finish_sum(run, combination, sum_##sum), count);                           \
     }
+
+#define FINISH_BLOCK                                                                               \
+    if (combination == WEIGHTED_SUM && run->finish.addend != NULL) {                               \
+        const float *addend = run->finish.addend + pixel * run->finish.addend_pitch + channel;     \
+        EACH_SUM(ADD_ADDEND)                                                                       \
+    }                                                                                              \
+    if (combination == WEIGHTED_SUM && run->finish.slopes != NULL) {                               \
+        const float *slopes = run->finish.slopes + channel;                                        \
+        EACH_SUM(LEAK)                                                                             \
+    }                                                                                              \
+    EACH_SUM(STORE)
 
 ALWAYS_INLINE Vec begin_sum(const WindowRun *run, Combination combination, int64_t channel,
                             int64_t count) {
@@ -61,7 +84,7 @@ ALWAYS_INLINE void combine_block(const WindowRun *run, const Combination combina
         const float *input = tap->input + offset;
         EACH_SUM(INCLUDE)
     }
-    EACH_SUM(FINISH)
+    FINISH_BLOCK
 }
 
 /* Four pixels with three sliding taps read six inputs, and not twelve. Each sum still takes its
@@ -103,7 +126,7 @@ ALWAYS_INLINE void slide_block(const WindowRun *run, int64_t pixel, int64_t chan
         SLIDE(0, sum_0, sum_2, sum_4, sum_6)
         SLIDE(1, sum_1, sum_3, sum_5, sum_7)
     }
-    EACH_SUM(FINISH)
+    FINISH_BLOCK
 }
 
 ALWAYS_INLINE void combine_pixels(const WindowRun *run, const Combination combination,

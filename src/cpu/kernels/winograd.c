@@ -3,7 +3,7 @@
  * F(2,3) interpolates at 0, 1, -1 and infinity. F(4,3) takes 0, +-A, +-B and infinity, which have a
  * quarter of the rounding error of the usual +-1 and +-2. */
 #include "base/integers.h"
-#include "cpu/kernels/set.h"
+#include "cpu/kernels/finish.h"
 
 #define A 0.625F
 #define B 1.5F
@@ -122,16 +122,6 @@ void KERNEL(lc_winograd_spread)(int tile, const float *const *pixels, int64_t ch
     }
 }
 
-ALWAYS_INLINE void finish_pixel(const Finish *finish, Vec sum, int64_t pixel, int64_t channel,
-                                int64_t count) {
-    if (finish->addend != NULL) {
-        sum = vec_add(
-            sum, vec_load_up_to(finish->addend + pixel * finish->addend_pitch + channel, count));
-    }
-    vec_store_up_to(finish->output + pixel * finish->output_pitch + channel,
-                    vec_clamp(sum, vec_splat(finish->low), vec_splat(finish->high)), count);
-}
-
 ALWAYS_INLINE void gather_vector(const int tile, const WinogradTile *target, int64_t channel,
                                  int64_t count) {
     const int side = tile + 2;
@@ -147,8 +137,8 @@ ALWAYS_INLINE void gather_vector(const int tile, const WinogradTile *target, int
     for (int64_t row = 0; row < target->height; row++) {
         transform_products(tile, rows + row * WINOGRAD_SIDE, line, 1);
         EACH_PLACE(min_i64(tile, target->width),
-                   finish_pixel(&target->finish, vec_add(line[place], biases),
-                                row * target->image_width + place, channel, count))
+                   finish_vector(&target->finish, vec_add(line[place], biases),
+                                 row * target->image_width + place, channel, count))
     }
 }
 
