@@ -111,7 +111,7 @@ def test_batch_matmul_with_a_scale_for_each_column():
     check_product("BATCH_MATMUL", "dynamic_channels", inputs, options("BatchMatMulOptions"))
 
 
-@pytest.mark.parametrize("output", [output_of("int8"), result(np.int32, scale=(1.9 / 128) ** 2)])
+@pytest.mark.parametrize("output", [output_of("int8"), result(np.int32)])
 def test_batch_matmul_of_two_activations(output):
     inputs = [activations(np.int8, 2, 5, 6), activations(np.int8, 2, 6, 4)]
     check("BATCH_MATMUL", inputs, [output], options("BatchMatMulOptions"))

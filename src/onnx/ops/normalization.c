@@ -1,5 +1,5 @@
 /* Operators that rescale a tensor by statistics along some of its axes. */
-#include "graph/window.h"
+#include "graph/local_response.h"
 #include "onnx/operator.h"
 
 static double epsilon_of(const Op *op) {
@@ -189,26 +189,13 @@ static Tensor *lower_lp_norm(const Op *op) {
                      lc_select(graph, is_zero, lc_scalar(graph, x->type, 1), norm));
 }
 
-/* Sums over neighbouring channels, by pooling with the channels and the positions exchanged. */
-static Tensor *sum_across_channels(Graph *graph, Tensor *x, int64_t size) {
-    Shape flat = SHAPE(tensor_dim(x, 0), tensor_dim(x, 1), shape_span(&x->shape, 2, x->shape.rank));
-    Window window = {.rank = 1, .axes = {{size, 1, 1, (size - 1) / 2, size / 2}}};
-    Tensor *exchanged = lc_move_axis(graph, lc_reshape(graph, x, flat), 1, 2);
-    Tensor *sums = lc_pool(graph, POOL_SUM, exchanged, &window);
-    return lc_reshape(graph, lc_move_axis(graph, sums, 2, 1), x->shape);
-}
-
 static Tensor *lower_lrn(const Op *op) {
-    Graph *graph = op->graph;
-    Tensor *x = op_input(op, 0);
-    lc_require_rank(graph, x, "the input", 2, MAX_RANK);
     int64_t size = lc_op_size(op, "size");
-    Tensor *energy =
-        lc_with_number(graph, MAP_MULTIPLY, sum_across_channels(graph, square(graph, x), size),
-                       lc_op_real(op, "alpha", 1e-4F) / (double)size);
-    Tensor *base = lc_with_number(graph, MAP_ADD, energy, lc_op_real(op, "bias", 1));
-    return lc_binary(graph, MAP_DIVIDE, x,
-                     lc_with_number(graph, MAP_POWER, base, lc_op_real(op, "beta", 0.75)));
+    LocalResponse response = {.size = size,
+                              .bias = lc_op_real(op, "bias", 1),
+                              .alpha = lc_op_real(op, "alpha", 1e-4F) / (double)size,
+                              .beta = lc_op_real(op, "beta", 0.75)};
+    return lc_normalize_locally(op->graph, op_input(op, 0), response);
 }
 
 #define BATCH "epsilon is_test<7 momentum spatial<9 training_mode"

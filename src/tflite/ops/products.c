@@ -176,7 +176,9 @@ static Tensor *multiply_codes(const LiteOp *op, const LiteProduct *product) {
         input.zero = lc_scalar(graph, declared->type, (double)declared->zero_point);
     }
     if (lc_lite_declared_output(op, 0)->type == LICHEN_I32 && product->kind == PRODUCT_MATMUL) {
-        return integer_sums(graph, product, input, product->weights, product->bias);
+        /* This is TensorFlow's own product of integers, which knows no zero points. */
+        return integer_sums(graph, product, (Quantized){.codes = input.codes},
+                            (Quantized){.codes = product->weights.codes}, product->bias);
     }
     Tensor *scale = product->weights.scale == NULL ? NULL : channel_scale(graph, product);
     if (declared->scale == 0 || scale == NULL) {
