@@ -16,6 +16,17 @@ typedef struct IndexingAttributes {
     uint32_t indexed_axes;
 } IndexingAttributes;
 
+static bool fail_for_index(const Call *call, int64_t index, int64_t size) {
+    return lc_fail(call->error, LICHEN_ERROR_INPUT,
+                   "index %" PRId64 " is out of range for an axis of size %" PRId64, index, size);
+}
+
+static void require_indices(Graph *graph, const Tensor *indices) {
+    if (!type_is_integer(indices->type)) {
+        lc_reject(graph, "the indices are %s; expected an integer type", type_name(indices->type));
+    }
+}
+
 /* Sets how many elements into the addressed tensor the block for `position` begins. */
 static bool locate_block(const Node *node, const Call *call, const int64_t *position,
                          int64_t *start) {
@@ -31,9 +42,7 @@ static bool locate_block(const Node *node, const Call *call, const int64_t *posi
             memcpy(&index, (const char *)call->data[operand++] + offset, sizeof index);
         }
         if (index < -size || index >= size) {
-            return lc_fail(call->error, LICHEN_ERROR_INPUT,
-                           "index %" PRId64 " is out of range for an axis of size %" PRId64, index,
-                           size);
+            return fail_for_index(call, index, size);
         }
         *start += (index < 0 ? index + size : index) * addressed->strides[axis];
     }
@@ -145,10 +154,7 @@ static Tensor *add_node(Graph *graph, ScatterOp op, Tensor *input, const Address
         if (indices == NULL) {
             continue;
         }
-        if (!type_is_integer(indices->type)) {
-            lc_reject(graph, "the indices are %s; expected an integer type",
-                      type_name(indices->type));
-        }
+        require_indices(graph, indices);
         inputs[count++] =
             lc_broadcast(graph, lc_cast(graph, indices, LICHEN_I64), addresses->shape);
         attributes.indexed_axes |= 1U << axis;
@@ -185,4 +191,47 @@ Tensor *lc_scatter_at(Graph *graph, ScatterOp op, Tensor *input, const Addresses
     }
     return add_node(graph, op, lc_row_major(graph, input), addresses, lc_row_major(graph, updates),
                     &input->shape);
+}
+
+Addresses lc_tuple_addresses(Graph *graph, const Tensor *data, Tensor *indices,
+                             int64_t batch_rank) {
+    lc_require_rank(graph, indices, "\"indices\"", 1, MAX_RANK);
+    int last = indices->shape.rank - 1;
+    int64_t length = tensor_dim(indices, -1);
+    if (batch_rank < 0 || batch_rank > last || batch_rank + length > data->shape.rank) {
+        lc_reject(graph, "indices of shape %s with %" PRId64 " batch axes do not fit the shape %s",
+                  lc_shape_text(&indices->shape).text, batch_rank,
+                  lc_shape_text(&data->shape).text);
+    }
+    Addresses addresses = {.shape = indices->shape, .axis_count = (int)(batch_rank + length)};
+    addresses.shape.rank = last;
+    for (int64_t i = 0; i < length; i++) {
+        Tensor *coordinate = lc_slice(graph, indices, last, i, 1, 1);
+        addresses.indices[batch_rank + i] = lc_squeeze(graph, coordinate, last);
+    }
+    return addresses;
+}
+
+static bool run_check(const Node *node, const Call *call) {
+    const Tensor *list = node->operands[0];
+    int64_t size = *(const int64_t *)node->attributes;
+    int64_t count = tensor_dim(list, 0);
+    Number *indices = call_output(node, call, 0);
+    lc_load_numbers(list->type, call->data[0], list->strides[0], count, indices);
+    for (int64_t i = 0; i < count; i++) {
+        if (indices[i].integer < 0 || indices[i].integer >= size) {
+            return fail_for_index(call, indices[i].integer, size);
+        }
+    }
+    return true;
+}
+
+Tensor *lc_checked_indices(Graph *graph, Tensor *indices, int64_t size) {
+    static const Primitive check = {
+        .name = "check_indices", .attributes_size = sizeof size, .reference = run_check};
+    require_indices(graph, indices);
+    Tensor *list = lc_reshape(graph, indices, SHAPE(tensor_count(indices)));
+    Tensor *checked = lc_add_simple_node(graph, &check, &size, &list, 1,
+                                         lc_new_tensor(graph, LICHEN_I64, &list->shape, NULL));
+    return lc_reshape(graph, checked, indices->shape);
 }

@@ -14,6 +14,13 @@ typedef struct Addresses {
     Tensor *indices[MAX_RANK];
 } Addresses;
 
+/* The last axis of `indices` holds coordinates in `data`, which follow those of the batch. */
+Addresses lc_tuple_addresses(Graph *graph, const Tensor *data, Tensor *indices, int64_t batch_rank);
+
+/* The indices as int64, for formats in which none counts from the end: one that is negative, or not
+ * below `size`, fails the run. */
+Tensor *lc_checked_indices(Graph *graph, Tensor *indices, int64_t size);
+
 /* The addressed blocks: [addresses' shape..., block...]. */
 Tensor *lc_gather_at(Graph *graph, Tensor *input, const Addresses *addresses);
 

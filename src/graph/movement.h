@@ -10,6 +10,15 @@ Tensor *lc_concat(Graph *graph, Tensor *const *inputs, int count, int axis);
  * one out of range fails the run. */
 Tensor *lc_gather(Graph *graph, Tensor *input, Tensor *indices, int axis);
 
+/* Repeats the whole of an axis, which is counted from the start. */
+Tensor *lc_tile(Graph *graph, Tensor *x, int axis, int64_t times);
+
+/* lc_select, for strings and complex numbers too. */
+Tensor *lc_select_any(Graph *graph, Tensor *condition, Tensor *a, Tensor *b);
+
+/* The same bytes as another type. A narrower one adds a last axis, and a wider one consumes it. */
+Tensor *lc_bit_cast(Graph *graph, Tensor *input, lichen_type type);
+
 typedef enum PadMode {
     PAD_CONSTANT,
     PAD_EDGE,      /* a a | a b c | c c */
@@ -37,6 +46,10 @@ bool lc_find_margins(Graph *graph, Tensor *tensor, Margins *margins);
 
 /* The int64 numbers from 0 up to `count`. */
 Tensor *lc_iota(Graph *graph, int64_t count);
+
+/* The numbers from `start` up to, but without, `limit`. It reads all three scalars. Floats are
+ * counted in `precision`, which decides whether one within rounding of the limit is among them. */
+Tensor *lc_range(Graph *graph, Tensor *start, Tensor *limit, Tensor *step, lichen_type precision);
 
 /* ---- Nodes ---------------------------------------------------------------------------------- */
 

@@ -17,6 +17,31 @@ Axes lc_checked_axes(Graph *graph, Integers axes, int rank) {
     return checked;
 }
 
+AxisSet lc_axis_set(Graph *graph, Integers axes, int rank) {
+    AxisSet set = 0;
+    for (int64_t i = 0; i < axes.count; i++) {
+        set |= 1U << lc_checked_axis(graph, axes.items[i], rank);
+    }
+    return set;
+}
+
+Tensor *lc_squeeze_axes(Graph *graph, Tensor *tensor, AxisSet axes) {
+    for (int axis = tensor->shape.rank - 1; axis >= 0; axis--) {
+        if ((axes >> axis & 1) != 0) {
+            tensor = lc_squeeze(graph, tensor, axis);
+        }
+    }
+    return tensor;
+}
+
+Tensor *lc_squeeze_listed(Graph *graph, Tensor *tensor, Integers axes) {
+    AxisSet removed = lc_axis_set(graph, axes, tensor->shape.rank);
+    for (int axis = 0; axis < tensor->shape.rank && axes.count == 0; axis++) {
+        removed |= tensor_dim(tensor, axis) == 1 ? 1U << axis : 0;
+    }
+    return lc_squeeze_axes(graph, tensor, removed);
+}
+
 Axes lc_axis_range(int first, int end) {
     Axes axes = {0};
     for (int axis = first; axis < end; axis++) {

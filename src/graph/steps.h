@@ -19,6 +19,13 @@ typedef struct Axes {
 
 Axes lc_checked_axes(Graph *graph, Integers axes, int rank);
 
+/* The same for a list that may repeat an axis. */
+AxisSet lc_axis_set(Graph *graph, Integers axes, int rank);
+
+/* These remove axes of size 1. An empty list stands for all that there are. */
+Tensor *lc_squeeze_axes(Graph *graph, Tensor *tensor, AxisSet axes);
+Tensor *lc_squeeze_listed(Graph *graph, Tensor *tensor, Integers axes);
+
 /* The axes from `first` up to, but without, `end`. */
 Axes lc_axis_range(int first, int end);
 

@@ -95,26 +95,8 @@ static Tensor *lower_is_inf(const Op *op) {
                      lc_with_number(graph, MAP_EQUAL, x, low));
 }
 
-/* The place of each element in row-major order, counted from `first`. */
-static Tensor *element_places(Graph *graph, const Tensor *tensor, int64_t first) {
-    int64_t count = tensor_count(tensor);
-    Tensor *places = lc_slice(graph, lc_iota(graph, first + count), 0, first, count, 1);
-    return lc_reshape(graph, places, tensor->shape);
-}
-
 static Tensor *lower_where(const Op *op) {
-    Graph *graph = op->graph;
-    Tensor *a = op_input(op, 1);
-    Tensor *b = op_input(op, 2);
-    if (type_is_number(a->type)) {
-        return lc_select(graph, op_input(op, 0), a, b);
-    }
-    /* A map cannot hold strings or complex numbers, so it selects their places. */
-    Tensor *places = lc_select(graph, op_input(op, 0), element_places(graph, a, 0),
-                               element_places(graph, b, tensor_count(a)));
-    Tensor *lists[] = {lc_reshape(graph, a, SHAPE(tensor_count(a))),
-                       lc_reshape(graph, b, SHAPE(tensor_count(b)))};
-    return lc_gather(graph, lc_concat(graph, lists, 2, 0), places, 0);
+    return lc_select_any(op->graph, op_input(op, 0), op_input(op, 1), op_input(op, 2));
 }
 
 static Tensor *apply_bound(const Op *op, MapOp kind, Tensor *x, const char *name, int index) {

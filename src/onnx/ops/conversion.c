@@ -1,9 +1,8 @@
 /* Operators that keep their input's numbers or bits, and at most change its type. */
+#include "graph/movement.h"
 #include "graph/quantize.h"
 #include "graph/strings.h"
 #include "onnx/operator.h"
-
-#include <string.h>
 
 static Tensor *lower_identity(const Op *op) {
     return op_input(op, 0);
@@ -85,32 +84,19 @@ static Tensor *lower_cast_like(const Op *op) {
     return cast(op, op_input(op, 1)->type);
 }
 
-static bool copy_bits(const Node *node, const Call *call) {
-    const Tensor *input = node->operands[0];
-    memcpy(call_output(node, call, 0), call->data[0],
-           (size_t)(tensor_count(input) * type_size(input->type)));
-    return true;
-}
-
 static int stored_bits(lichen_type type) {
     return type == LICHEN_BOOL ? 8 : lc_type_info(type)->bits;
 }
 
-/* It copies, since fusion takes all views of a buffer to have one type. */
 static Tensor *lower_bit_cast(const Op *op) {
-    static const Primitive primitive = {.name = "bit cast", .reference = copy_bits};
-    Graph *graph = op->graph;
     lc_op_require(op, "to");
     lichen_type type = lc_op_type(op, "to", LICHEN_TYPE_UNKNOWN);
-    Tensor *x = lc_row_major(graph, op_input(op, 0));
-    if (stored_bits(type) != stored_bits(x->type) || type == LICHEN_STRING ||
-        x->type == LICHEN_STRING) {
-        lc_reject(graph, "cannot read the bits of %s as %s; expected numbers of the same width",
+    Tensor *x = op_input(op, 0);
+    if (stored_bits(type) != stored_bits(x->type)) {
+        lc_reject(op->graph, "cannot read the bits of %s as %s; expected numbers of the same width",
                   type_name(x->type), type_name(type));
     }
-    /* A bool must end up as 0 or 1. */
-    Tensor *bits = lc_new_tensor(graph, type == LICHEN_BOOL ? LICHEN_U8 : type, &x->shape, NULL);
-    return lc_cast(graph, lc_add_simple_node(graph, &primitive, NULL, &x, 1, bits), type);
+    return lc_bit_cast(op->graph, x, type);
 }
 
 static const Operator rows[] = {

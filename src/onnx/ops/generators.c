@@ -2,8 +2,6 @@
 #include "graph/movement.h"
 #include "onnx/operator.h"
 
-#include <math.h>
-
 static Tensor *lower_constant_of_shape(const Op *op) {
     Graph *graph = op->graph;
     Integers dims = lc_op_input_integers(op, 0);
@@ -17,45 +15,9 @@ static Tensor *lower_constant_of_shape(const Op *op) {
     return lc_broadcast(graph, lc_constant(graph, fill->type, SCALAR_SHAPE, fill->data), shape);
 }
 
-/* As a real, since it may be past any integer. It is infinite or NaN if the step is 0. */
-static double count_steps(Graph *graph, Tensor *start, Tensor *limit, Tensor *step) {
-    if (type_is_float(start->type)) {
-        double first = lc_read_real(graph, start);
-        double end = lc_read_real(graph, limit);
-        return ceil((end - first) / lc_read_real(graph, step));
-    }
-    int64_t first = lc_read_integer(graph, start);
-    int64_t end = lc_read_integer(graph, limit);
-    int64_t delta = lc_read_integer(graph, step);
-    if (delta == 0) {
-        return NAN;
-    }
-    if (delta > 0 ? end <= first : end >= first) {
-        return 0;
-    }
-    uint64_t span = delta > 0 ? (uint64_t)end - (uint64_t)first : (uint64_t)first - (uint64_t)end;
-    uint64_t count = (span - 1) / (delta > 0 ? (uint64_t)delta : 0 - (uint64_t)delta) + 1;
-    return (double)count;
-}
-
 static Tensor *lower_range(const Op *op) {
-    Graph *graph = op->graph;
-    Tensor *start = lc_op_scalar(op, 0);
-    Tensor *limit = lc_op_scalar(op, 1);
-    Tensor *step = lc_op_scalar(op, 2);
-    lc_require_same_type(graph, start, limit);
-    double count = count_steps(graph, start, limit, step);
-    if (!isfinite(count) || count > (double)MAX_ELEMENTS) {
-        lc_reject(graph, "the step is 0, a number is not finite, or the range has more than 2^48 "
-                         "elements");
-    }
-    /* A narrow float could not tell the later positions apart. */
-    lichen_type type =
-        type_is_float(start->type) && type_size(start->type) < 4 ? LICHEN_F32 : start->type;
-    Tensor *positions = lc_cast(graph, lc_iota(graph, count > 0 ? (int64_t)count : 0), type);
-    Tensor *offsets = lc_binary(graph, MAP_MULTIPLY, positions, lc_cast(graph, step, type));
-    return lc_cast(graph, lc_binary(graph, MAP_ADD, offsets, lc_cast(graph, start, type)),
-                   start->type);
+    return lc_range(op->graph, lc_op_scalar(op, 0), lc_op_scalar(op, 1), lc_op_scalar(op, 2),
+                    LICHEN_F64);
 }
 
 /* The column minus the row, over the last two axes. */

@@ -20,33 +20,14 @@ static Addresses element_addresses(const Op *op) {
     return addresses;
 }
 
-/* The last axis of the indices holds coordinates, which follow those of the batch. */
-static Addresses tuple_addresses(const Op *op) {
-    Graph *graph = op->graph;
-    const Tensor *data = op_input(op, 0);
-    Tensor *indices = op_input(op, 1);
-    lc_require_rank(graph, indices, "\"indices\"", 1, MAX_RANK);
-    int last = indices->shape.rank - 1;
-    int64_t batch_rank = lc_op_integer(op, "batch_dims", 0);
-    int64_t length = tensor_dim(indices, last);
-    if (batch_rank < 0 || batch_rank > last || batch_rank + length > data->shape.rank) {
-        lc_reject(graph, "indices of shape %s with %" PRId64 " batch axes do not fit the shape %s",
-                  lc_shape_text(&indices->shape).text, batch_rank,
-                  lc_shape_text(&data->shape).text);
-    }
-    Addresses addresses = {.shape = indices->shape, .axis_count = (int)(batch_rank + length)};
-    addresses.shape.rank = last;
-    for (int64_t i = 0; i < length; i++) {
-        Tensor *coordinate = lc_slice(graph, indices, last, i, 1, 1);
-        addresses.indices[batch_rank + i] = lc_squeeze(graph, coordinate, last);
-    }
-    return addresses;
-}
-
 enum { BY_ELEMENT, BY_TUPLE };
 
 static Addresses addresses_of(const Op *op) {
-    return op->variant == BY_TUPLE ? tuple_addresses(op) : element_addresses(op);
+    if (op->variant == BY_ELEMENT) {
+        return element_addresses(op);
+    }
+    return lc_tuple_addresses(op->graph, op_input(op, 0), op_input(op, 1),
+                              lc_op_integer(op, "batch_dims", 0));
 }
 
 static Tensor *lower_gather_at(const Op *op) {

@@ -10,24 +10,11 @@ static AxisSet reduced_axes(const Op *op) {
     if (axes.count == 0) {
         return lc_op_flag(op, "noop_with_empty_axes", false) ? 0 : lc_axis_range(0, rank).set;
     }
-    AxisSet set = 0;
-    for (int64_t i = 0; i < axes.count; i++) {
-        set |= 1U << lc_checked_axis(op->graph, axes.items[i], rank);
-    }
-    return set;
+    return lc_axis_set(op->graph, axes, rank);
 }
 
 static Tensor *apply_keepdims(const Op *op, Tensor *reduced, AxisSet axes) {
-    if (lc_op_flag(op, "keepdims", true)) {
-        return reduced;
-    }
-    Shape shape = SCALAR_SHAPE;
-    for (int axis = 0; axis < reduced->shape.rank; axis++) {
-        if ((axes >> axis & 1) == 0) {
-            shape.dims[shape.rank++] = reduced->shape.dims[axis];
-        }
-    }
-    return lc_reshape(op->graph, reduced, shape);
+    return lc_op_flag(op, "keepdims", true) ? reduced : lc_squeeze_axes(op->graph, reduced, axes);
 }
 
 static Tensor *reduce(const Op *op, ReduceOp kind, Tensor *x) {

@@ -71,18 +71,7 @@ static Tensor *lower_flatten(const Op *op) {
 }
 
 static Tensor *lower_squeeze(const Op *op) {
-    Tensor *x = op_input(op, 0);
-    Integers axes = lc_op_list(op, "axes", 1);
-    AxisSet removed = 0;
-    for (int64_t i = 0; i < axes.count; i++) {
-        removed |= 1U << lc_checked_axis(op->graph, axes.items[i], x->shape.rank);
-    }
-    for (int axis = x->shape.rank - 1; axis >= 0; axis--) {
-        if (axes.count > 0 ? (removed >> axis & 1) != 0 : tensor_dim(x, axis) == 1) {
-            x = lc_squeeze(op->graph, x, axis);
-        }
-    }
-    return x;
+    return lc_squeeze_listed(op->graph, op_input(op, 0), lc_op_list(op, "axes", 1));
 }
 
 static Tensor *lower_unsqueeze(const Op *op) {

@@ -142,25 +142,12 @@ static Tensor *lower_pad(const Op *op) {
     return lc_pad(op->graph, x, before, after, mode, pad_value(op));
 }
 
-static Tensor *repeat_axis(Graph *graph, Tensor *x, int axis, int64_t times) {
-    if (times == 1) {
-        return x;
-    }
-    Tensor *one = lc_unsqueeze(graph, x, axis);
-    Shape all = one->shape;
-    all.dims[axis] = times;
-    Tensor *copies = lc_broadcast(graph, one, all);
-    Shape joined = x->shape;
-    joined.dims[axis] *= times;
-    return lc_reshape(graph, copies, joined);
-}
-
 static Tensor *lower_tile(const Op *op) {
     Tensor *x = op_input(op, 0);
     Integers repeats = lc_op_input_integers(op, 1);
     lc_op_require_count(op, "repeats", repeats.count, x->shape.rank);
     for (int axis = x->shape.rank - 1; axis >= 0; axis--) {
-        x = repeat_axis(op->graph, x, axis, repeats.items[axis]);
+        x = lc_tile(op->graph, x, axis, repeats.items[axis]);
     }
     return x;
 }
@@ -170,7 +157,7 @@ static Tensor *lower_tile_one_axis(const Op *op) {
     Tensor *x = op_input(op, 0);
     int64_t times = lc_read_integer(graph, op_input(op, 1));
     int axis = lc_checked_axis(graph, lc_read_integer(graph, op_input(op, 2)), x->shape.rank);
-    return repeat_axis(graph, x, axis, times);
+    return lc_tile(graph, x, axis, times);
 }
 
 static const Operator rows[] = {
