@@ -2,12 +2,23 @@
 
 /* One for each file in ops/. */
 #define EACH_FAMILY(FAMILY)                                                                        \
+    FAMILY(arithmetic)                                                                             \
     FAMILY(control)                                                                                \
     FAMILY(conversion)                                                                             \
     FAMILY(convolution)                                                                            \
+    FAMILY(functions)                                                                              \
+    FAMILY(generators)                                                                             \
+    FAMILY(indexing)                                                                               \
+    FAMILY(joining)                                                                                \
     FAMILY(linear)                                                                                 \
+    FAMILY(logic)                                                                                  \
     FAMILY(pooling)                                                                                \
+    FAMILY(reductions)                                                                             \
     FAMILY(resize)                                                                                 \
+    FAMILY(segments)                                                                               \
+    FAMILY(shapes)                                                                                 \
+    FAMILY(slicing)                                                                                \
+    FAMILY(spacing)                                                                                \
     FAMILY(variables)
 
 #define DECLARE_FAMILY(name) extern const LiteFamily lc_lite_##name;

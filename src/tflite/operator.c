@@ -29,6 +29,24 @@ Integers lc_lite_input_integers(const LiteOp *op, int index) {
     return (Integers){lc_read_integers(op->graph, input), tensor_count(input), true};
 }
 
+const int64_t *lc_lite_counted_integers(const LiteOp *op, int index, int64_t count) {
+    int64_t found = tensor_count(lite_input(op, index));
+    if (found != count) {
+        lc_reject(op->graph, "input %d has %" PRId64 " elements; expected %" PRId64, index, found,
+                  count);
+    }
+    return lc_lite_input_integers(op, index).items;
+}
+
+Shape lc_lite_input_shape(const LiteOp *op, int index) {
+    int64_t rank = tensor_count(lite_input(op, index));
+    return lc_checked_shape(op->graph, lc_lite_input_integers(op, index).items, rank);
+}
+
+int lc_lite_input_axis(const LiteOp *op, int index, int rank) {
+    return lc_checked_axis(op->graph, lc_read_integer(op->graph, lite_input(op, index)), rank);
+}
+
 void lc_lite_set_state(const LiteOp *op, int input, Tensor *value) {
     int place = op->output_count;
     for (int i = 0; i < input; i++) {

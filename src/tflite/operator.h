@@ -99,6 +99,16 @@ const LiteTensor *lc_lite_declared_output(const LiteOp *op, int index);
  * one for each output. See lc_read_integers for what reading them costs. */
 Integers lc_lite_input_integers(const LiteOp *op, int index);
 
+/* The same for an input that must have `count` elements, for a shape, and for an axis. */
+const int64_t *lc_lite_counted_integers(const LiteOp *op, int index, int64_t count);
+Shape lc_lite_input_shape(const LiteOp *op, int index);
+int lc_lite_input_axis(const LiteOp *op, int index, int rank);
+
+/* An input of one element, without its axes. */
+static inline Tensor *lite_scalar_input(const LiteOp *op, int index) {
+    return lc_reshape(op->graph, lite_input(op, index), SCALAR_SHAPE);
+}
+
 /* Does nothing if the node has fewer outputs. */
 static inline void lite_set_output(const LiteOp *op, int index, Tensor *output) {
     if (index < op->output_count) {
@@ -161,5 +171,14 @@ Tensor *lc_lite_to_reals(Graph *graph, Tensor *tensor, const LiteTensor *declare
 
 /* The reverse, for float32. Any other is returned as it is. */
 Tensor *lc_lite_from_reals(Graph *graph, Tensor *reals, const LiteTensor *declared);
+
+/* What `takes_reals` does, for one input and for the first output. */
+static inline Tensor *lite_real_input(const LiteOp *op, int index) {
+    return lc_lite_to_reals(op->graph, lite_input(op, index), lc_lite_declared_input(op, index));
+}
+
+static inline Tensor *lite_stored_result(const LiteOp *op, Tensor *reals) {
+    return lc_lite_from_reals(op->graph, reals, lc_lite_declared_output(op, 0));
+}
 
 #endif
