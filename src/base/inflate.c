@@ -20,6 +20,7 @@ typedef struct Inflater {
     uint8_t *output;
     size_t written;
     size_t output_size;
+    size_t enough; /* It stops once it has written this much. */
 } Inflater;
 
 /* A canonical Huffman code. */
@@ -206,7 +207,7 @@ static void copy_match(Inflater *inflater, unsigned symbol, const Code *distance
     if (symbol > 285) {
         reject(inflater, "a length is undefined");
     }
-    size_t length = symbol == 285 ? 258 : 3 + take_magnitude(inflater, symbol - 257, 2);
+    size_t length = symbol == 285 ? LONGEST_MATCH : 3 + take_magnitude(inflater, symbol - 257, 2);
     unsigned distance_symbol = take_symbol(inflater, distances);
     size_t distance = 1 + take_magnitude(inflater, distance_symbol, 1);
     if (distance_symbol > 29 || distance > inflater->written) {
@@ -221,7 +222,7 @@ static void copy_match(Inflater *inflater, unsigned symbol, const Code *distance
 }
 
 static void inflate_coded_block(Inflater *inflater, const Code *literals, const Code *distances) {
-    for (;;) {
+    while (inflater->written < inflater->enough) {
         unsigned symbol = take_symbol(inflater, literals);
         if (symbol < END_OF_BLOCK) {
             *claim_output(inflater, 1) = (uint8_t)symbol;
@@ -245,36 +246,53 @@ static void copy_stored_block(Inflater *inflater) {
     if (size > (size_t)(inflater->end - inflater->next)) {
         reject(inflater, "it ends early");
     }
-    memcpy(claim_output(inflater, size), inflater->next, size);
+    size_t wanted = inflater->enough - inflater->written;
+    size_t copied = size < wanted ? size : wanted;
+    memcpy(claim_output(inflater, copied), inflater->next, copied);
     inflater->next += size;
 }
 
-void lc_inflate(Attempt *attempt, const uint8_t *stream, size_t stream_size, uint8_t *output,
-                size_t output_size) {
+static void inflate_blocks(Inflater *inflater) {
     enum { STORED, FIXED, DYNAMIC };
-    Inflater inflater = {.attempt = attempt, .next = stream, .end = stream + stream_size};
-    inflater.output = output;
-    inflater.output_size = output_size;
     Code literals;
     Code distances;
     Code fixed_literals;
     Code fixed_distances;
-    build_fixed_codes(&inflater, &fixed_literals, &fixed_distances);
-    for (bool is_last = false; !is_last;) {
-        is_last = take_bits(&inflater, 1) != 0;
-        unsigned kind = take_bits(&inflater, 2);
+    build_fixed_codes(inflater, &fixed_literals, &fixed_distances);
+    for (bool is_last = false; !is_last && inflater->written < inflater->enough;) {
+        is_last = take_bits(inflater, 1) != 0;
+        unsigned kind = take_bits(inflater, 2);
         if (kind == STORED) {
-            copy_stored_block(&inflater);
+            copy_stored_block(inflater);
         } else if (kind == FIXED) {
-            inflate_coded_block(&inflater, &fixed_literals, &fixed_distances);
+            inflate_coded_block(inflater, &fixed_literals, &fixed_distances);
         } else if (kind == DYNAMIC) {
-            take_dynamic_codes(&inflater, &literals, &distances);
-            inflate_coded_block(&inflater, &literals, &distances);
+            take_dynamic_codes(inflater, &literals, &distances);
+            inflate_coded_block(inflater, &literals, &distances);
         } else {
-            reject(&inflater, "a block is of an undefined kind");
+            reject(inflater, "a block is of an undefined kind");
         }
     }
-    if (inflater.written < output_size) {
+}
+
+static void inflate_until(Attempt *attempt, const uint8_t *stream, size_t stream_size,
+                          uint8_t *output, size_t output_size, size_t enough) {
+    Inflater inflater = {.attempt = attempt, .next = stream, .end = stream + stream_size};
+    inflater.output = output;
+    inflater.output_size = output_size;
+    inflater.enough = enough;
+    inflate_blocks(&inflater);
+    if (inflater.written < output_size && inflater.written < enough) {
         reject(&inflater, "it falls short of its stated size");
     }
+}
+
+void lc_inflate(Attempt *attempt, const uint8_t *stream, size_t stream_size, uint8_t *output,
+                size_t output_size) {
+    inflate_until(attempt, stream, stream_size, output, output_size, SIZE_MAX);
+}
+
+void lc_inflate_head(Attempt *attempt, const uint8_t *stream, size_t stream_size, uint8_t *output,
+                     size_t head_size) {
+    inflate_until(attempt, stream, stream_size, output, head_size + LONGEST_MATCH, head_size);
 }

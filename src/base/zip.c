@@ -189,22 +189,27 @@ Zip lc_zip_open(Attempt *attempt, const FileContent *content) {
 
 /* ---- Members -------------------------------------------------------------------------------- */
 
+/* Not zeroed, so that a false size costs only the pages that the stream really fills. */
+static uint8_t *allocate(Attempt *attempt, Arena *arena, size_t size) {
+    uint8_t *bytes = lc_arena_allocate(arena, size, CACHE_LINE);
+    if (bytes == NULL) {
+        lc_fail_memory(attempt->error, size);
+        lc_abandon_as_is(attempt);
+    }
+    return bytes;
+}
+
 static const uint8_t *inflate_member(Attempt *attempt, const ZipMember *member,
                                      const uint8_t *packed, Arena *arena) {
     if (member->size / MAX_DEFLATE_RATIO > member->packed_size) {
         reject(attempt, "a member's sizes disagree");
     }
-    /* Not zeroed, so that a false size costs only the pages that the stream really fills. */
-    uint8_t *bytes = lc_arena_allocate(arena, (size_t)member->size, CACHE_LINE);
-    if (bytes == NULL) {
-        lc_fail_memory(attempt->error, (size_t)member->size);
-        lc_abandon_as_is(attempt);
-    }
+    uint8_t *bytes = allocate(attempt, arena, (size_t)member->size);
     lc_inflate(attempt, packed, (size_t)member->packed_size, bytes, (size_t)member->size);
     return bytes;
 }
 
-FileContent lc_zip_read(Attempt *attempt, const Zip *zip, const ZipMember *member, Arena *arena) {
+static const uint8_t *packed_bytes(Attempt *attempt, const Zip *zip, const ZipMember *member) {
     if (member->is_encrypted) {
         lc_abandon(attempt, LICHEN_ERROR_UNSUPPORTED, "the zip archive is encrypted");
     }
@@ -212,19 +217,44 @@ FileContent lc_zip_read(Attempt *attempt, const Zip *zip, const ZipMember *membe
         record_at(attempt, zip->content, member->offset, LOCAL_SIGN, LOCAL_SIZE);
     uint64_t header_size =
         LOCAL_SIZE + little_endian(header + 26, 2) + little_endian(header + 28, 2);
-    const uint8_t *bytes =
-        bytes_at(attempt, zip->content, member->offset + header_size, member->packed_size);
-    if (member->method == METHOD_DEFLATED) {
-        bytes = inflate_member(attempt, member, bytes, arena);
-    } else if (member->method != METHOD_STORED) {
+    if (member->method != METHOD_DEFLATED && member->method != METHOD_STORED) {
         lc_abandon(attempt, LICHEN_ERROR_UNSUPPORTED,
                    "the zip archive uses compression method %d; expected stored or deflated",
                    member->method);
-    } else if (member->size != member->packed_size) {
+    }
+    if (member->method == METHOD_STORED && member->size != member->packed_size) {
         reject(attempt, "a member's sizes disagree");
+    }
+    return bytes_at(attempt, zip->content, member->offset + header_size, member->packed_size);
+}
+
+FileContent lc_zip_read(Attempt *attempt, const Zip *zip, const ZipMember *member, Arena *arena) {
+    const uint8_t *bytes = packed_bytes(attempt, zip, member);
+    if (member->method == METHOD_DEFLATED) {
+        bytes = inflate_member(attempt, member, bytes, arena);
     }
     if (checksum(zip->tables, bytes, (size_t)member->size) != member->checksum) {
         reject(attempt, "a member fails its checksum");
     }
     return (FileContent){bytes, (size_t)member->size, CONTENT_BORROWED};
+}
+
+uint8_t *lc_zip_extract(Attempt *attempt, const Zip *zip, const ZipMember *member, Arena *arena) {
+    FileContent content = lc_zip_read(attempt, zip, member, arena);
+    if (member->method == METHOD_DEFLATED) {
+        return (uint8_t *)content.bytes;
+    }
+    return memcpy(allocate(attempt, arena, content.size), content.bytes, content.size);
+}
+
+FileContent lc_zip_peek(Attempt *attempt, const Zip *zip, const ZipMember *member, size_t size,
+                        Arena *arena) {
+    FileContent head = {packed_bytes(attempt, zip, member),
+                        size < member->size ? size : (size_t)member->size, CONTENT_BORROWED};
+    if (member->method == METHOD_DEFLATED) {
+        uint8_t *bytes = allocate(attempt, arena, head.size + LONGEST_MATCH);
+        lc_inflate_head(attempt, head.bytes, (size_t)member->packed_size, bytes, head.size);
+        head.bytes = bytes;
+    }
+    return head;
 }

@@ -34,4 +34,11 @@ Zip lc_zip_open(Attempt *attempt, const FileContent *content);
  * (at any alignment), and otherwise in `arena`. */
 FileContent lc_zip_read(Attempt *attempt, const Zip *zip, const ZipMember *member, Arena *arena);
 
+/* The same, but always in `arena`: aligned to a cache line, and the caller's to change. */
+uint8_t *lc_zip_extract(Attempt *attempt, const Zip *zip, const ZipMember *member, Arena *arena);
+
+/* Up to `size` of a member's first bytes, unchecked, at a cost that its own size has no part in. */
+FileContent lc_zip_peek(Attempt *attempt, const Zip *zip, const ZipMember *member, size_t size,
+                        Arena *arena);
+
 #endif
