@@ -291,6 +291,9 @@ typedef struct lichen_operator {
     void *user_data;
     /* Optional. Called once, when the options and all models opened with them have ended. */
     void (*release)(void *user_data);
+    /* Optional, for a Deeplearning4j layer: declares from the attributes how many parameters it
+     * has, when the model is opened. Without it, the layer gets those that no other has. */
+    lichen_operator_function count_parameters;
 } lichen_operator;
 
 /* Copies the definition and its names. It serves every version of the operator, and comes before
@@ -315,7 +318,8 @@ LICHEN_API const char *lichen_call_node_name(const lichen_call *call);
 LICHEN_API int64_t lichen_call_version(const lichen_call *call);
 
 /* Every attribute is a tensor. ONNX's single values have rank 0 and its lists rank 1, as
- * LICHEN_F32, LICHEN_I64 or LICHEN_STRING. A name that the node lacks gives NULL. */
+ * LICHEN_F32, LICHEN_I64 or LICHEN_STRING. So do a Deeplearning4j layer's fields, whose reals are
+ * LICHEN_F64. A name that the node lacks gives NULL. */
 LICHEN_API size_t lichen_call_attribute_count(const lichen_call *call);
 LICHEN_API const lichen_view *lichen_call_attribute(const lichen_call *call, size_t index);
 LICHEN_API const lichen_view *lichen_call_find_attribute(const lichen_call *call, const char *name);
@@ -345,6 +349,10 @@ LICHEN_API lichen_status lichen_call_set_string(lichen_call *call, size_t index,
 LICHEN_API lichen_status lichen_call_reserve_scratch(lichen_call *call, size_t size,
                                                      lichen_error *error);
 LICHEN_API void *lichen_call_scratch(lichen_call *call);
+
+/* For the function that counts parameters. */
+LICHEN_API lichen_status lichen_call_declare_parameter_count(lichen_call *call, int64_t count,
+                                                             lichen_error *error);
 
 /* 1 once the run has been cancelled. A kernel may then return LICHEN_OK with its work undone. */
 LICHEN_API int32_t lichen_call_is_cancelled(const lichen_call *call);

@@ -46,7 +46,7 @@ class Model:
         normalize: bool,
         stream: bool,
         dl4j_version: str | None,
-        operators: tuple[tuple[str, str, bool, object], ...],
+        operators: tuple[tuple[str, str, bool, bool, object], ...],
     ) -> Model:
         """An operator is a domain, a name, whether it has a shape function, and an Operator."""
 

@@ -1,7 +1,9 @@
 """Custom operators, written as Python functions."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
+from operator import index
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,8 +14,8 @@ from lichen._inputs import element_type_name, tensor_from
 
 Fields: TypeAlias = tuple[str, int, int, list[tuple[str, NDArray[Any]]]]
 
-# As ONNX stores its single numbers and strings. Python's own do not widen an array that they meet.
-_PLAIN_TYPES = (np.dtype(np.float32), np.dtype(np.int64), np.dtype(object))
+# As models store single numbers and strings. Python's own do not widen an array that they meet.
+_PLAIN_TYPES = (np.dtype(np.float32), np.dtype(np.float64), np.dtype(np.int64), np.dtype(object))
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +51,12 @@ class Operator:
     name: str
     kernel: Callable[..., Any]
     shape: Callable[..., Any] | None
+    count_parameters: Callable[[Node], int] | None
+
+    def count(self, fields: Fields) -> int:
+        assert self.count_parameters is not None
+        with self._calling(fields) as node:
+            return index(self.count_parameters(node))
 
     def declare(
         self, fields: Fields, inputs: list[tuple[np.dtype[Any], tuple[int, ...]] | None]
@@ -69,14 +77,20 @@ class Operator:
         inputs: list[Any],
         convert: Callable[[Any], Any],
     ) -> list[Any]:
-        name, version, output_count, attributes = fields
-        node = Node(name, version, output_count, {key: _plain(value) for key, value in attributes})
-        try:
+        with self._calling(fields) as node:
             returned = function(node, *inputs)
             if returned is None:
                 raise TypeError("a custom operator's function returned None, not its outputs")
             outputs = returned if isinstance(returned, tuple | list) else [returned]
             return [None if output is None else convert(output) for output in outputs]
+
+    @contextmanager
+    def _calling(self, fields: Fields) -> Iterator[Node]:
+        name, version, output_count, attributes = fields
+        try:
+            yield Node(
+                name, version, output_count, {key: _plain(value) for key, value in attributes}
+            )
         except Exception as error:
             error.add_note(f"in the custom operator {self.name}, at node {name!r}")
             raise

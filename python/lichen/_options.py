@@ -7,7 +7,7 @@ from typing import Any
 
 from lichen import _native
 from lichen._errors import CancelledError
-from lichen._operators import Operator
+from lichen._operators import Node, Operator
 
 
 class GraphOptimizationLevel(IntEnum):
@@ -73,16 +73,21 @@ class SessionOptions:
         name: str,
         kernel: Callable[..., Any],
         shape: Callable[..., Any] | None = None,
+        count_parameters: Callable[[Node], int] | None = None,
     ) -> None:
         """Supplies an operator to the sessions that are opened with these options from now on.
 
         `kernel(node, *arrays)` returns an array, or a tuple of them. `shape(node, *types)` does the
         same with a TensorType for each array; without it, the kernel's results decide. The domain
         "" overrides a standard operator.
+
+        For a Deeplearning4j layer, `name` is its class, and the last array holds its parameters.
+        `count_parameters(node)` says how many, which is needed only if there are several such layers.
         """
-        if not callable(kernel) or not (shape is None or callable(shape)):
-            raise TypeError("an operator's kernel and shape must be functions")
-        self._operators += (Operator(domain, name, kernel, shape),)
+        optional = [function for function in (shape, count_parameters) if function is not None]
+        if not all(map(callable, [kernel, *optional])):
+            raise TypeError("an operator's kernel, shape and count_parameters must be functions")
+        self._operators += (Operator(domain, name, kernel, shape, count_parameters),)
 
 
 class RunOptions:

@@ -117,7 +117,13 @@ def _open_model(
         dl4j_version=options.dl4j_version,
         # The collector cannot see into the model, and a kernel may well refer to its session.
         operators=tuple(
-            (operator.domain, operator.name, operator.shape is not None, weakref.proxy(operator))
+            (
+                operator.domain,
+                operator.name,
+                operator.shape is not None,
+                operator.count_parameters is not None,
+                weakref.proxy(operator),
+            )
             for operator in operators
         ),
     )

@@ -136,16 +136,32 @@ static lichen_status call_kernel(void *handler, lichen_call *call, lichen_error 
     return call_python(&role, handler, call, error);
 }
 
+static lichen_status call_count(void *handler, lichen_call *call, lichen_error *error) {
+    PyGILState_STATE state = PyGILState_Ensure();
+    PyObject *node = describe_node(call);
+    PyObject *result = node != NULL ? PyObject_CallMethod(handler, "count", "(O)", node) : NULL;
+    long long count = result != NULL ? PyLong_AsLongLong(result) : 0;
+    lichen_status status = PyErr_Occurred() == NULL
+                               ? lichen_call_declare_parameter_count(call, count, error)
+                               : LICHEN_ERROR_ARGUMENT;
+    Py_XDECREF(result);
+    Py_XDECREF(node);
+    PyGILState_Release(state);
+    return status;
+}
+
 bool add_operators(lichen_options *options, PyObject *operators) {
     for (Py_ssize_t i = 0; i < PyTuple_Size(operators); i++) {
         lichen_operator definition = {.struct_size = sizeof definition, .kernel = call_kernel};
         int has_shape;
+        int has_count;
         PyObject *handler;
-        if (!PyArg_ParseTuple(PyTuple_GetItem(operators, i), "sspO", &definition.domain,
-                              &definition.name, &has_shape, &handler)) {
+        if (!PyArg_ParseTuple(PyTuple_GetItem(operators, i), "ssppO", &definition.domain,
+                              &definition.name, &has_shape, &has_count, &handler)) {
             return false;
         }
         definition.shape = has_shape ? call_shape : NULL;
+        definition.count_parameters = has_count ? call_count : NULL;
         definition.user_data = handler;
         lichen_error error;
         if (lichen_options_add_operator(options, &definition, &error) != LICHEN_OK) {

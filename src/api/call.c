@@ -108,6 +108,22 @@ void *lichen_call_scratch(lichen_call *call) {
     return call != NULL ? call->scratch : NULL;
 }
 
+lichen_status lichen_call_declare_parameter_count(lichen_call *call, int64_t count,
+                                                  lichen_error *error) {
+    if (call == NULL || call->stage != CUSTOM_COUNTING) {
+        lc_fail(error, LICHEN_ERROR_ARGUMENT,
+                "only the function that counts parameters can declare their count");
+        return LICHEN_ERROR_ARGUMENT;
+    }
+    if (count < 0 || count > MAX_ELEMENTS) {
+        lc_fail(error, LICHEN_ERROR_ARGUMENT,
+                "the count of parameters is %" PRId64 "; expected 0 to 2^48", count);
+        return LICHEN_ERROR_ARGUMENT;
+    }
+    call->parameter_count = count;
+    return LICHEN_OK;
+}
+
 int32_t lichen_call_is_cancelled(const lichen_call *call) {
     return call != NULL && custom_is_cancelled(call);
 }

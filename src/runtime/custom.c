@@ -78,6 +78,17 @@ static void invoke_to_declare(Attempt *attempt, lichen_operator_function functio
     }
 }
 
+bool lc_custom_count_parameters(const CustomNode *node, int64_t *count, lichen_error *error) {
+    lichen_call call = {.node = node, .stage = CUSTOM_COUNTING, .parameter_count = LICHEN_UNKNOWN};
+    if (!invoke(node->definition->count_parameters, &call, error)) {
+        return false;
+    }
+    *count = call.parameter_count;
+    return *count != LICHEN_UNKNOWN ||
+           lc_fail(error, LICHEN_ERROR_ARGUMENT,
+                   "the custom operator did not declare how many parameters it has");
+}
+
 /* A kernel need not set every string. */
 static void clear_strings(const lichen_view *output) {
     if (output->type == LICHEN_STRING && output->count > 0) {

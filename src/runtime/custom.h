@@ -39,6 +39,9 @@ typedef struct CustomNode {
 void lc_custom_add_attribute(Attempt *attempt, CustomNode *node, const char *name,
                              const StoredTensor *tensor);
 
+/* Calls the definition's `count_parameters`, which it has. The count is at most MAX_ELEMENTS. */
+bool lc_custom_count_parameters(const CustomNode *node, int64_t *count, lichen_error *error);
+
 /* Completes an instruction that has only its inputs and outputs. */
 Instruction lc_custom_instruction(const CustomNode *node, Instruction operands);
 
@@ -50,9 +53,10 @@ typedef struct CustomOperand {
 } CustomOperand;
 
 typedef enum CustomStage {
-    CUSTOM_SHAPING, /* The shape function. */
-    CUSTOM_PLANNED, /* A kernel, as a step of a plan. */
-    CUSTOM_ON_HOST  /* A kernel that has no shape function. */
+    CUSTOM_COUNTING, /* The function that counts parameters, which has no operands. */
+    CUSTOM_SHAPING,  /* The shape function. */
+    CUSTOM_PLANNED,  /* A kernel, as a step of a plan. */
+    CUSTOM_ON_HOST   /* A kernel that has no shape function. */
 } CustomStage;
 
 struct lichen_call {
@@ -62,6 +66,7 @@ struct lichen_call {
     CustomOperand *outputs;
     size_t input_count;
     size_t output_count;
+    int64_t parameter_count; /* LICHEN_UNKNOWN until it is declared. */
     size_t scratch_bytes;
     void *scratch;
     Arena *text;             /* For the bytes of string outputs. NULL while shaping. */
