@@ -2,6 +2,7 @@
 #include "api/arguments.h"
 #include "api/options.h"
 #include "cpu/cpu.h"
+#include "dl4j/dl4j.h"
 #include "onnx/onnx.h"
 #include "runtime/model.h"
 #include "tflite/tflite.h"
@@ -19,6 +20,7 @@ static bool recognize_onnx(const FileContent *content) {
 
 static const Format formats[] = {
     {lc_tflite_recognize, lc_tflite_import, false},
+    {lc_dl4j_recognize, lc_dl4j_import, true},
     {recognize_onnx, lc_onnx_import, false},
 };
 

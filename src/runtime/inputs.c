@@ -147,10 +147,22 @@ static const lichen_value *output_holding(const lichen_session *session, const v
     return NULL;
 }
 
+static lichen_value_info demands_of(const lichen_session *session, const Port *port) {
+    lichen_value_info info = port->info;
+    if (session->model->program.slots.items[port->slot].takes_any_shape) {
+        info.rank = LICHEN_UNKNOWN;
+    }
+    return info;
+}
+
 bool lc_session_set_tensor(lichen_session *session, const char *name, lichen_type type,
                            const Shape *shape, const void *data, lichen_error *error) {
     const Port *port = find_input(session->goal->signature, name, error);
-    if (port == NULL || !check_tensor(port->info.name, &port->info, type, shape, error)) {
+    if (port == NULL) {
+        return false;
+    }
+    lichen_value_info demands = demands_of(session, port);
+    if (!check_tensor(demands.name, &demands, type, shape, error)) {
         return false;
     }
     SlotState *state = &session->slots[port->slot];
@@ -165,7 +177,11 @@ bool lc_session_set_tensor(lichen_session *session, const char *name, lichen_typ
 bool lc_session_set_value(lichen_session *session, const char *name, const lichen_value *value,
                           lichen_error *error) {
     const Port *port = find_input(session->goal->signature, name, error);
-    if (port == NULL || !check_value(port->info.name, &port->info, value, error)) {
+    if (port == NULL) {
+        return false;
+    }
+    lichen_value_info demands = demands_of(session, port);
+    if (!check_value(demands.name, &demands, value, error)) {
         return false;
     }
     SlotState *state = &session->slots[port->slot];

@@ -26,6 +26,7 @@ typedef struct Slot {
     const char *name;
     const StoredTensor *stored; /* For an input, its default. */
     bool is_input;
+    bool takes_any_shape; /* An input whose declared shape is only the usual one. */
     bool is_variable;
     /* If not NULL, the slot is computed from weights alone, by this instruction. It is lowered in
      * each segment that needs it, so that what it gives is still known for a weight there. */
