@@ -23,6 +23,16 @@ foreach(source IN LISTS test_sources)
     endif()
 endforeach()
 
+# test_state embeds a model that tflite/flows.py wrote, so that it needs no file on any target.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS c/bank.tflite)
+file(READ c/bank.tflite bank_digits HEX)
+string(REGEX REPLACE "(..)" "0x\\1," bank_bytes "${bank_digits}")
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/bank.c "#include <stddef.h>
+const unsigned char bank_bytes[] = {${bank_bytes}};
+const size_t bank_size = sizeof bank_bytes;
+")
+target_sources(test_state PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/bank.c)
+
 # The manual's examples, built as a user would: against the shared library.
 if(NOT CMAKE_CROSSCOMPILING)
     set(digits ${PROJECT_SOURCE_DIR}/examples/digits)

@@ -67,13 +67,14 @@ def _refuse_reals(declared: Declaration, given: Any) -> None:
     found = np.asarray(given)
     if found.dtype.kind != "f" or (isinstance(given, _LITERALS) and found.size == 0):
         return
-    codes = np.iinfo(dtype_named(declared.element_type))
-    scale = f"{declared.scale:.9g}"
+    bits = int(declared.element_type.rpartition("int")[2])
+    lowest = 0 if declared.element_type.startswith("u") else -(2 ** (bits - 1))
+    scale = np.float32(declared.scale)
     raise TypeError(
         f"found {found.dtype.name} elements, but expected {declared.element_type}, quantised with "
-        f"scale {scale} and zero point {declared.zero_point}; convert the array x with "
-        f"numpy.round(x / {scale} {'-' if declared.zero_point < 0 else '+'} "
-        f"{abs(declared.zero_point)}).clip({codes.min}, {codes.max})"
+        f"scale {scale!s} and zero point {declared.zero_point}; convert the array x with "
+        f"numpy.round(x / {scale!s} {'-' if declared.zero_point < 0 else '+'} "
+        f"{abs(declared.zero_point)}).clip({lowest}, {lowest + 2**bits - 1})"
         f".astype({_spelling(declared.element_type)})"
     )
 

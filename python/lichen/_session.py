@@ -56,11 +56,11 @@ class InferenceSession(Runner):
         self._sessions.reset_state()
 
     def get_signature_list(self) -> dict[str, dict[str, list[str]]]:
-        """The names of each signature's "inputs" and "outputs", by the signature's name."""
+        """The sorted names of each signature's "inputs" and "outputs", by the signature's name."""
         return {
             name: {
-                "inputs": [Declaration.from_native(fields).name for fields in inputs],
-                "outputs": [Declaration.from_native(fields).name for fields in outputs],
+                "inputs": sorted(Declaration.from_native(fields).name for fields in inputs),
+                "outputs": sorted(Declaration.from_native(fields).name for fields in outputs),
             }
             for name, inputs, outputs in self._model.signatures()
         }

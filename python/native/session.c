@@ -12,21 +12,40 @@ typedef struct Session {
     const void *master;     /* Who may stop it. Only compared, under the interpreter's lock. */
 } Session;
 
-static const char *name_text(PyObject *name) {
+/* A name that is not UTF-8 in the model holds surrogate escapes. Its bytes go on the list `kept`.
+ */
+static const char *name_text(PyObject *name, PyObject *kept) {
     if (!PyUnicode_Check(name)) {
         PyErr_Format(PyExc_TypeError, "the name of an input or output must be a str, not %R", name);
         return NULL;
     }
     Py_ssize_t size;
     const char *text = PyUnicode_AsUTF8AndSize(name, &size);
-    if (text != NULL && strlen(text) != (size_t)size) {
+    if (text == NULL) {
+        PyErr_Clear();
+        PyObject *bytes = PyUnicode_AsEncodedString(name, "utf-8", "surrogateescape");
+        if (!append_new(kept, bytes)) {
+            return NULL;
+        }
+        text = PyBytes_AsString(bytes);
+        size = PyBytes_Size(bytes);
+    }
+    if (strlen(text) != (size_t)size) {
         PyErr_Format(PyExc_ValueError, "the name %R holds a null character", name);
         return NULL;
     }
     return text;
 }
 
-static bool select_outputs(lichen_session *session, PyObject *names) {
+static bool select_signature(lichen_session *session, PyObject *name, PyObject *kept) {
+    const char *text = name != Py_None ? name_text(name, kept) : NULL;
+    lichen_error error;
+    return !PyErr_Occurred() &&
+           (lichen_session_select_signature(session, text, &error) == LICHEN_OK ||
+            raise_error(&error) != NULL);
+}
+
+static bool select_outputs(lichen_session *session, PyObject *names, PyObject *kept) {
     Py_ssize_t count = PyTuple_Size(names);
     const char **texts = (const char **)PyMem_Calloc((size_t)count, sizeof *texts);
     if (texts == NULL) {
@@ -34,7 +53,7 @@ static bool select_outputs(lichen_session *session, PyObject *names) {
         return false;
     }
     for (Py_ssize_t i = 0; i < count && !PyErr_Occurred(); i++) {
-        texts[i] = name_text(PyTuple_GetItem(names, i));
+        texts[i] = name_text(PyTuple_GetItem(names, i), kept);
     }
     lichen_error error;
     if (!PyErr_Occurred() &&
@@ -47,24 +66,23 @@ static bool select_outputs(lichen_session *session, PyObject *names) {
 
 static PyObject *session_select(PyObject *self, PyObject *arguments) {
     Session *session = (Session *)self;
-    const char *signature;
+    PyObject *signature;
     PyObject *outputs;
     PyObject *convert;
-    if (!PyArg_ParseTuple(arguments, "zO!O", &signature, &PyTuple_Type, &outputs, &convert)) {
+    if (!PyArg_ParseTuple(arguments, "OO!O", &signature, &PyTuple_Type, &outputs, &convert)) {
         return NULL;
     }
     session->tensor_types = NULL;
-    lichen_error error;
-    if (lichen_session_select_signature(session->handle, signature, &error) != LICHEN_OK) {
-        return raise_error(&error);
-    }
-    if (!select_outputs(session->handle, outputs)) {
+    PyObject *kept = PyList_New(0);
+    bool is_selected = kept != NULL && select_signature(session->handle, signature, kept) &&
+                       select_outputs(session->handle, outputs, kept);
+    Py_XDECREF(kept);
+    if (!is_selected) {
         return NULL;
     }
     Py_XDECREF(session->convert);
     session->convert = Py_NewRef(convert);
-    session->tensor_types =
-        PyDict_GetItem(session->model->tensor_types, PyTuple_GetItem(arguments, 0));
+    session->tensor_types = PyDict_GetItem(session->model->tensor_types, signature);
     return Py_NewRef(Py_None);
 }
 
@@ -113,8 +131,9 @@ static PyObject *borrow_plain_array(const Session *session, PyObject *name, PyOb
 }
 
 /* Sets an input, and returns the Value that keeps its memory alive. */
-static PyObject *set_input(const Session *session, PyObject *name, PyObject *given) {
-    const char *text = name_text(name);
+static PyObject *set_input(const Session *session, PyObject *name, PyObject *given,
+                           PyObject *kept) {
+    const char *text = name_text(name, kept);
     if (text == NULL) {
         return NULL;
     }
@@ -141,7 +160,7 @@ static bool set_inputs(const Session *session, PyObject *feed, PyObject *values)
     PyObject *name;
     PyObject *given;
     while (PyDict_Next(feed, &position, &name, &given)) {
-        if (!append_new(values, set_input(session, name, given))) {
+        if (!append_new(values, set_input(session, name, given, values))) {
             return false;
         }
     }

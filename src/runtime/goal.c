@@ -33,24 +33,9 @@ void lc_session_release_goals(lichen_session *session) {
     lc_heap_free(session->goals);
 }
 
-static const Port *find_output(const Signature *signature, SlotId slot, size_t likely_index) {
-    size_t count = signature->outputs.count;
-    for (size_t i = 0; i < count; i++) {
-        const Port *port = &signature->outputs.items[(likely_index + i) % count];
-        if (port->slot == slot) {
-            return port;
-        }
-    }
-    return NULL;
-}
-
 void lc_session_describe_output(lichen_session *session, size_t index, const lichen_value *value) {
-    const Program *program = &session->model->program;
     Output *output = &session->goal->outputs[index];
-    SlotId slot = session->goal->selection.results[index];
-    const Port *port = find_output(session->goal->signature, slot, index);
-    output->info =
-        port != NULL ? port->info : (lichen_value_info){.name = program->slots.items[slot].name};
+    output->info = *output->declared;
     output->info.rank = LICHEN_UNKNOWN;
     output->info.dimensions = output->dimensions;
     if (value == NULL) {
@@ -91,6 +76,26 @@ static void refuse_name(Choice *choice, const char *name) {
     lc_abandon_as_is(&choice->attempt);
 }
 
+static bool answers_to(const lichen_value_info *info, const char *name) {
+    return strcmp(info->name, name) == 0 || (info->alias != NULL && strcmp(info->alias, name) == 0);
+}
+
+/* The name decides, since several outputs and intermediate values may be one slot. */
+static const lichen_value_info *find_declaration(Choice *choice, size_t index, SlotId slot) {
+    const Signature *signature = choice->goal.signature;
+    const char *name = choice->names[index];
+    size_t count = signature->outputs.count;
+    for (size_t i = 0; i < count; i++) {
+        const Port *port = &signature->outputs.items[(index + i) % count];
+        if (port->slot == slot && answers_to(&port->info, name)) {
+            return &port->info;
+        }
+    }
+    lichen_value_info *intermediate = ALLOCATE(&choice->attempt, lichen_value_info, 1);
+    intermediate->name = lc_duplicate_text(&choice->attempt, name, strlen(name));
+    return intermediate;
+}
+
 static void make_goal(void *context) {
     Choice *choice = context;
     Attempt *attempt = &choice->attempt;
@@ -109,13 +114,21 @@ static void make_goal(void *context) {
     choice->goal.selection =
         lc_select_results(attempt, choice->program, results, result_count, choice->count);
     choice->goal.outputs = ALLOCATE(attempt, Output, result_count);
+    for (size_t i = 0; i < choice->count; i++) {
+        choice->goal.outputs[i].declared = choice->names != NULL
+                                               ? find_declaration(choice, i, results[i])
+                                               : &signature->outputs.items[i].info;
+    }
     choice->goal.plans = ALLOCATE(attempt, Segment *, choice->program->instructions.count + 1);
 }
 
 static bool is_already_chosen(const Goal *goal, const Choice *choice) {
     bool is_same = goal->plans != NULL && goal->selection.output_count == choice->count;
     for (size_t i = 0; i < choice->count && is_same; i++) {
-        is_same = goal->selection.results[i] == chosen_slot(choice, i);
+        const lichen_value_info *declared = goal->outputs[i].declared;
+        is_same = goal->selection.results[i] == chosen_slot(choice, i) &&
+                  (choice->names != NULL ? answers_to(declared, choice->names[i])
+                                         : declared == &goal->signature->outputs.items[i].info);
     }
     return is_same;
 }

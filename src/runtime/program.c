@@ -30,7 +30,6 @@ SlotId lc_program_add_slot(Attempt *attempt, Program *program, const char *name,
 SlotId lc_program_add_variable(Attempt *attempt, Program *program, const char *name) {
     SlotId slot = lc_program_add_slot(attempt, program, name, NULL);
     program->slots.items[slot].is_variable = true;
-    LIST_APPEND(attempt, program->variables, slot);
     return slot;
 }
 
@@ -91,6 +90,10 @@ void lc_program_add_output(Attempt *attempt, Program *program, const Port *port)
 }
 
 void lc_program_add_update(Attempt *attempt, Program *program, SlotId variable, SlotId source) {
+    if (!program->slots.items[variable].is_updated) {
+        program->slots.items[variable].is_updated = true;
+        LIST_APPEND(attempt, program->variables, variable);
+    }
     LIST_APPEND(attempt, latest_signature(program)->updates, ((Update){variable, source}));
 }
 

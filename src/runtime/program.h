@@ -28,6 +28,7 @@ typedef struct Slot {
     bool is_input;
     bool takes_any_shape; /* An input whose declared shape is only the usual one. */
     bool is_variable;
+    bool is_updated;
     /* If not NULL, the slot is computed from weights alone, by this instruction. It is lowered in
      * each segment that needs it, so that what it gives is still known for a weight there. */
     const struct Instruction *recipe;
@@ -116,7 +117,7 @@ typedef struct Signature {
 typedef struct Program {
     LIST(Slot) slots;
     LIST(Instruction *) instructions;
-    LIST(SlotId) variables;
+    LIST(SlotId) variables;       /* Those that some signature updates. The others are no state. */
     LIST(Signature *) signatures; /* A session starts with the first. */
 } Program;
 

@@ -26,6 +26,7 @@ typedef struct Output {
     SlotState state; /* First, so that its address is the output's. */
     void *bound_buffer;
     size_t bound_capacity;
+    const lichen_value_info *declared; /* Of an intermediate value, only the name. */
     lichen_value_info info;
     lichen_dimension dimensions[MAX_RANK];
 } Output;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { DEEPEST_CALL = 64, MOST_INLINED = 1 << 24 };
+enum { DEEPEST_CALL = 64, MOST_GROWTH = 32, FREE_ITEMS = 1 << 20 };
 
 /* ---- Tensors -------------------------------------------------------------------------------- */
 
@@ -67,11 +67,12 @@ void lc_lite_bind(LiteScope *scope, const LiteTensor *tensor, LiteBinding bindin
         return;
     }
     if (tensor->is_variable && binding.resource == NULL) {
-        lc_lite_assign_variable(scope, lc_lite_tensor_variable(scope, tensor), binding.slot);
+        lc_lite_assign_variable(lc_lite_tensor_variable(scope, tensor), binding.slot);
     } else {
         *binding_of(scope, tensor) = binding;
     }
     if (scope->compiler->depth == 0 && binding.resource == NULL) {
+        lc_lite_count_text(scope->compiler, strlen(tensor->name));
         lc_program_publish_as(scope->attempt, scope->program, binding.slot, tensor->name);
     }
 }
@@ -138,13 +139,19 @@ static void compile_node(LiteScope *scope, const LiteNode *node) {
 
 /* ---- Subgraphs ------------------------------------------------------------------------------ */
 
-static void spend(LiteCompiler *compiler, const LiteSubgraph *subgraph) {
-    compiler->allowance -= 1 + subgraph->tensor_count + subgraph->node_count;
+void lc_lite_count_work(LiteCompiler *compiler, int64_t items) {
+    compiler->allowance -= items;
     if (compiler->allowance < 0) {
-        lc_abandon(
-            compiler->import->attempt, LICHEN_ERROR_LIMIT,
-            "inlining the model's subgraphs is past the limit of 2^24 tensors and operators");
+        lc_abandon(compiler->import->attempt, LICHEN_ERROR_LIMIT,
+                   "inlining the model's subgraphs is past the limit of %d times their size, plus "
+                   "2^20 tensors and operators",
+                   MOST_GROWTH);
     }
+}
+
+void lc_lite_count_text(LiteCompiler *compiler, size_t bytes) {
+    enum { BYTES_PER_ITEM = 64 };
+    lc_lite_count_work(compiler, (int64_t)(bytes / BYTES_PER_ITEM));
 }
 
 static LiteScope open_scope(LiteCompiler *compiler, const LiteSubgraph *subgraph) {
@@ -162,21 +169,27 @@ static void compile_nodes(LiteScope *scope) {
     }
 }
 
-const LiteSubgraph *lc_lite_enter(LiteScope *scope, const LiteNode *node, int field) {
-    LiteCompiler *compiler = scope->compiler;
+const LiteSubgraph *lc_lite_callee(LiteScope *scope, const LiteNode *node, int field) {
+    const LiteModel *model = scope->compiler->model;
     int64_t index = lc_flat_integer(scope->attempt, node->options, field, LICHEN_I32, 0);
-    if (index < 0 || index >= compiler->model->subgraph_count) {
+    if (index < 0 || index >= model->subgraph_count) {
         lc_lite_reject_node(scope->attempt, node,
                             "it calls subgraph %" PRId64 ", but the model has only %" PRId64, index,
-                            compiler->model->subgraph_count);
+                            model->subgraph_count);
     }
+    return &model->subgraphs[index];
+}
+
+const LiteSubgraph *lc_lite_enter(LiteScope *scope, const LiteNode *node, int field) {
+    LiteCompiler *compiler = scope->compiler;
+    const LiteSubgraph *subgraph = lc_lite_callee(scope, node, field);
     if (++compiler->depth > DEEPEST_CALL) {
         lc_abandon(scope->attempt, LICHEN_ERROR_LIMIT,
-                   "subgraph %" PRId64 " calls itself, or is nested past the limit of %d", index,
-                   DEEPEST_CALL);
+                   "subgraph %" PRId64 " calls itself, or is nested past the limit of %d",
+                   (int64_t)(subgraph - compiler->model->subgraphs), DEEPEST_CALL);
     }
-    spend(compiler, &compiler->model->subgraphs[index]);
-    return &compiler->model->subgraphs[index];
+    lc_lite_count_work(compiler, 1 + subgraph->item_count);
+    return subgraph;
 }
 
 void lc_lite_leave(LiteScope *scope) {
@@ -221,55 +234,73 @@ static const lichen_dimension *describe_dimensions(Attempt *attempt, const LiteT
 /* Tensors need not have different names, but a caller needs them to. */
 static const char *distinct_name(LiteScope *scope, Table *taken, const char *wanted, int index) {
     const char *name = wanted;
+    lc_lite_count_text(scope->compiler, strlen(name));
     while (lc_table_find(taken, name, strlen(name)) != NULL) {
+        lc_lite_count_work(scope->compiler, 1);
         name = lc_import_text(scope->compiler->import, "%.200s_%d", wanted, index++);
     }
     lc_table_put(scope->attempt, taken, name, strlen(name), (void *)name);
     return name;
 }
 
-static Port describe_port(LiteScope *scope, const LiteTensor *tensor, const char *const *names,
-                          Table *taken) {
-    const char *name = names[tensor - scope->subgraph->tensors];
-    name = name != NULL && name[0] != '\0' ? name : tensor->name;
+static Port describe_port(LiteScope *scope, LitePort port, Table *taken) {
+    const LiteTensor *tensor = port.tensor;
+    bool is_renamed =
+        port.name != NULL && port.name[0] != '\0' && strcmp(port.name, tensor->name) != 0;
+    const char *name = is_renamed ? port.name : tensor->name;
     lichen_value_info info = {.name = distinct_name(scope, taken, name, (int)taken->count),
                               .kind = LICHEN_TENSOR,
                               .type = tensor->type,
                               .rank = tensor->shape.rank,
                               .dimensions = describe_dimensions(scope->attempt, tensor),
                               .scale = tensor->scale,
-                              .zero_point = tensor->zero_point,
-                              .alias = name != tensor->name ? tensor->name : NULL,
+                              .zero_point = tensor->scale != 0 ? tensor->zero_point : 0,
+                              .alias = is_renamed ? tensor->name : NULL,
                               .saved_shape = tensor->shape.dims};
     return (Port){info, NO_SLOT};
 }
 
+static void add_inputs(LiteScope *scope, const LitePorts *inputs) {
+    Table taken = {0};
+    for (size_t i = 0; i < inputs->count; i++) {
+        Port port = describe_port(scope, inputs->items[i], &taken);
+        port.slot = lc_lite_define(scope, inputs->items[i].tensor);
+        lc_program_add_input(scope->attempt, scope->program, &port);
+    }
+}
+
+/* Where names clash, an output's own comes first, then its alias, and then any other tensor's. */
+static void add_outputs(LiteScope *scope, const LitePorts *outputs) {
+    Table taken = {0};
+    for (size_t i = 0; i < outputs->count; i++) {
+        const LiteTensor *tensor = outputs->items[i].tensor;
+        Port port = describe_port(scope, outputs->items[i], &taken);
+        port.slot = lc_lite_find_slot(scope, NULL, tensor);
+        port.info.rank = tensor->has_rank ? port.info.rank : LICHEN_UNKNOWN;
+        const char *alias = port.info.alias;
+        lc_lite_count_text(scope->compiler, strlen(tensor->name));
+        if (alias != NULL && lc_table_find(&taken, alias, strlen(alias)) == NULL) {
+            lc_program_publish_as(scope->attempt, scope->program, port.slot, alias);
+        }
+        lc_program_publish_as(scope->attempt, scope->program, port.slot, port.info.name);
+        lc_program_add_output(scope->attempt, scope->program, &port);
+    }
+}
+
 static void compile_signature(LiteCompiler *compiler, const LiteSignature *signature) {
-    const LiteSubgraph *subgraph = signature->subgraph;
-    spend(compiler, subgraph);
-    LiteScope scope = open_scope(compiler, subgraph);
-    Table input_names = {0};
-    for (int i = 0; i < subgraph->inputs.count; i++) {
-        const LiteTensor *input = subgraph->inputs.items[i];
-        Port port = describe_port(&scope, input, signature->input_names, &input_names);
-        port.slot = lc_lite_define(&scope, input);
-        lc_program_add_input(scope.attempt, scope.program, &port);
-    }
+    lc_lite_count_work(compiler, 1 + signature->subgraph->item_count);
+    LiteScope scope = open_scope(compiler, signature->subgraph);
+    add_inputs(&scope, &signature->inputs);
     compile_nodes(&scope);
-    Table output_names = {0};
-    for (int i = 0; i < subgraph->outputs.count; i++) {
-        const LiteTensor *output = subgraph->outputs.items[i];
-        Port port = describe_port(&scope, output, signature->output_names, &output_names);
-        port.slot = lc_lite_find_slot(&scope, NULL, output);
-        port.info.rank = output->has_rank ? port.info.rank : LICHEN_UNKNOWN;
-        lc_program_publish_as(scope.attempt, scope.program, port.slot, port.info.name);
-        lc_program_add_output(scope.attempt, scope.program, &port);
-    }
+    add_outputs(&scope, &signature->outputs);
     lc_lite_commit_variables(&scope);
 }
 
 void lc_lite_compile(Import *import, const LiteModel *model) {
-    LiteCompiler compiler = {.import = import, .model = model, .allowance = MOST_INLINED};
+    LiteCompiler compiler = {.import = import, .model = model, .allowance = FREE_ITEMS};
+    for (int64_t i = 0; i < model->subgraph_count; i++) {
+        compiler.allowance += MOST_GROWTH * model->subgraphs[i].item_count;
+    }
     for (size_t i = 0; i < model->signatures.count; i++) {
         if (i > 0) {
             lc_program_add_signature(import->attempt, import->program, NULL);

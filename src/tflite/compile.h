@@ -25,8 +25,13 @@ typedef struct LiteCompiler {
     LiteResources resources;
     bool is_initializing; /* Within CALL_ONCE. */
     int depth;
-    int64_t allowance; /* Of tensors and nodes that may still be inlined. */
+    int64_t allowance; /* Of tensors, nodes and operands that may still be inlined. */
 } LiteCompiler;
+
+/* A small file can call its subgraphs a vast number of times. These count items, and bytes of text,
+ * and abandon once there are far more than the model itself holds. */
+void lc_lite_count_work(LiteCompiler *compiler, int64_t items);
+void lc_lite_count_text(LiteCompiler *compiler, size_t bytes);
 
 /* What a tensor stands for: a slot or, if it is a handle, a resource. */
 typedef struct LiteBinding {
@@ -61,7 +66,10 @@ Instruction lc_lite_operands(LiteScope *scope, const LiteNode *node);
 /* Appends an instruction with the node's names, and the node as its source unless it has one. */
 Instruction *lc_lite_emit(LiteScope *scope, const LiteNode *node, Instruction instruction);
 
-/* The subgraph that an option of the node names. Each call counts towards the limits on nesting and
+/* The subgraph that an option of the node names. */
+const LiteSubgraph *lc_lite_callee(LiteScope *scope, const LiteNode *node, int field);
+
+/* The same, to go into it. Each call counts towards the limits on nesting and
  * inlining; lc_lite_leave ends it. */
 const LiteSubgraph *lc_lite_enter(LiteScope *scope, const LiteNode *node, int field);
 void lc_lite_leave(LiteScope *scope);
@@ -80,7 +88,7 @@ LiteResource *lc_lite_tensor_variable(LiteScope *scope, const LiteTensor *tensor
 LiteResource *lc_lite_named_variable(LiteScope *scope, const LiteNode *node);
 
 SlotId lc_lite_read_variable(LiteScope *scope, LiteResource *resource);
-void lc_lite_assign_variable(LiteScope *scope, LiteResource *resource, SlotId value);
+void lc_lite_assign_variable(LiteResource *resource, SlotId value);
 
 /* Makes the variables that a signature changed last until the next run, and starts afresh. */
 void lc_lite_commit_variables(LiteScope *scope);

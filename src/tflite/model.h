@@ -5,6 +5,8 @@
 #include "base/flatbuffer.h"
 #include "runtime/import.h"
 
+#include <string.h>
+
 /* The scales and zero points of a tensor that has more than one of each. Both have its rank, and
  * broadcast to its shape once each has been repeated for a block of the last axis. */
 typedef struct LiteScales {
@@ -19,7 +21,6 @@ typedef struct LiteTensor {
     Shape shape;      /* For the inputs' saved sizes, and not to be relied on. */
     FlatVector shape_signature;
     bool has_rank;
-    bool is_resource;
     bool is_variable;           /* An operator changes it in place, and the next run sees that. */
     const StoredTensor *stored; /* Dense and unpacked; or NULL. */
 
@@ -57,6 +58,10 @@ typedef struct LiteNode {
     const void *prepared;
 } LiteNode;
 
+static inline bool lite_node_is(const LiteNode *node, const char *builtin_name) {
+    return !node->code->is_custom && strcmp(node->code->name, builtin_name) == 0;
+}
+
 typedef struct LiteSubgraph {
     LiteTensor *tensors;
     int64_t tensor_count;
@@ -64,13 +69,21 @@ typedef struct LiteSubgraph {
     LiteTensors outputs;
     LiteNode *nodes; /* In the order that they run. */
     int64_t node_count;
+    int64_t item_count; /* Of its tensors, nodes and operands together. */
 } LiteSubgraph;
+
+typedef struct LitePort {
+    const LiteTensor *tensor;
+    const char *name; /* The signature's own name for it, or NULL. */
+} LitePort;
+
+typedef LIST(LitePort) LitePorts;
 
 typedef struct LiteSignature {
     const char *name;
     const LiteSubgraph *subgraph;
-    const char **input_names; /* For each of the subgraph's tensors; NULL where it gives none. */
-    const char **output_names;
+    LitePorts inputs; /* In the subgraph's order. */
+    LitePorts outputs;
 } LiteSignature;
 
 typedef struct LiteModel {

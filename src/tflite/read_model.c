@@ -5,28 +5,28 @@
 #include <string.h>
 
 enum {
-    MODEL_VERSION,
-    MODEL_CODES,
-    MODEL_SUBGRAPHS,
-    MODEL_DESCRIPTION,
-    MODEL_BUFFERS,
+    MODEL_VERSION = 0,
+    MODEL_CODES = 1,
+    MODEL_SUBGRAPHS = 2,
+    MODEL_DESCRIPTION = 3,
+    MODEL_BUFFERS = 4,
     MODEL_METADATA = 6,
-    MODEL_SIGNATURES
+    MODEL_SIGNATURES = 7
 };
 enum { CODE_OLD_NUMBER, CODE_CUSTOM_NAME, CODE_VERSION, CODE_NUMBER };
 enum { SUBGRAPH_TENSORS, SUBGRAPH_INPUTS, SUBGRAPH_OUTPUTS, SUBGRAPH_NODES, SUBGRAPH_NAME };
 enum {
-    NODE_CODE,
-    NODE_INPUTS,
-    NODE_OUTPUTS,
+    NODE_CODE = 0,
+    NODE_INPUTS = 1,
+    NODE_OUTPUTS = 2,
     NODE_OPTIONS = 4,
-    NODE_CUSTOM_OPTIONS,
+    NODE_CUSTOM_OPTIONS = 5,
     NODE_INTERMEDIATES = 8,
-    NODE_LARGE_OPTIONS_OFFSET,
-    NODE_LARGE_OPTIONS_SIZE,
+    NODE_LARGE_OPTIONS_OFFSET = 9,
+    NODE_LARGE_OPTIONS_SIZE = 10,
     NODE_MORE_OPTIONS = 12
 };
-enum { SIGNATURE_INPUTS, SIGNATURE_OUTPUTS, SIGNATURE_NAME, SIGNATURE_SUBGRAPH = 4 };
+enum { SIGNATURE_INPUTS = 0, SIGNATURE_OUTPUTS = 1, SIGNATURE_NAME = 2, SIGNATURE_SUBGRAPH = 4 };
 enum { ENTRY_NAME, ENTRY_INDEX }; /* Of a signature's tensor, and of the metadata's buffer. */
 
 enum { SCHEMA_VERSION = 3, CUSTOM_NUMBER = 32, LEFT_OUT = -1 };
@@ -129,31 +129,56 @@ static void read_subgraph(LiteReader *reader, const LiteModel *model, FlatTable 
     lc_lite_spend(reader, nodes.count);
     subgraph->node_count = nodes.count;
     subgraph->nodes = ALLOCATE(attempt, LiteNode, (size_t)nodes.count);
+    subgraph->item_count =
+        subgraph->tensor_count + subgraph->inputs.count + subgraph->outputs.count;
     for (int64_t i = 0; i < nodes.count; i++) {
-        subgraph->nodes[i] =
-            read_node(reader, model, subgraph, lc_flat_table_at(attempt, nodes, i));
+        LiteNode *node = &subgraph->nodes[i];
+        *node = read_node(reader, model, subgraph, lc_flat_table_at(attempt, nodes, i));
+        subgraph->item_count += (int64_t)1 + node->inputs.count + node->outputs.count;
     }
 }
 
-static const char **read_port_names(LiteReader *reader, const LiteSubgraph *subgraph,
-                                    FlatTable signature, int field) {
-    FlatVector entries = lc_flat_tables(reader->attempt, signature, field);
-    lc_lite_spend(reader, subgraph->tensor_count);
-    const char **names = ALLOCATE(reader->attempt, const char *, (size_t)subgraph->tensor_count);
-    for (int64_t i = 0; i < entries.count; i++) {
-        FlatTable entry = lc_flat_table_at(reader->attempt, entries, i);
-        int64_t index = read_index(reader, entry, ENTRY_INDEX, subgraph->tensor_count, "tensor");
-        names[index] = read_name(reader, entry, ENTRY_NAME);
+/* A signature names tensors, not places in the subgraph's list. It may give one output several
+ * names, whether or not that list repeats it. */
+static LitePorts read_ports(LiteReader *reader, const LiteSubgraph *subgraph, FlatTable signature,
+                            int field) {
+    Attempt *attempt = reader->attempt;
+    const LiteTensors *listed = field == SIGNATURE_INPUTS ? &subgraph->inputs : &subgraph->outputs;
+    lc_lite_spend(reader, subgraph->tensor_count + listed->count);
+    LitePorts ports = {0};
+    for (int i = 0; i < listed->count; i++) {
+        LIST_APPEND(attempt, ports, ((LitePort){listed->items[i], NULL}));
     }
-    return names;
+    /* For each tensor, a chain of its places that have no name yet. They count from 1. */
+    int *first_place = ALLOCATE(attempt, int, (size_t)subgraph->tensor_count);
+    int *next_place = ALLOCATE(attempt, int, (size_t)listed->count + 1);
+    for (int place = listed->count; place > 0; place--) {
+        int *first = &first_place[listed->items[place - 1] - subgraph->tensors];
+        next_place[place] = *first;
+        *first = place;
+    }
+    FlatVector entries = lc_flat_tables(attempt, signature, field);
+    for (int64_t i = 0; i < entries.count; i++) {
+        FlatTable entry = lc_flat_table_at(attempt, entries, i);
+        int64_t index = read_index(reader, entry, ENTRY_INDEX, subgraph->tensor_count, "tensor");
+        LitePort port = {&subgraph->tensors[index], read_name(reader, entry, ENTRY_NAME)};
+        int place = first_place[index];
+        if (place > 0) {
+            ports.items[place - 1] = port;
+            first_place[index] = next_place[place];
+        } else if (field == SIGNATURE_OUTPUTS) {
+            LIST_APPEND(attempt, ports, port);
+        }
+    }
+    return ports;
 }
 
 static LiteSignature read_signature(LiteReader *reader, const LiteSubgraph *subgraph,
                                     FlatTable table) {
     LiteSignature signature = {.subgraph = subgraph};
     signature.name = table.file != NULL ? read_name(reader, table, SIGNATURE_NAME) : NULL;
-    signature.input_names = read_port_names(reader, subgraph, table, SIGNATURE_INPUTS);
-    signature.output_names = read_port_names(reader, subgraph, table, SIGNATURE_OUTPUTS);
+    signature.inputs = read_ports(reader, subgraph, table, SIGNATURE_INPUTS);
+    signature.outputs = read_ports(reader, subgraph, table, SIGNATURE_OUTPUTS);
     return signature;
 }
 

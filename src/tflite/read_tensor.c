@@ -7,15 +7,15 @@
 
 enum { MODEL_EXTERNAL_FILES = 8, MODEL_EXTERNAL_BUFFERS };
 enum {
-    TENSOR_SHAPE,
-    TENSOR_TYPE,
-    TENSOR_BUFFER,
-    TENSOR_NAME,
-    TENSOR_QUANTIZATION,
-    TENSOR_IS_VARIABLE,
-    TENSOR_SPARSITY,
-    TENSOR_SHAPE_SIGNATURE,
-    TENSOR_HAS_RANK,
+    TENSOR_SHAPE = 0,
+    TENSOR_TYPE = 1,
+    TENSOR_BUFFER = 2,
+    TENSOR_NAME = 3,
+    TENSOR_QUANTIZATION = 4,
+    TENSOR_IS_VARIABLE = 5,
+    TENSOR_SPARSITY = 6,
+    TENSOR_SHAPE_SIGNATURE = 7,
+    TENSOR_HAS_RANK = 8,
     TENSOR_EXTERNAL_BUFFER = 10
 };
 enum { BUFFER_DATA, BUFFER_OFFSET, BUFFER_SIZE };
@@ -164,6 +164,25 @@ static StoredTensor decode(LiteReader *reader, FileContent content, lichen_type 
     return (StoredTensor){type, shape, content.bytes, content.source == CONTENT_MAPPED};
 }
 
+/* Signatures share their weights' buffers, which are unpacked and counted once. */
+static StoredTensor decode_shared(LiteReader *reader, FileContent content,
+                                  const LiteTensor *tensor) {
+    Attempt *attempt = reader->attempt;
+    int64_t count = shape_count(&tensor->shape);
+    uint64_t key[] = {(uintptr_t)content.bytes, content.size, (uint64_t)tensor->type,
+                      (uint64_t)count};
+    StoredTensor *decoded = lc_table_find(&reader->decoded, key, sizeof key);
+    if (decoded == NULL) {
+        decoded = ALLOCATE(attempt, StoredTensor, 1);
+        *decoded = decode(reader, content, tensor->type, tensor->shape);
+        lc_table_put(attempt, &reader->decoded,
+                     lc_duplicate_in(attempt, attempt->arena, key, sizeof key), sizeof key,
+                     decoded);
+        reader->import->description->parameters += (uint64_t)count;
+    }
+    return (StoredTensor){tensor->type, tensor->shape, decoded->data, decoded->is_mapped};
+}
+
 static const StoredTensor *read_elements(LiteReader *reader, FlatTable table,
                                          const LiteTensor *tensor) {
     Attempt *attempt = reader->attempt;
@@ -177,15 +196,15 @@ static const StoredTensor *read_elements(LiteReader *reader, FlatTable table,
     }
     StoredTensor *stored = ALLOCATE(attempt, StoredTensor, 1);
     if (sparsity.file == NULL) {
-        *stored = decode(reader, content, tensor->type, tensor->shape);
+        *stored = decode_shared(reader, content, tensor);
     } else {
         int64_t count = (int64_t)content.size * 8 / stored_bits(tensor->type);
         StoredTensor values = decode(reader, content, tensor->type, SHAPE(count));
         *stored =
             (StoredTensor){tensor->type, tensor->shape,
                            .data = lc_lite_densify(reader, sparsity, &values, &tensor->shape)};
+        reader->import->description->parameters += (uint64_t)shape_count(&tensor->shape);
     }
-    reader->import->description->parameters += (uint64_t)shape_count(&tensor->shape);
     return stored;
 }
 
@@ -309,8 +328,7 @@ static void read_tensor(LiteReader *reader, FlatTable table, LiteTensor *tensor)
     Attempt *attempt = reader->attempt;
     int64_t type = lc_flat_integer(attempt, table, TENSOR_TYPE, LICHEN_I8, 0);
     tensor->type = lc_lite_type(type);
-    tensor->is_resource = type == RESOURCE_NUMBER;
-    if (tensor->type == LICHEN_TYPE_UNKNOWN && !tensor->is_resource && type != VARIANT_NUMBER) {
+    if (tensor->type == LICHEN_TYPE_UNKNOWN && type != RESOURCE_NUMBER && type != VARIANT_NUMBER) {
         lc_abandon(attempt, LICHEN_ERROR_UNSUPPORTED, "its type, %" PRId64 ", is not supported",
                    type);
     }

@@ -10,6 +10,7 @@ typedef struct LiteReader {
     FlatTable root;
     FlatVector buffers;
     Table external_buffers; /* Their tables, by id. */
+    Table decoded;          /* Stored tensors, by their bytes, type and count. */
     int64_t allowance;
 } LiteReader;
 

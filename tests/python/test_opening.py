@@ -154,7 +154,11 @@ def test_metadata_is_onnxruntimes(is_described):
     found = lichen.InferenceSession(model.SerializeToString()).get_modelmeta()
     expected = onnxruntime.InferenceSession(model.SerializeToString()).get_modelmeta()
     fields = [field for field in dir(expected) if not field.startswith("_")]
-    assert vars(found) == {field: getattr(expected, field) for field in fields}
+    assert [getattr(found, field) for field in fields] == [
+        getattr(expected, field) for field in fields
+    ]
+    assert found.format == "onnx"
+    assert found.format_metadata_map["ir_version"] == str(model.ir_version)
 
 
 @pytest.mark.filterwarnings("error")

@@ -62,7 +62,7 @@ def codes(dtype, *shape, seed=0):
     return random.integers(limits.min, limits.max, shape, dtype, endpoint=True)
 
 
-def options(name, **fields):
+def options(name, /, **fields):
     """One of the schema's tables, as in options("Conv2DOptions", strideW=2)."""
     return getattr(schema, name + "T")(**fields)
 

@@ -2,8 +2,6 @@
  * the variables that those subgraphs may change. */
 #include "tflite/compile.h"
 
-#include <string.h>
-
 enum { IF_THEN, IF_ELSE };
 enum { WHILE_CONDITION, WHILE_BODY };
 enum { COMPOSITE_SUBGRAPH = 1 };
@@ -27,10 +25,6 @@ static void mention(LiteScope *scope, Survey *survey, LiteResource *resource) {
     }
 }
 
-static bool is_a(const LiteNode *node, const char *name) {
-    return !node->code->is_custom && strcmp(node->code->name, name) == 0;
-}
-
 static void survey_node(LiteScope *scope, Survey *survey, const LiteNode *node);
 
 static void survey_subgraph(LiteScope *scope, Survey *survey, const LiteNode *caller, int field) {
@@ -48,15 +42,15 @@ static void survey_subgraph(LiteScope *scope, Survey *survey, const LiteNode *ca
 }
 
 static void survey_node(LiteScope *scope, Survey *survey, const LiteNode *node) {
-    if (is_a(node, "IF") || is_a(node, "WHILE")) {
+    if (lite_node_is(node, "IF") || lite_node_is(node, "WHILE")) {
         survey_subgraph(scope, survey, node, 0);
         survey_subgraph(scope, survey, node, 1);
-    } else if (is_a(node, "STABLEHLO_COMPOSITE")) {
+    } else if (lite_node_is(node, "STABLEHLO_COMPOSITE")) {
         survey_subgraph(scope, survey, node, COMPOSITE_SUBGRAPH);
-    } else if (is_a(node, "VAR_HANDLE")) {
+    } else if (lite_node_is(node, "VAR_HANDLE")) {
         mention(scope, survey, lc_lite_named_variable(scope, node));
     }
-    survey->has_assignments |= is_a(node, "ASSIGN_VARIABLE");
+    survey->has_assignments |= lite_node_is(node, "ASSIGN_VARIABLE");
 }
 
 /* ---- What a choice or a loop carries -------------------------------------------------------- */
@@ -68,7 +62,9 @@ typedef struct Carriage {
     int argument_count;
     LiteResources mentioned; /* The variables that the subgraphs can reach. */
     int variable_count;      /* How many of those are carried: all, or none. */
-    /* The node's outputs, and then the variables; NO_SLOT for a handle. */
+    /* Of a loop. What it hands on unchanged is not carried, so a weight stays one inside it. */
+    const LiteSubgraph *body;
+    /* For the node's outputs, and then the variables. Those that are not carried go unused. */
     SlotId *slots;
     int count;
 } Carriage;
@@ -116,21 +112,24 @@ static Carriage begin(LiteScope *scope, const LiteNode *node, int first_argument
     return carriage;
 }
 
+static bool is_carried(const Carriage *carriage, const LiteBinding *values, int index) {
+    const LiteSubgraph *body = carriage->body;
+    bool is_invariant = body != NULL && index < body->inputs.count && index < body->outputs.count &&
+                        body->inputs.items[index] == body->outputs.items[index];
+    return values[index].resource == NULL && !is_invariant;
+}
+
 static void emit_move(const Carriage *carriage, const LiteBinding *values) {
     LiteScope *scope = carriage->scope;
     int output_count = carriage->node->outputs.count;
     SlotId *sources = ALLOCATE(scope->attempt, SlotId, (size_t)carriage->count);
     SlotId *targets = ALLOCATE(scope->attempt, SlotId, (size_t)carriage->count);
     for (int i = 0; i < carriage->count; i++) {
-        bool is_output = i < output_count;
-        if (is_output &&
-            (values[i].resource != NULL) != carriage->node->outputs.items[i]->is_resource) {
-            lc_lite_reject_node(scope->attempt, carriage->node,
-                                "output %d is a tensor in one place and a resource in another", i);
+        if (i < output_count) {
+            sources[i] = is_carried(carriage, values, i) ? values[i].slot : NO_SLOT;
+        } else {
+            sources[i] = lc_lite_read_variable(scope, carriage->mentioned.items[i - output_count]);
         }
-        sources[i] =
-            is_output ? values[i].slot
-                      : lc_lite_read_variable(scope, carriage->mentioned.items[i - output_count]);
         targets[i] = sources[i] != NO_SLOT ? carriage->slots[i] : NO_SLOT;
     }
     lc_lite_emit(scope, carriage->node,
@@ -141,20 +140,33 @@ static void emit_move(const Carriage *carriage, const LiteBinding *values) {
                                .output_count = carriage->count});
 }
 
-/* Makes the carried slots the variables' values, and returns the others beside `handles`. */
-static const LiteBinding *arrive(const Carriage *carriage, const LiteBinding *handles) {
+/* Makes the carried slots the variables' values. Returns `given`, with the carried slots in the
+ * places of those that are carried. */
+static const LiteBinding *arrive(const Carriage *carriage, const LiteBinding *given) {
     int output_count = carriage->node->outputs.count;
     for (int i = 0; i < carriage->variable_count; i++) {
-        LiteResource *variable = carriage->mentioned.items[i];
-        variable->current = carriage->slots[output_count + i];
-        variable->is_changed = true;
+        lc_lite_assign_variable(carriage->mentioned.items[i], carriage->slots[output_count + i]);
     }
     LiteBinding *values = ALLOCATE(carriage->scope->attempt, LiteBinding, (size_t)output_count);
     for (int i = 0; i < output_count; i++) {
         values[i] =
-            handles[i].resource != NULL ? handles[i] : (LiteBinding){carriage->slots[i], NULL};
+            is_carried(carriage, given, i) ? (LiteBinding){carriage->slots[i], NULL} : given[i];
     }
     return values;
+}
+
+static const SlotId *save_variables(const Carriage *carriage) {
+    SlotId *saved = ALLOCATE(carriage->scope->attempt, SlotId, carriage->mentioned.count);
+    for (size_t i = 0; i < carriage->mentioned.count; i++) {
+        saved[i] = carriage->mentioned.items[i]->current;
+    }
+    return saved;
+}
+
+static void restore_variables(const Carriage *carriage, const SlotId *saved) {
+    for (size_t i = 0; i < carriage->mentioned.count; i++) {
+        carriage->mentioned.items[i]->current = saved[i];
+    }
 }
 
 static void require_same_handles(const Carriage *carriage, const LiteBinding *a,
@@ -190,18 +202,12 @@ static Instruction *emit_branch(const Carriage *carriage, SlotId condition) {
 
 /* What an arm makes of the variables holds only within it, apart from what it moves out. */
 static const LiteBinding *compile_arm(const Carriage *carriage, int field) {
-    const LiteResources *mentioned = &carriage->mentioned;
-    SlotId *before = ALLOCATE(carriage->scope->attempt, SlotId, mentioned->count);
-    for (size_t i = 0; i < mentioned->count; i++) {
-        before[i] = mentioned->items[i]->current;
-    }
+    const SlotId *before = save_variables(carriage);
     const LiteBinding *results =
         lc_lite_call(carriage->scope, carriage->node, field, carriage->arguments,
                      carriage->argument_count, carriage->node->outputs.count);
     emit_move(carriage, results);
-    for (size_t i = 0; i < mentioned->count; i++) {
-        mentioned->items[i]->current = before[i];
-    }
+    restore_variables(carriage, before);
     return results;
 }
 
@@ -233,6 +239,7 @@ static void compile_while(LiteScope *scope, const LiteNode *node) {
                             node->outputs.count, count);
     }
     Carriage carriage = begin(scope, node, 0);
+    carriage.body = lc_lite_callee(scope, node, WHILE_BODY);
     for (size_t i = 0; i < carriage.mentioned.count; i++) {
         lc_lite_read_variable(scope, carriage.mentioned.items[i]);
     }
@@ -241,6 +248,7 @@ static void compile_while(LiteScope *scope, const LiteNode *node) {
     const LiteBinding *values = arrive(&carriage, carriage.arguments);
     Instruction *branch =
         emit_branch(&carriage, lc_lite_call(scope, node, WHILE_CONDITION, values, count, 1)->slot);
+    const SlotId *after_condition = save_variables(&carriage);
     const LiteBinding *results = lc_lite_call(scope, node, WHILE_BODY, values, count, count);
     require_same_handles(&carriage, values, results);
     Instruction *again = emit_iterate(&carriage, results);
@@ -249,7 +257,8 @@ static void compile_while(LiteScope *scope, const LiteNode *node) {
     branch->target = scope->program->instructions.count;
     Carriage after = carriage;
     add_slots(&after);
-    emit_move(&after, arrive(&carriage, values));
+    restore_variables(&carriage, after_condition);
+    emit_move(&after, values);
     entry->end = scope->program->instructions.count;
     branch->end = entry->end;
     again->end = entry->end;

@@ -2,6 +2,7 @@
  * cost nothing; a signature's last assignments become its updates. */
 #include "tflite/compile.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { HANDLE_CONTAINER, HANDLE_NAME };
@@ -28,27 +29,45 @@ LiteResource *lc_lite_tensor_variable(LiteScope *scope, const LiteTensor *tensor
 }
 
 LiteResource *lc_lite_named_variable(LiteScope *scope, const LiteNode *node) {
+    enum { ROOM_FOR_PREFIX = 32 };
     const char *container = lc_flat_text(scope->attempt, node->options, HANDLE_CONTAINER);
     const char *name = lc_flat_text(scope->attempt, node->options, HANDLE_NAME);
-    const char *key = lc_import_text(scope->compiler->import, "variable %zu %s%s",
-                                     strlen(container), container, name);
+    size_t size = ROOM_FOR_PREFIX + strlen(container) + strlen(name);
+    lc_lite_count_text(scope->compiler, size);
+    char *key = ALLOCATE(scope->attempt, char, size);
+    (void)snprintf(key, size, "variable %" PRIu64 " %s%s", (uint64_t)strlen(container), container,
+                   name);
     return lc_lite_resource(scope, key, name);
+}
+
+/* A choice or a loop may carry a variable that has no value yet. An empty tensor of a type that the
+ * format lacks then stands in, and only READ_VARIABLE minds. */
+static bool is_assigned(const Tensor *value) {
+    return value != NULL && value->type != LICHEN_U2;
+}
+
+static Tensor *value_before_assignment(Graph *graph, const LiteTensor *declared) {
+    if (declared == NULL) {
+        return lc_constant(graph, LICHEN_U2, SHAPE(0), "");
+    }
+    /* As in LiteRT, the other types start as the code 0, whatever that stands for. */
+    double code = declared->type == LICHEN_I8 ? (double)declared->zero_point : 0;
+    return lc_broadcast(graph, lc_scalar(graph, declared->type, code), declared->shape);
 }
 
 /* The inputs are what the session has kept, and what CALL_ONCE assigns; either may be missing. */
 static void lower_first_value(const Lowering *lowering) {
     const LiteResource *resource = lowering->source;
-    const LiteTensor *declared = resource->declared;
-    Graph *graph = lowering->graph;
-    Tensor *value = lowering->inputs[0] != NULL ? lowering->inputs[0] : lowering->inputs[1];
-    if (value == NULL && declared == NULL) {
-        lc_reject(graph, "the variable is read before anything is assigned to it");
+    Tensor *value = is_assigned(lowering->inputs[0]) ? lowering->inputs[0] : lowering->inputs[1];
+    lowering->outputs[0] =
+        value != NULL ? value : value_before_assignment(lowering->graph, resource->declared);
+}
+
+static void lower_read(const Lowering *lowering) {
+    if (!is_assigned(lowering->inputs[0])) {
+        lc_reject(lowering->graph, "the variable is read before anything is assigned to it");
     }
-    if (value == NULL) {
-        Tensor *zero = lc_scalar(graph, declared->type, (double)declared->zero_point);
-        value = lc_broadcast(graph, zero, declared->shape);
-    }
-    lowering->outputs[0] = value;
+    lowering->outputs[0] = lowering->inputs[0];
 }
 
 static SlotId variable_of(LiteScope *scope, LiteResource *resource) {
@@ -83,20 +102,14 @@ SlotId lc_lite_read_variable(LiteScope *scope, LiteResource *resource) {
     return resource->current;
 }
 
-void lc_lite_assign_variable(LiteScope *scope, LiteResource *resource, SlotId value) {
-    if (!scope->compiler->is_initializing) {
-        resource->current = value;
-        resource->is_changed = true;
-        return;
-    }
-    /* A constant need not be kept: it stays a weight for as long as nothing replaces it. */
-    const Slot *slot = &scope->program->slots.items[value];
-    resource->is_changed |= slot->stored == NULL && slot->recipe == NULL;
-    open_variable(scope, resource, value);
+void lc_lite_assign_variable(LiteResource *resource, SlotId value) {
+    resource->current = value;
+    resource->is_changed = true;
 }
 
 void lc_lite_commit_variables(LiteScope *scope) {
     const LiteResources *resources = &scope->compiler->resources;
+    lc_lite_count_work(scope->compiler, (int64_t)resources->count);
     for (size_t i = 0; i < resources->count; i++) {
         LiteResource *resource = resources->items[i];
         if (resource->is_changed) {
@@ -115,8 +128,15 @@ static void compile_handle(LiteScope *scope, const LiteNode *node) {
 
 static void compile_read(LiteScope *scope, const LiteNode *node) {
     LiteResource *resource = lc_lite_find_resource(scope, node, node->inputs.items[0]);
-    LiteBinding value = {.slot = lc_lite_read_variable(scope, resource)};
-    lc_lite_bind(scope, node->outputs.items[0], value);
+    SlotId *slots = ALLOCATE(scope->attempt, SlotId, 2);
+    slots[0] = lc_lite_read_variable(scope, resource);
+    slots[1] = lc_lite_define(scope, node->outputs.items[0]);
+    lc_lite_emit(scope, node,
+                 (Instruction){.inputs = slots,
+                               .outputs = slots + 1,
+                               .input_count = 1,
+                               .output_count = 1,
+                               .lower = lower_read});
 }
 
 static void compile_assign(LiteScope *scope, const LiteNode *node) {
@@ -125,7 +145,25 @@ static void compile_assign(LiteScope *scope, const LiteNode *node) {
     if (value == NO_SLOT) {
         lc_lite_reject_node(scope->attempt, node, "it has no value to assign");
     }
-    lc_lite_assign_variable(scope, resource, value);
+    lc_lite_assign_variable(resource, value);
+}
+
+/* The converter begins each signature with CALL_ONCE, but a file need not. */
+static bool all_signatures_initialize(const LiteModel *model) {
+    for (size_t i = 0; i < model->signatures.count; i++) {
+        const LiteSubgraph *subgraph = model->signatures.items[i].subgraph;
+        if (subgraph->node_count == 0 || !lite_node_is(&subgraph->nodes[0], "CALL_ONCE")) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A constant need not be kept: it stays a weight for as long as nothing replaces it. */
+static void make_initial(LiteScope *scope, LiteResource *resource, bool must_keep) {
+    const Slot *slot = &scope->program->slots.items[resource->current];
+    resource->is_changed = must_keep || (slot->stored == NULL && slot->recipe == NULL);
+    open_variable(scope, resource, resource->current);
 }
 
 /* What the subgraph assigns serves only where the session has kept nothing, which is the same as
@@ -134,9 +172,25 @@ static void compile_call_once(LiteScope *scope, const LiteNode *node) {
     if (scope->compiler->depth > 0) {
         lc_lite_reject_node(scope->attempt, node, "it is inside another operator's subgraph");
     }
-    scope->compiler->is_initializing = true;
+    LiteCompiler *compiler = scope->compiler;
+    size_t count_before = compiler->resources.count;
+    SlotId *before = ALLOCATE(scope->attempt, SlotId, count_before);
+    for (size_t i = 0; i < count_before; i++) {
+        before[i] = compiler->resources.items[i]->current;
+    }
+    compiler->is_initializing = true;
     lc_lite_call(scope, node, ONCE_SUBGRAPH, NULL, 0, 0);
-    scope->compiler->is_initializing = false;
+    compiler->is_initializing = false;
+
+    lc_lite_count_work(compiler,
+                       (int64_t)(compiler->resources.count + compiler->model->signatures.count));
+    bool must_keep = !all_signatures_initialize(compiler->model);
+    for (size_t i = 0; i < compiler->resources.count; i++) {
+        LiteResource *resource = compiler->resources.items[i];
+        if (resource->is_changed && (i >= count_before || resource->current != before[i])) {
+            make_initial(scope, resource, must_keep);
+        }
+    }
 }
 
 static const LiteOperator rows[] = {
