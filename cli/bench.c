@@ -14,6 +14,7 @@ static const double measuring_seconds = 1.0;
 enum { FEWEST_RUNS = 5, MOST_RUNS = 1000000 };
 
 typedef struct Benchmark {
+    const lichen_model *model;
     Feed feed;
     const char *assumption; /* About the inputs' shapes, or NULL. */
     size_t asked_runs;      /* Or 0. */
@@ -90,10 +91,9 @@ static void measure_planning(Benchmark *benchmark) {
 }
 
 static void measure_memory(Benchmark *benchmark) {
-    const Feed *feed = &benchmark->feed;
-    benchmark->model_bytes = lichen_model_measure(feed->model, LICHEN_MODEL_HELD_BYTES);
-    benchmark->mapped_bytes = lichen_model_measure(feed->model, LICHEN_MODEL_MAPPED_BYTES);
-    benchmark->session_bytes = lichen_session_held_bytes(feed->session);
+    benchmark->model_bytes = lichen_model_measure(benchmark->model, LICHEN_MODEL_HELD_BYTES);
+    benchmark->mapped_bytes = lichen_model_measure(benchmark->model, LICHEN_MODEL_MAPPED_BYTES);
+    benchmark->session_bytes = lichen_session_held_bytes(benchmark->feed.session);
 }
 
 /* In runs of its own, since reading the clock at every step would add to the latency. */
@@ -109,7 +109,7 @@ static void measure_steps(Benchmark *benchmark) {
 /* ---- Reporting ------------------------------------------------------------------------------ */
 
 static void print_benchmark(const Benchmark *benchmark, const char *path) {
-    uint64_t threads = lichen_model_measure(benchmark->feed.model, LICHEN_MODEL_THREADS);
+    uint64_t threads = lichen_model_measure(benchmark->model, LICHEN_MODEL_THREADS);
     print_line("%s: %s, %" PRIu64 " thread%s", path, lichen_cpu_instruction_set(), threads,
                threads == 1 ? "" : "s");
     Table table = {.alignments = "ll"};
@@ -140,8 +140,7 @@ static void write_benchmark(const Benchmark *benchmark) {
     Json json = {0};
     json_begin_object(&json, NULL);
     json_text(&json, "instruction_set", lichen_cpu_instruction_set());
-    json_unsigned(&json, "threads",
-                  lichen_model_measure(benchmark->feed.model, LICHEN_MODEL_THREADS));
+    json_unsigned(&json, "threads", lichen_model_measure(benchmark->model, LICHEN_MODEL_THREADS));
     json_begin_array(&json, "inputs");
     for (const Input *input = benchmark->feed.inputs; input != NULL; input = input->next) {
         json_begin_object(&json, NULL);
@@ -174,10 +173,12 @@ static void perform_bench(const Arguments *arguments) {
                            .has_profile = has_option(arguments, "profile")};
     double start = system_seconds();
     lichen_model *model = open_model(arguments, false);
-    lichen_session *session = create_session(model);
+    lichen_session *session = create_session(model, arguments);
     benchmark.load_seconds = system_seconds() - start;
 
-    benchmark.feed = (Feed){model, session, NULL};
+    note_warnings(model);
+    benchmark.model = model;
+    benchmark.feed = start_feed(model, session, arguments);
     feed_files(&benchmark.feed, arguments, &recipe);
     benchmark.assumption = feed_generated(&benchmark.feed, arguments);
     if (benchmark.assumption != NULL) {
@@ -216,10 +217,12 @@ const Verb bench_verb = {
     .name = "bench",
     .operands = {"MODEL"},
     .summary = "Measure a model's load time, latency and memory, on made-up or given inputs.",
-    .groups = {{"Options", options}, {"Options for pictures", picture_options}},
+    .groups = {{"Options", options},
+               FORMAT_OPTION_GROUP,
+               {"Options for pictures", picture_options}},
     .examples = "  lichen bench resnet50.onnx --threads 1 --profile\n"
                 "  lichen bench bert.onnx --shape input_ids=1x128\n"
                 "  lichen bench bert.onnx --shape batch=8 sequence=64 --runs 20 --json\n"
-                "  lichen bench detector.onnx -i street.jpg\n",
+                "  lichen bench detector.tflite -i street.jpg\n",
     .perform = perform_bench,
 };

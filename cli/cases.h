@@ -7,7 +7,7 @@
 
 typedef struct Case {
     const char *folder;
-    const char *model; /* Its path. NULL unless there is model.onnx, or just one other. */
+    const char *model; /* Its path. NULL if the folder has none, or several alike. */
     TextList data_sets;
     Comparison comparison;
     const char *error; /* Why it could not be run, or NULL. */
@@ -17,7 +17,8 @@ typedef struct Case {
 /* The cases in these folders and below them, in order. A folder without any ends the command. */
 Case *find_cases(TextList folders);
 
-/* Fills in the comparison, or the error. */
-void run_case(Case *test, const lichen_options *options, const Tolerance *tolerance);
+/* Fills in the comparison, or the error. `signature` may be NULL. */
+void run_case(Case *test, const lichen_options *options, const char *signature,
+              const Tolerance *tolerance);
 
 #endif

@@ -69,7 +69,7 @@ static void perform_check(const Arguments *arguments) {
     uint64_t count = 0;
     uint64_t failed = 0;
     for (Case *test = first; test != NULL; test = test->next, count++) {
-        run_case(test, options, &tolerance);
+        run_case(test, options, option_text(arguments, "signature"), &tolerance);
         failed += problem_of(test) != NULL;
         if (!is_json) {
             print_case(test);
@@ -99,8 +99,8 @@ static const Option options[] = {
 const Verb check_verb = {
     .name = "check",
     .operands = {"DIR..."},
-    .summary = "Run folders of model.onnx and test_data_set_*, and report the worst differences.",
-    .groups = {{"Options", options}},
+    .summary = "Run folders of a model and test_data_set_*, and report the worst differences.",
+    .groups = {{"Options", options}, FORMAT_OPTION_GROUP},
     .examples = "  lichen check test_gridsample test_affine_grid\n"
                 "  lichen check node_tests --rtol 1e-5 --atol 1e-6 --json\n",
     .perform = perform_check,

@@ -20,7 +20,8 @@ typedef struct Generator {
     Feed *feed;
     Sizes *shapes;
     Sizes *dimensions;
-    const char *assumed; /* The dimensions that were taken as 1. */
+    const char *ones;   /* The open dimensions that were taken as 1. */
+    const char *others; /* Those that took another size from the saved shape, with that. */
     uint64_t random_state;
 } Generator;
 
@@ -50,9 +51,9 @@ static void learn_dimensions(Generator *generator, const lichen_value_info *inpu
     }
 }
 
-static bool has_dimension(const lichen_model *model, const char *name) {
-    for (size_t i = 0; i < lichen_model_input_count(model); i++) {
-        const lichen_value_info *input = lichen_model_input(model, i);
+static bool has_dimension(const lichen_signature *signature, const char *name) {
+    for (size_t i = 0; i < signature->input_count; i++) {
+        const lichen_value_info *input = signature->inputs[i];
         for (int32_t axis = 0; axis < input->rank; axis++) {
             const char *other = input->dimensions[axis].name;
             if (other != NULL && strcmp(other, name) == 0) {
@@ -64,31 +65,41 @@ static bool has_dimension(const lichen_model *model, const char *name) {
 }
 
 static void read_shape(Generator *generator, const char *text) {
-    const lichen_model *model = generator->feed->model;
+    const lichen_signature *signature = generator->feed->signature;
     const char *sign = strrchr(text, '=');
     Sizes given = {0};
     given.count = parse_sizes(sign != NULL ? sign + 1 : text, given.sizes, MAX_SIZES);
     if (given.count < 0) {
         fail_usage("--shape is '%s'; expected sizes such as NAME=1x128", text);
     }
-    if (sign == NULL && lichen_model_input_count(model) != 1) {
+    if (sign == NULL && signature->input_count != 1) {
         fail("say which input has the shape %s, as NAME=%s; the model's inputs are %s", text, text,
-             list_inputs(model));
+             list_inputs(signature));
     }
-    given.name =
-        sign != NULL ? copy_text(text, (size_t)(sign - text)) : lichen_model_input(model, 0)->name;
-    const lichen_value_info *input = find_input(model, given.name);
+    given.name = sign != NULL ? copy_text(text, (size_t)(sign - text)) : signature->inputs[0]->name;
+    const lichen_value_info *input = find_input(signature, given.name);
+    given.name = input != NULL ? input->name : given.name;
     if (input != NULL && find_fed(generator->feed, given.name) != NULL) {
         fail("input '%s' has both a file and a --shape", given.name);
     }
     if (input != NULL) {
         add_sizes(&generator->shapes, given);
         learn_dimensions(generator, input, given.sizes, given.count);
-    } else if (given.count == 1 && has_dimension(model, given.name)) {
+    } else if (given.count == 1 && has_dimension(signature, given.name)) {
         add_sizes(&generator->dimensions, given);
     } else {
         fail("--shape %s names neither an input nor one dimension; the model's inputs are %s", text,
-             list_inputs(model));
+             list_inputs(signature));
+    }
+}
+
+static void assume_size(Generator *generator, const char *name, int64_t size) {
+    add_sizes(&generator->dimensions, (Sizes){name, 1, {size}, NULL});
+    if (size == 1) {
+        generator->ones = join_text(generator->ones, ", ", name);
+    } else {
+        generator->others =
+            join_text(generator->others, ", ", format_text("%s as %" PRId64, name, size));
     }
 }
 
@@ -100,8 +111,7 @@ static int64_t choose_size(Generator *generator, const lichen_value_info *input,
     const char *name =
         dimension->name != NULL ? dimension->name : format_text("%s[%d]", input->name, (int)axis);
     if (find_sizes(generator->dimensions, name) == NULL) {
-        add_sizes(&generator->dimensions, (Sizes){name, 1, {1}, NULL});
-        generator->assumed = join_text(generator->assumed, ", ", name);
+        assume_size(generator, name, input->saved_shape != NULL ? input->saved_shape[axis] : 1);
     }
     return find_sizes(generator->dimensions, name)->sizes[0];
 }
@@ -142,7 +152,7 @@ static uint16_t to_float16(float number) {
     return (uint16_t)(leading_bits > rebias ? leading_bits - rebias : 0);
 }
 
-static void fill(Generator *generator, lichen_value *tensor) {
+static void fill(Generator *generator, lichen_value *tensor, bool is_quantized) {
     lichen_type type = lichen_value_type(tensor);
     size_t size = lichen_type_size(type);
     void *data = lichen_value_writable_data(tensor);
@@ -155,6 +165,10 @@ static void fill(Generator *generator, lichen_value *tensor) {
             ((uint16_t *)data)[i] = to_float16(next_random(generator));
         } else if (type == LICHEN_BF16) {
             ((uint16_t *)data)[i] = (uint16_t)(bits_of(next_random(generator)) >> 16);
+        } else if (is_quantized && (type == LICHEN_U8 || type == LICHEN_I8)) {
+            ((uint8_t *)data)[i] = (uint8_t)(next_random(generator) * (UINT8_MAX + 1));
+        } else if (is_quantized && type == LICHEN_I16) {
+            ((uint16_t *)data)[i] = (uint16_t)(next_random(generator) * (UINT16_MAX + 1));
         } else if (type != LICHEN_COMPLEX64 && type != LICHEN_COMPLEX128) {
             /* Valid as a token, a mask, an index, a length and a divisor. */
             ((uint8_t *)data)[i * size] = 1;
@@ -173,16 +187,16 @@ static void feed_input(Generator *generator, const lichen_value_info *input) {
         fail("input '%s': %s", input->name, error.message);
     }
     if (input->type != LICHEN_STRING) {
-        fill(generator, tensor);
+        fill(generator, tensor, input->scale != 0);
     }
     feed_value(generator->feed, input->name, tensor, "--shape");
     lichen_value_release(tensor);
 }
 
 const char *feed_generated(Feed *feed, const Arguments *arguments) {
-    Generator generator = {.feed = feed, .assumed = ""};
+    Generator generator = {.feed = feed, .ones = "", .others = ""};
     for (const Input *fed = feed->inputs; fed != NULL; fed = fed->next) {
-        const lichen_value_info *input = find_input(feed->model, fed->name);
+        const lichen_value_info *input = find_input(feed->signature, fed->name);
         if (input != NULL) {
             learn_dimensions(&generator, input, lichen_value_shape(fed->value),
                              lichen_value_rank(fed->value));
@@ -192,14 +206,16 @@ const char *feed_generated(Feed *feed, const Arguments *arguments) {
     for (size_t i = 0; i < shapes.count; i++) {
         read_shape(&generator, shapes.items[i]);
     }
-    for (size_t i = 0; i < lichen_model_input_count(feed->model); i++) {
-        const lichen_value_info *input = lichen_model_input(feed->model, i);
+    for (size_t i = 0; i < feed->signature->input_count; i++) {
+        const lichen_value_info *input = feed->signature->inputs[i];
         if (find_fed(feed, input->name) == NULL && input->kind != LICHEN_OPTIONAL) {
             feed_input(&generator, input);
         }
     }
-    if (*generator.assumed == '\0') {
-        return NULL;
+    const char *assumed = generator.others;
+    if (*generator.ones != '\0') {
+        assumed = join_text(assumed, ", ", format_text("%s as 1", generator.ones));
     }
-    return format_text("taking %s as 1; set other sizes with --shape", generator.assumed);
+    return *assumed != '\0' ? format_text("taking %s; set other sizes with --shape", assumed)
+                            : NULL;
 }

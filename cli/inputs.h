@@ -3,6 +3,7 @@
 #define LICHEN_CLI_INPUTS_H
 
 #include "recipe.h"
+#include "signature.h"
 
 #define INPUT_OPTION {"input", 'i', "[NAME=]FILE...", "a .npy, .npz, .pb, PNG or JPEG file"}
 
@@ -12,12 +13,15 @@ typedef struct Input {
     struct Input *next;
 } Input;
 
-/* A session and the inputs that it has been given, in order. Start it without any. */
+/* A session and the inputs that it has been given, in order. */
 typedef struct Feed {
-    const lichen_model *model;
+    const lichen_signature *signature;
     lichen_session *session;
     Input *inputs;
 } Feed;
+
+/* Of a session that create_session made. */
+Feed start_feed(const lichen_model *model, lichen_session *session, const Arguments *arguments);
 
 void feed_files(Feed *feed, const Arguments *arguments, const Recipe *recipe);
 

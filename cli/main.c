@@ -11,7 +11,8 @@
 static const Verb *const verbs[] = {&info_verb, &run_verb, &bench_verb, &check_verb};
 
 static void print_overview(void) {
-    puts("Usage: lichen VERB [ARGUMENTS]\n\nRuns trained models.\n\nVerbs:");
+    puts("Usage: lichen VERB [ARGUMENTS]\n\nRuns ONNX, TensorFlow Lite and Deeplearning4j "
+         "models.\n\nVerbs:");
     Table table = {.alignments = "ll"};
     for (size_t i = 0; i < COUNT_OF(verbs); i++) {
         table_add_row(&table, verbs[i]->name, verbs[i]->summary);
@@ -20,7 +21,7 @@ static void print_overview(void) {
     puts("\nExamples:\n"
          "  lichen info model.onnx\n"
          "  lichen run model.onnx -i cat.jpg --preset imagenet --labels labels.txt\n"
-         "  lichen bench model.onnx --profile\n"
+         "  lichen bench model.tflite --profile\n"
          "  lichen check test_gridsample\n"
          "\n"
          "'lichen VERB --help' describes a verb, and 'lichen --version' this build.\n"

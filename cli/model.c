@@ -2,9 +2,20 @@
 
 #include "console.h"
 
-#include <string.h>
+enum { MAX_THREADS = 1024 };
 
-enum { MAX_THREADS = 1024, MAX_LISTED_INPUTS = 12 };
+const Option format_options[] = {
+    {"signature", 0, "NAME", "TensorFlow Lite: use this signature (default: the first)"},
+    {"normalize", 0, NULL, "Deeplearning4j: apply the normaliser that the file holds"},
+    {"stream", 0, NULL, "Deeplearning4j: carry recurrent state on, as rnnTimeStep does"},
+    {"dl4j-version", 0, "RELEASE", "Deeplearning4j: what saved the file, such as 1.0.0-beta7"},
+    {0},
+};
+
+static void set_option(lichen_options *options, lichen_option option, int64_t value) {
+    lichen_error error;
+    require(lichen_options_set(options, option, value, &error), &error);
+}
 
 lichen_options *read_model_options(const Arguments *arguments) {
     lichen_error error;
@@ -14,62 +25,42 @@ lichen_options *read_model_options(const Arguments *arguments) {
     if (options == NULL) {
         fail("%s", error.message);
     }
-    require(lichen_options_set(options, LICHEN_OPTION_THREADS, threads, &error), &error);
-    require(lichen_options_set(options, LICHEN_OPTION_SEED, seed, &error), &error);
+    set_option(options, LICHEN_OPTION_THREADS, threads);
+    set_option(options, LICHEN_OPTION_SEED, seed);
+    set_option(options, LICHEN_OPTION_NORMALIZE, has_option(arguments, "normalize"));
+    set_option(options, LICHEN_OPTION_STREAM, has_option(arguments, "stream"));
+    const char *release = option_text(arguments, "dl4j-version");
+    require(lichen_options_set_text(options, LICHEN_OPTION_DL4J_VERSION, release, &error), &error);
     return options;
 }
 
 lichen_model *open_model(const Arguments *arguments, bool allows_unsupported) {
     lichen_error error;
     lichen_options *options = read_model_options(arguments);
-    require(
-        lichen_options_set(options, LICHEN_OPTION_ALLOW_UNSUPPORTED, allows_unsupported, &error),
-        &error);
+    set_option(options, LICHEN_OPTION_ALLOW_UNSUPPORTED, allows_unsupported);
     lichen_model *model = lichen_model_open(arguments->operands.items[0], options, &error);
     lichen_options_release(options);
     if (model == NULL) {
         fail("%s", error.message);
     }
-    for (size_t i = 0; i < lichen_model_warning_count(model); i++) {
-        add_note("%s", lichen_model_warning(model, i));
-    }
     return model;
 }
 
-lichen_session *create_session(lichen_model *model) {
+void note_warnings(const lichen_model *model) {
+    for (size_t i = 0; i < lichen_model_warning_count(model); i++) {
+        add_note("%s", lichen_model_warning(model, i));
+    }
+}
+
+lichen_session *create_session(lichen_model *model, const Arguments *arguments) {
     lichen_error error;
     lichen_session *session = lichen_session_create(model, &error);
     if (session == NULL) {
         fail("%s", error.message);
     }
+    require(lichen_session_select_signature(session, option_text(arguments, "signature"), &error),
+            &error);
     return session;
-}
-
-const lichen_value_info *find_input(const lichen_model *model, const char *name) {
-    for (size_t i = 0; i < lichen_model_input_count(model); i++) {
-        if (strcmp(lichen_model_input(model, i)->name, name) == 0) {
-            return lichen_model_input(model, i);
-        }
-    }
-    return NULL;
-}
-
-const lichen_value_info *find_output(const lichen_model *model, const char *name) {
-    for (size_t i = 0; i < lichen_model_output_count(model); i++) {
-        if (strcmp(lichen_model_output(model, i)->name, name) == 0) {
-            return lichen_model_output(model, i);
-        }
-    }
-    return NULL;
-}
-
-const char *list_inputs(const lichen_model *model) {
-    size_t count = lichen_model_input_count(model);
-    const char *list = count == 0 ? "none" : "";
-    for (size_t i = 0; i < count && i < MAX_LISTED_INPUTS; i++) {
-        list = join_text(list, ", ", format_text("'%s'", lichen_model_input(model, i)->name));
-    }
-    return count > MAX_LISTED_INPUTS ? join_text(list, ", ", "...") : list;
 }
 
 lichen_kind kind_to_read(const lichen_value_info *declared) {
@@ -129,6 +120,20 @@ const char *describe_value(const lichen_value *value) {
         shape = join_text(shape, ", ", format_text("%" PRId64, lichen_value_shape(value)[axis]));
     }
     return format_text("%s [%s]", lichen_type_name(lichen_value_type(value)), shape);
+}
+
+const char *describe_quantization(const lichen_value_info *info) {
+    if (info->scale == 0) {
+        return "";
+    }
+    return format_text("scale %.9g, zero point %" PRId64, info->scale, info->zero_point);
+}
+
+void write_quantization(Json *json, const lichen_value_info *info) {
+    if (info->scale != 0) {
+        json_real(json, "scale", info->scale);
+        json_integer(json, "zero_point", info->zero_point);
+    }
 }
 
 void write_type_and_shape(Json *json, const lichen_value *tensor) {

@@ -10,20 +10,20 @@
     {"threads", 0, "N", "use N threads (default: LICHEN_THREADS, or all processors)"}
 #define SEED_OPTION {"seed", 0, "N", "make random operators repeatable"}
 
-/* From --threads and --seed. */
+/* Those that only one format has. */
+extern const Option format_options[];
+#define FORMAT_OPTION_GROUP {"Options for TensorFlow Lite and Deeplearning4j", format_options}
+
+/* From --threads, --seed and the format's options. */
 lichen_options *read_model_options(const Arguments *arguments);
 
-/* The model's warnings become notes. */
 lichen_model *open_model(const Arguments *arguments, bool allows_unsupported);
 
-lichen_session *create_session(lichen_model *model);
+/* Makes notes of the model's warnings. */
+void note_warnings(const lichen_model *model);
 
-/* NULL if the model has none of that name. */
-const lichen_value_info *find_input(const lichen_model *model, const char *name);
-const lichen_value_info *find_output(const lichen_model *model, const char *name);
-
-/* As "'a', 'b'", for a message. */
-const char *list_inputs(const lichen_model *model);
+/* A session that runs the signature that --signature names. */
+lichen_session *create_session(lichen_model *model, const Arguments *arguments);
 
 /* What a file for that value holds: a tensor, unless it is declared as something else. */
 lichen_kind kind_to_read(const lichen_value_info *declared);
@@ -35,6 +35,12 @@ const char *describe_type(const lichen_value_info *info);
 
 /* The same for a value, as "float32 [1, 3]" or "sequence of 2". */
 const char *describe_value(const lichen_value *value);
+
+/* As "scale 0.5, zero point 128"; empty unless it is quantised. */
+const char *describe_quantization(const lichen_value_info *info);
+
+/* Adds "scale" and "zero_point" to the open object, if it is quantised. */
+void write_quantization(Json *json, const lichen_value_info *info);
 
 /* Adds a tensor's "type" and "shape" to the open object. */
 void write_type_and_shape(Json *json, const lichen_value *tensor);

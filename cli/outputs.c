@@ -1,6 +1,7 @@
 #include "outputs.h"
 
 #include "allocate.h"
+#include "elements.h"
 #include "files.h"
 #include "npy.h"
 #include "text.h"
@@ -13,7 +14,7 @@
 enum { LONGEST_NAME = 160 };
 
 static Output make_output(const char *name, const lichen_value *value) {
-    Output output = {.name = name, .value = value};
+    Output output = {.name = name, .value = value, .shown = value};
     lichen_kind kind = lichen_value_kind(value);
     if (kind == LICHEN_TENSOR) {
         return output;
@@ -28,14 +29,37 @@ static Output make_output(const char *name, const lichen_value *value) {
     return output;
 }
 
+static lichen_value *dequantize(const lichen_value *codes, const lichen_value_info *info) {
+    size_t count = lichen_value_count(codes);
+    float *reals = ALLOCATE(float, count);
+    Numbers numbers = {.tensor = codes};
+    for (size_t i = 0; i < count; i++) {
+        reals[i] = (float)((number_at(&numbers, i) - (double)info->zero_point) * info->scale);
+    }
+    return wrap_elements(LICHEN_F32, lichen_value_shape(codes), lichen_value_rank(codes), reals);
+}
+
 Outputs list_outputs(const lichen_session *session) {
     size_t count = lichen_session_output_count(session);
     Outputs outputs = {ALLOCATE(Output, count), count};
     for (size_t i = 0; i < count; i++) {
-        outputs.items[i] = make_output(lichen_session_output_info(session, i)->name,
-                                       lichen_session_output(session, i));
+        const lichen_value_info *info = lichen_session_output_info(session, i);
+        Output *output = &outputs.items[i];
+        *output = make_output(info->name, lichen_session_output(session, i));
+        if (info->scale != 0 && is_numeric(output->value)) {
+            output->quantized = info;
+            output->shown = dequantize(output->value, info);
+        }
     }
     return outputs;
+}
+
+void release_outputs(Outputs outputs) {
+    for (size_t i = 0; i < outputs.count; i++) {
+        if (outputs.items[i].quantized != NULL) {
+            lichen_value_release((lichen_value *)outputs.items[i].shown);
+        }
+    }
 }
 
 /* Windows takes these for devices, whatever their extension. */

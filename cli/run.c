@@ -23,11 +23,13 @@ static void perform_run(const Arguments *arguments) {
 
     /* What is selected may do without the operators that lichen lacks. */
     lichen_model *model = open_model(arguments, selection.count > 0);
-    lichen_session *session = create_session(model);
+    note_warnings(model);
+    lichen_session *session = create_session(model, arguments);
     lichen_error error;
     require(lichen_session_select_outputs(session, selection.items, selection.count, &error),
             &error);
-    feed_files(&(Feed){model, session, NULL}, arguments, &recipe);
+    Feed feed = start_feed(model, session, arguments);
+    feed_files(&feed, arguments, &recipe);
     if (folder != NULL) {
         make_folder(folder);
     }
@@ -43,6 +45,7 @@ static void perform_run(const Arguments *arguments) {
     } else {
         print_summary(outputs, &ranking);
     }
+    release_outputs(outputs);
     lichen_session_release(session);
     lichen_model_release(model);
 }
@@ -64,11 +67,15 @@ const Verb run_verb = {
     .name = "run",
     .operands = {"MODEL"},
     .summary = "Run a model on arrays or pictures, and print or save its outputs.",
-    .groups = {{"Options", options}, {"Options for pictures", picture_options}},
+    .groups = {{"Options", options},
+               FORMAT_OPTION_GROUP,
+               {"Options for pictures", picture_options}},
     .examples = "  lichen run resnet50.onnx -i cat.jpg --preset imagenet --labels labels.txt\n"
                 "  lichen run model.onnx -i input.npy -o results\n"
                 "  lichen run bert.onnx -i input_ids=ids.npy -i attention_mask=mask.npy\n"
                 "  lichen run bert.onnx -i inputs.npz --select pooler_output --json\n"
+                "  lichen run speech.tflite --signature encode -i audio.npy\n"
+                "  lichen run network.zip --normalize -i rows.npy\n"
                 "  lichen run faces.onnx -i crowd.png --size 640x480 --channels bgr --scale 1\n",
     .perform = perform_run,
 };

@@ -76,12 +76,16 @@ static void print_elements(const lichen_value *tensor, int indent) {
 }
 
 static void print_output(const Output *output, const Ranking *ranking, int indent) {
-    print_line("%*s%s: %s%s", indent, "", output->name, describe_value(output->value),
+    const char *type = describe_value(output->value);
+    if (output->quantized != NULL) {
+        type = join_text(type, ", ", describe_quantization(output->quantized));
+    }
+    print_line("%*s%s: %s%s", indent, "", output->name, type,
                output->path != NULL ? format_text(" -> %s", output->path) : "");
     if (is_ranked(ranking, output->value)) {
-        print_ranking(ranking, output->value);
+        print_ranking(ranking, output->shown);
     } else if (lichen_value_kind(output->value) == LICHEN_TENSOR && output->path == NULL) {
-        print_elements(output->value, indent + 2);
+        print_elements(output->shown, indent + 2);
     }
     for (size_t i = 0; i < output->item_count && i < SHOWN_ITEMS; i++) {
         print_output(&output->items[i], &(Ranking){0}, indent + 2);
@@ -124,7 +128,10 @@ static void write_output(Json *json, const Output *output, const Ranking *rankin
     }
     if (kind == LICHEN_TENSOR) {
         write_type_and_shape(json, output->value);
-        write_elements(json, output->value);
+        if (output->quantized != NULL) {
+            write_quantization(json, output->quantized);
+        }
+        write_elements(json, output->shown);
     } else {
         json_begin_array(json, "items");
         for (size_t i = 0; i < output->item_count; i++) {
@@ -133,7 +140,7 @@ static void write_output(Json *json, const Output *output, const Ranking *rankin
         json_end_array(json);
     }
     if (is_ranked(ranking, output->value)) {
-        write_ranking(json, ranking, output->value);
+        write_ranking(json, ranking, output->shown);
     }
     json_end_object(json);
 }
