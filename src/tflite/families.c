@@ -6,12 +6,15 @@
     FAMILY(control)                                                                                \
     FAMILY(conversion)                                                                             \
     FAMILY(convolution)                                                                            \
+    FAMILY(detection)                                                                              \
+    FAMILY(embedding)                                                                              \
     FAMILY(functions)                                                                              \
     FAMILY(generators)                                                                             \
     FAMILY(indexing)                                                                               \
     FAMILY(joining)                                                                                \
     FAMILY(linear)                                                                                 \
     FAMILY(logic)                                                                                  \
+    FAMILY(mediapipe)                                                                              \
     FAMILY(pooling)                                                                                \
     FAMILY(reductions)                                                                             \
     FAMILY(resize)                                                                                 \
@@ -19,6 +22,7 @@
     FAMILY(shapes)                                                                                 \
     FAMILY(slicing)                                                                                \
     FAMILY(spacing)                                                                                \
+    FAMILY(suppression)                                                                            \
     FAMILY(variables)
 
 #define DECLARE_FAMILY(name) extern const LiteFamily lc_lite_##name;

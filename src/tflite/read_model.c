@@ -110,6 +110,7 @@ static LiteNode read_node(LiteReader *reader, const LiteModel *model, const Lite
     node.outputs = read_tensor_list(reader, subgraph, table, NODE_OUTPUTS, true);
     node.intermediates = read_tensor_list(reader, subgraph, table, NODE_INTERMEDIATES, true);
     node.custom_options = read_custom_options(reader, table);
+    lc_lite_spend(reader, (int64_t)node.custom_options.size);
     node.options = lc_flat_table(reader->attempt, table, NODE_OPTIONS);
     if (node.options.file == NULL) {
         node.options = lc_flat_table(reader->attempt, table, NODE_MORE_OPTIONS);

@@ -5,9 +5,25 @@ from dataclasses import dataclass
 import lichen
 import numpy as np
 import pytest
+from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import OpResolverType
 
-from .graphs import Node, Subgraph, check, codes, constant, fed, floats, result, run, serialize
+from .graphs import (
+    LiteRT,
+    Node,
+    Subgraph,
+    assert_close,
+    check,
+    codes,
+    constant,
+    describe,
+    fed,
+    floats,
+    pack,
+    result,
+    run,
+    serialize,
+)
 
 SAME, VALID = 0, 1
 NONE, RELU, RELU_N1_TO_1, RELU6 = range(4)
@@ -113,3 +129,33 @@ def run_alone(operator, inputs, outputs, options):
 def assert_refused(message, operator, inputs, options, outputs=None):
     with pytest.raises(lichen.Error, match=message):
         run_alone(operator, inputs, outputs or [result()], options)
+
+
+def blockwise_model(operator, inputs, table, block, options=None):
+    """A file in which `table`, one of the inputs, has a float16 scale for each block of a row."""
+    rows, columns = table.shape
+    scales = constant((np.abs(floats(rows, columns // block)) / 20 + 0.01).astype(np.float16))
+    output = result()
+    subgraph = Subgraph([Node(operator, inputs, [output], options, [scales])], [output])
+    tensors = subgraph.tensors()
+    model = describe(subgraph)
+    model.subgraphs[0].operators[0].intermediates = []
+    model.subgraphs[0].tensors[tensors.index(table)].quantization = schema.QuantizationParametersT(
+        detailsType=schema.QuantizationDetails.BlockwiseQuantization,
+        details=schema.BlockwiseQuantizationT(
+            scales=tensors.index(scales), zeroPoints=-1, blockSize=block
+        ),
+    )
+    return pack(model), [tensor.data for tensor in subgraph.inputs]
+
+
+def check_file(content, arrays):
+    outputs = run(lichen.InferenceSession(content), *arrays)
+    for actual, expected in zip(outputs, LiteRT(content).run(*arrays), strict=True):
+        assert_close(actual, expected)
+
+
+def steps_of(content, arrays):
+    session = lichen.InferenceSession(content)
+    names = [argument.name for argument in session.get_inputs()]
+    return session.profile(None, dict(zip(names, arrays, strict=True)))

@@ -1,10 +1,21 @@
 """Convolutions, under every quantisation scheme."""
 
-import lichen
 import numpy as np
 import pytest
 
-from .graphs import LiteRT, constant, fed, floats, ints, options
+from .graphs import (
+    LiteRT,
+    Node,
+    Subgraph,
+    check_model,
+    constant,
+    fed,
+    floats,
+    ints,
+    options,
+    result,
+    serialize,
+)
 from .schemes import (
     CLAMPS,
     RELU6,
@@ -17,6 +28,7 @@ from .schemes import (
     operands,
     output_of,
     run_alone,
+    steps_of,
 )
 
 COMMON = ["float", "uint8", "int8", "int8_channels", "int16x8", "dynamic_channels"]
@@ -220,9 +232,24 @@ def test_transpose_conv_refuses(message, wanted, stride):
     assert_refused(message, "TRANSPOSE_CONV", inputs, table)
 
 
-def test_conv_2d_is_one_step_on_packed_weights():
-    inputs = operands("float", (1, 9, 9, 16), (24, 3, 3, 16))
-    table = conv_options(fusedActivationFunction=RELU6)
-    content, arrays = model_of("CONV_2D", inputs, [output_of("float")], table)
-    session = lichen.InferenceSession(content)
-    assert len(session.profile(None, {session.get_inputs()[0].name: arrays[0]})) == 1
+@pytest.mark.parametrize("stored", [np.float32, np.float16])
+@pytest.mark.parametrize(
+    ("name", "table", "shape"),
+    [
+        ("CONV_2D", "Conv2DOptions", (16, 3, 3, 16)),
+        ("DEPTHWISE_CONV_2D", "DepthwiseConv2DOptions", (1, 3, 3, 16)),
+    ],
+)
+def test_convolution_is_one_step(stored, name, table, shape):
+    """No run converts its weights, rearranges a picture, or adds the bias in a pass of its own."""
+    x, y = fed(floats(1, 9, 9, 16)), result()
+    parameters = [constant(floats(*shape).astype(stored)), constant(floats(16).astype(stored))]
+    nodes = []
+    if stored == np.float16:
+        nodes = [Node("DEQUANTIZE", [parameter], [result()]) for parameter in parameters]
+        parameters = [node.outputs[0] for node in nodes]
+    table = window_options(table, depthMultiplier=1) if shape[0] == 1 else window_options(table)
+    table.fusedActivationFunction = RELU6
+    subgraph = Subgraph([*nodes, Node(name, [x, *parameters], [y], table)], [y])
+    check_model(subgraph)
+    assert len(steps_of(serialize(subgraph), [x.data])) == 1

@@ -21,9 +21,12 @@ from .schemes import (
     SCHEMES,
     activations,
     assert_refused,
+    blockwise_model,
+    check_file,
     check_product,
     operands,
     output_of,
+    run_alone,
     weights_of,
 )
 
@@ -61,6 +64,13 @@ def test_fully_connected_quantises_each_row(scheme, is_asymmetric):
     x.data[2] = np.abs(x.data[2]) * 9
     table = dense_options(asymmetricQuantizeInputs=is_asymmetric)
     check("FULLY_CONNECTED", [x, weights, bias], [result()], table, kernels=REFERENCE)
+
+
+@pytest.mark.parametrize("block", [32, 128])
+def test_fully_connected_with_a_scale_for_each_block(block):
+    weights = constant(codes(np.int8, 12, 128) >> 4, "int4")
+    inputs = [fed(floats(3, 128)), weights, constant(floats(12))]
+    check_file(*blockwise_model("FULLY_CONNECTED", inputs, weights, block, dense_options()))
 
 
 def test_fully_connected_with_signed_weights_declared_as_uint8():
@@ -104,6 +114,16 @@ def test_batch_matmul(scheme, adjoint_left, adjoint_right, left, right):
         asymmetricQuantizeInputs=len(left) > 0,
     )
     check_product("BATCH_MATMUL", scheme, [x, weights], table)
+
+
+def test_batch_matmul_quantises_the_rows_of_several_batch_axes():
+    """LiteRT mixes up the rows' scales there, so it is given the same rows along one axis."""
+    x, weights, _ = operands("dynamic", (6, 5, 20), (20, 7), axis=1)
+    table = options("BatchMatMulOptions")
+    expected = check_product("BATCH_MATMUL", "dynamic", [x, weights], table)
+    inputs = [fed(x.data.reshape(2, 3, 5, 20)), weights]
+    [actual] = run_alone("BATCH_MATMUL", inputs, [result()], table)
+    np.testing.assert_array_equal(actual, expected.reshape(2, 3, 5, 7))
 
 
 def test_batch_matmul_with_a_scale_for_each_column():

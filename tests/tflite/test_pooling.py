@@ -69,3 +69,17 @@ def test_pool_with_a_huge_window(name, reduce):
 )
 def test_pool_refuses(message, shape, window):
     assert_refused(message, "MAX_POOL_2D", [fed(floats(*shape))], pool_options(*window))
+
+
+@pytest.mark.parametrize("radius", [0, 2, 20])
+@pytest.mark.parametrize("beta", [0.5, 0.75, 1])
+def test_local_response_normalization(radius, beta):
+    table = options(
+        "LocalResponseNormalizationOptions", radius=radius, bias=2, alpha=0.3, beta=beta
+    )
+    check("LOCAL_RESPONSE_NORMALIZATION", [fed(floats(2, 3, 4, 9))], options=table)
+
+
+def test_local_response_normalization_refuses_a_negative_radius():
+    table = options("LocalResponseNormalizationOptions", radius=-1)
+    assert_refused("radius is -1", "LOCAL_RESPONSE_NORMALIZATION", [fed(floats(1, 2, 2, 3))], table)

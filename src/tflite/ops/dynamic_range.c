@@ -26,12 +26,15 @@ Quantized lc_lite_quantize_rows(Graph *graph, Tensor *reals, int first_axis, boo
     return rows;
 }
 
+Quantized lc_lite_signed_weights(Graph *graph, Quantized weights) {
+    if (weights.codes->type == LICHEN_U8 && weights.zero == NULL) {
+        weights.codes = lc_cast(graph, weights.codes, LICHEN_I8);
+    }
+    return weights;
+}
+
 Quantized lc_lite_dynamic_weights(const LiteOp *op, int input) {
     Quantized weights =
         lc_lite_quantized(op->graph, lite_input(op, input), lc_lite_declared_input(op, input));
-    /* Before the format had int8, converters declared signed weights as uint8. */
-    if (weights.codes->type == LICHEN_U8 && weights.zero == NULL) {
-        weights.codes = lc_cast(op->graph, weights.codes, LICHEN_I8);
-    }
-    return weights;
+    return lc_lite_signed_weights(op->graph, weights);
 }

@@ -1,8 +1,10 @@
 /* Pooling. LiteRT pools the codes of a quantised tensor, whose output has the same scale. */
+#include "graph/local_response.h"
 #include "tflite/ops/requantize.h"
 #include "tflite/ops/windows.h"
 
 enum { STRIDE_WIDTH = 1, STRIDE_HEIGHT, FILTER_WIDTH, FILTER_HEIGHT, POOL_ACTIVATION };
+enum { RESPONSE_RADIUS, RESPONSE_BIAS, RESPONSE_ALPHA, RESPONSE_BETA };
 
 static Window window_of(const LiteOp *op) {
     Window window = {
@@ -58,9 +60,31 @@ static Tensor *lower_l2_pool(const LiteOp *op) {
     return lc_lite_activate(op, lc_unary(graph, MAP_SQRT, means), POOL_ACTIVATION);
 }
 
+/* It pools across the channels. */
+static Tensor *lower_local_response(const LiteOp *op) {
+    Graph *graph = op->graph;
+    Tensor *input = lite_input(op, 0);
+    lc_require_rank(graph, input, "the input", 2, MAX_RANK);
+    int64_t radius = lite_int(op, RESPONSE_RADIUS, 0);
+    if (radius < 0) {
+        lc_reject(graph, "the radius is %" PRId64 "; expected at least 0", radius);
+    }
+    LocalResponse response = {.size = 2 * min_i64(radius, tensor_dim(input, -1)) + 1,
+                              .bias = lite_float(op, RESPONSE_BIAS),
+                              .alpha = lite_float(op, RESPONSE_ALPHA),
+                              .beta = lite_float(op, RESPONSE_BETA)};
+    Tensor *result = lc_normalize_locally(graph, lc_move_axis(graph, input, -1, 1), response);
+    return lc_move_axis(graph, result, 1, -1);
+}
+
 static const LiteOperator rows[] = {
     {"AVERAGE_POOL_2D", {1, 1}, {1, 1}, .lower = lower_pool, POOL_AVERAGE},
     {"L2_POOL_2D", {1, 1}, {1, 1}, .lower = lower_l2_pool, .takes_reals = true},
+    {"LOCAL_RESPONSE_NORMALIZATION",
+     {1, 1},
+     {1, 1},
+     .lower = lower_local_response,
+     .takes_reals = true},
     {"MAX_POOL_2D", {1, 1}, {1, 1}, .lower = lower_pool, POOL_MAX},
 };
 
