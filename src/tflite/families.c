@@ -6,6 +6,7 @@
     FAMILY(control)                                                                                \
     FAMILY(conversion)                                                                             \
     FAMILY(convolution)                                                                            \
+    FAMILY(curves)                                                                                 \
     FAMILY(detection)                                                                              \
     FAMILY(embedding)                                                                              \
     FAMILY(functions)                                                                              \

@@ -202,8 +202,12 @@ class LiteRT:
         for details, array in inputs:
             self.interpreter.set_tensor(details["index"], array)
         self.interpreter.invoke()
-        outputs = self.interpreter.get_output_details()
-        return [self.interpreter.get_tensor(details["index"]) for details in outputs]
+        return [self.output(details) for details in self.interpreter.get_output_details()]
+
+    def output(self, details):
+        if 0 in details["shape"]:  # It may have no buffer, which get_tensor takes for an error.
+            return np.empty(details["shape"], details["dtype"])
+        return self.interpreter.get_tensor(details["index"])
 
 
 def run(session, *arrays):

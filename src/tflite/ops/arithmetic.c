@@ -1,7 +1,7 @@
 /* Arithmetic on two or more operands, which broadcast. */
 #include "graph/activations.h"
 #include "graph/movement.h"
-#include "tflite/operator.h"
+#include "tflite/ops/codes.h"
 
 #include <math.h>
 
@@ -13,32 +13,16 @@ static Tensor *lower_binary(const LiteOp *op) {
     return lc_binary(op->graph, (MapOp)op->variant, lite_input(op, 0), lite_input(op, 1));
 }
 
-/* ---- Eight-bit codes, rounded as XNNPACK does ------------------------------------------------ */
+/* ---- Codes, to steps of the output ---------------------------------------------------------- */
 
-/* A deep network turns one code that is rounded the other way into many, so being within a step is
- * not enough for the operators that join its branches. */
-
-static bool has_byte_codes(const LiteOp *op) {
-    const LiteTensor *output = lc_lite_declared_output(op, 0);
-    return type_size(output->type) == 1 && output->scale > 0 &&
-           lc_lite_declared_input(op, 0)->scale > 0 && lc_lite_declared_input(op, 1)->scale > 0;
-}
-
-static Tensor *centred_input(const LiteOp *op, int index) {
-    const LiteTensor *declared = lc_lite_declared_input(op, index);
-    return lc_center(op->graph, lc_lite_quantized(op->graph, lite_input(op, index), declared));
-}
-
-static float input_scale(const LiteOp *op, int index) {
-    return (float)lc_lite_declared_input(op, index)->scale;
-}
-
-/* The sum in steps of the output. Each scale becomes a 21-bit integer over a common power of two,
+/* As XNNPACK adds. Each scale becomes a 21-bit integer over a common power of two,
  * and halves round up. Those integers are cut in two, which keeps the sums exact in float32. */
-static Tensor *add_codes(const LiteOp *op, float output_scale) {
+static Tensor *add_bytes(const LiteOp *op) {
     enum { FACTOR_BITS = 21, LOW_BITS = 10 };
     Graph *graph = op->graph;
-    float ratios[] = {input_scale(op, 0) / output_scale, input_scale(op, 1) / output_scale};
+    double scale = lite_output_scale(op);
+    float ratios[] = {(float)(lite_input_scale(op, 0) / scale),
+                      (float)(lite_input_scale(op, 1) / scale)};
     int exponent = 0;
     (void)frexpf(fmaxf(ratios[0], ratios[1]), &exponent);
     ratios[1] *= op->variant == MAP_SUBTRACT ? -1.0F : 1.0F;
@@ -46,21 +30,42 @@ static Tensor *add_codes(const LiteOp *op, float output_scale) {
     Tensor *low[2];
     for (int i = 0; i < 2; i++) {
         double factor = ldexp(rint(ldexp(ratios[i], FACTOR_BITS - exponent)), -LOW_BITS);
-        Tensor *codes = centred_input(op, i);
+        Tensor *codes = lc_lite_centred_input(op, i);
         high[i] = lc_times(graph, codes, floor(factor));
         low[i] = lc_times(graph, codes, factor - floor(factor));
     }
     Tensor *carry = lc_unary(graph, MAP_FLOOR, lc_binary(graph, MAP_ADD, low[0], low[1]));
     Tensor *sum = lc_binary(graph, MAP_ADD, high[0], lc_binary(graph, MAP_ADD, high[1], carry));
-    double unit = ldexp(1, LOW_BITS + exponent - FACTOR_BITS);
-    return lc_unary(graph, MAP_FLOOR, lc_affine(graph, sum, unit, 0.5));
+    return lc_lite_round_up(graph,
+                            lc_times(graph, sum, ldexp(1, LOW_BITS + exponent - FACTOR_BITS)));
 }
 
-static Tensor *multiply_codes(const LiteOp *op, float output_scale) {
+/* As LiteRT's own kernel adds: in a common unit, 2^14 times finer than the coarser step. */
+static Tensor *add_wide_codes(const LiteOp *op) {
     Graph *graph = op->graph;
-    float product_scale = input_scale(op, 0) * input_scale(op, 1);
-    Tensor *product = lc_binary(graph, MAP_MULTIPLY, centred_input(op, 0), centred_input(op, 1));
-    return lc_unary(graph, MAP_ROUND, lc_times(graph, product, product_scale / output_scale));
+    double unit = fmax(lite_input_scale(op, 0), lite_input_scale(op, 1)) * 0x1p-14;
+    Tensor *terms[2];
+    for (int i = 0; i < 2; i++) {
+        FixedPoint ratio = lc_lite_fixed_point(lite_input_scale(op, i) / unit * 0x1p-15);
+        terms[i] = lc_lite_scale_fixed(graph, lc_times(graph, lc_lite_centred_input(op, i), 0x1p15),
+                                       ratio);
+    }
+    Tensor *sum = lc_binary(graph, (MapOp)op->variant, terms[0], terms[1]);
+    return lc_lite_scale_fixed(graph, sum, lc_lite_fixed_point(unit / lite_output_scale(op)));
+}
+
+static Tensor *combine_codes(const LiteOp *op) {
+    Graph *graph = op->graph;
+    bool has_bytes = type_size(lite_input(op, 0)->type) == 1;
+    if (op->variant != MAP_MULTIPLY) {
+        return has_bytes ? add_bytes(op) : add_wide_codes(op);
+    }
+    double unit = lite_input_scale(op, 0) * lite_input_scale(op, 1);
+    double ratio = (has_bytes ? (float)unit : unit) / lite_output_scale(op);
+    Tensor *product =
+        lc_binary(graph, MAP_MULTIPLY, lc_lite_centred_input(op, 0), lc_lite_centred_input(op, 1));
+    return has_bytes ? lc_unary(graph, MAP_ROUND, lc_times(graph, product, ratio))
+                     : lc_lite_scale_fixed(graph, product, lc_lite_fixed_point(ratio));
 }
 
 /* ---- Operators ------------------------------------------------------------------------------ */
@@ -77,24 +82,18 @@ static Tensor *multiply_complex(Graph *graph, Tensor *a, Tensor *b) {
     return lc_bit_cast(graph, lc_concat(graph, parts, 2, -1), LICHEN_COMPLEX64);
 }
 
-static Tensor *combine(const LiteOp *op) {
+static Tensor *lower_activated(const LiteOp *op) {
     Graph *graph = op->graph;
     MapOp kind = (MapOp)op->variant;
-    if (kind != MAP_DIVIDE && has_byte_codes(op)) {
-        float scale = (float)lc_lite_declared_output(op, 0)->scale;
-        Tensor *steps = kind == MAP_MULTIPLY ? multiply_codes(op, scale) : add_codes(op, scale);
-        return lc_times(graph, steps, scale);
+    FusedActivation activation = (FusedActivation)lite_byte(op, OPTION_ACTIVATION, FUSED_NONE);
+    if (kind != MAP_DIVIDE && lc_lite_has_codes(op, 2)) {
+        return lc_lite_store_steps(op, combine_codes(op), activation);
     }
     Tensor *a = lite_real_input(op, 0);
     Tensor *b = lite_real_input(op, 1);
-    if (kind == MAP_MULTIPLY && a->type == LICHEN_COMPLEX64) {
-        return multiply_complex(graph, a, b);
-    }
-    return lc_binary(graph, kind, a, b);
-}
-
-static Tensor *lower_activated(const LiteOp *op) {
-    return lite_stored_result(op, lc_lite_activate(op, combine(op), OPTION_ACTIVATION));
+    Tensor *y = kind == MAP_MULTIPLY && a->type == LICHEN_COMPLEX64 ? multiply_complex(graph, a, b)
+                                                                    : lc_binary(graph, kind, a, b);
+    return lite_stored_result(op, lc_lite_apply_activation(graph, y, activation));
 }
 
 static Tensor *lower_add_n(const LiteOp *op) {

@@ -1,7 +1,7 @@
 /* Operators that change only how numbers are stored. */
 #include "graph/activations.h"
 #include "graph/movement.h"
-#include "tflite/operator.h"
+#include "tflite/ops/codes.h"
 
 #include <math.h>
 
@@ -10,6 +10,21 @@ enum { FAKE_QUANT_MIN, FAKE_QUANT_MAX, FAKE_QUANT_BITS, FAKE_QUANT_NARROW_RANGE 
 /* The reader has already made sparse tensors dense, and the table converts reals. */
 static Tensor *lower_identity(const LiteOp *op) {
     return lite_input(op, 0);
+}
+
+static Tensor *lower_quantize(const LiteOp *op) {
+    Graph *graph = op->graph;
+    if (!lc_lite_has_codes(op, 1)) {
+        return lite_stored_result(op, lite_real_input(op, 0));
+    }
+    Tensor *codes = lc_lite_centred_input(op, 0);
+    double ratio = lite_input_scale(op, 0) / lite_output_scale(op);
+    if (ratio != 1) {
+        codes = lc_lite_scales_coarsely(op, ratio)
+                    ? lc_lite_scale_coarsely(graph, codes, ratio)
+                    : lc_lite_scale_fixed(graph, codes, lc_lite_fixed_point(ratio));
+    }
+    return lc_lite_store_steps(op, codes, FUSED_NONE);
 }
 
 /* Holds floats to the range of an integer type. NaN becomes its highest. */
@@ -81,7 +96,7 @@ static const LiteOperator rows[] = {
      .lower = lower_fake_quant,
      .takes_reals = true,
      .types = "floats"},
-    {"QUANTIZE", {1, 1}, {1, 1}, .lower = lower_identity, .takes_reals = true},
+    {"QUANTIZE", {1, 1}, {1, 1}, .lower = lower_quantize},
 };
 
 const LiteFamily lc_lite_conversion = {rows, COUNT_OF(rows), "floats, quantised"};

@@ -2,54 +2,60 @@
 #include "graph/activations.h"
 #include "graph/scan.h"
 #include "graph/sort.h"
-#include "tflite/operator.h"
+#include "tflite/ops/codes.h"
 
 #include <float.h>
+#include <math.h>
 
 enum { REDUCER_KEEP_DIMS };
 enum { CUMSUM_EXCLUSIVE, CUMSUM_REVERSE };
 
-static int64_t reduced_count(const Tensor *input, const Tensor *reduced) {
-    return tensor_count(input) / max_i64(tensor_count(reduced), 1);
+/* XNNPACK rounds the product, then its sum with the zero point, and then that to a code. */
+static Tensor *scale_byte_sums(const LiteOp *op, Tensor *sums, int64_t divisor) {
+    Graph *graph = op->graph;
+    float factor =
+        (float)(lite_input_scale(op, 0) / lite_output_scale(op)) * (1.0F / (float)divisor);
+    /* The clamp keeps a kernel from fusing the first two. */
+    Tensor *steps = lc_clamp(graph, lc_times(graph, sums, factor), INT16_MIN, INT16_MAX);
+    double zero_point = (double)lc_lite_declared_output(op, 0)->zero_point;
+    Tensor *codes = lc_unary(graph, MAP_ROUND, lc_with_number(graph, MAP_ADD, steps, zero_point));
+    return lc_lite_store_codes(op, lc_with_number(graph, MAP_ADD, codes, 0), FUSED_NONE);
 }
 
-/* The codes add up exactly, and are scaled once, as XNNPACK does it. */
-static Tensor *add_up_codes(const LiteOp *op, AxisSet axes) {
-    Graph *graph = op->graph;
-    const LiteTensor *declared = lc_lite_declared_input(op, 0);
-    Tensor *codes = lc_center(graph, lc_lite_quantized(graph, lite_input(op, 0), declared));
-    Tensor *sums = lc_reduce(graph, REDUCE_SUM, codes, axes);
-    float output_scale = (float)lc_lite_declared_output(op, 0)->scale;
-    float factor = (float)declared->scale / output_scale;
-    if (op->variant == REDUCE_MEAN) {
-        factor *= 1.0F / (float)max_i64(reduced_count(codes, sums), 1);
-    }
-    Tensor *steps = lc_unary(graph, MAP_ROUND, lc_times(graph, sums, factor));
-    return lc_times(graph, steps, output_scale);
+/* LiteRT's own kernel folds the divisor into a fixed point factor. */
+static Tensor *scale_wide_sums(const LiteOp *op, Tensor *sums, int64_t divisor) {
+    FixedPoint factor = lc_lite_fixed_point(lite_input_scale(op, 0) / lite_output_scale(op));
+    int shift = ilogb((double)divisor);
+    factor.fraction = floor(ldexp(factor.fraction, 31 + shift) / (double)divisor) * 0x1p-31;
+    factor.exponent -= shift;
+    return lc_lite_store_steps(op, lc_lite_scale_fixed(op->graph, sums, factor), FUSED_NONE);
 }
 
 static Tensor *reduce(const LiteOp *op, AxisSet axes) {
     Graph *graph = op->graph;
     ReduceOp kind = (ReduceOp)op->variant;
-    bool has_codes =
-        lc_lite_declared_input(op, 0)->scale != 0 && lc_lite_declared_output(op, 0)->scale != 0;
-    if (has_codes && (kind == REDUCE_SUM || kind == REDUCE_MEAN)) {
-        return add_up_codes(op, axes);
+    if (lc_lite_has_codes(op, 1) && (kind == REDUCE_SUM || kind == REDUCE_MEAN)) {
+        Tensor *codes = lc_lite_centred_input(op, 0);
+        Tensor *sums = lc_reduce(graph, REDUCE_SUM, codes, axes);
+        bool divides = kind == REDUCE_MEAN && tensor_count(codes) > 0;
+        int64_t divisor = divides ? tensor_count(codes) / tensor_count(sums) : 1;
+        return sums->type == LICHEN_F32 ? scale_byte_sums(op, sums, divisor)
+                                        : scale_wide_sums(op, sums, divisor);
     }
     Tensor *x = lite_real_input(op, 0);
-    if (tensor_count(x) > 0 || x->type != LICHEN_F32) {
-        return lc_reduce(graph, kind, x, axes);
+    Tensor *reduced = lc_reduce(graph, kind, x, axes);
+    if (tensor_count(x) == 0 && x->type == LICHEN_F32) {
+        /* The extremes of nothing are finite. */
+        reduced = lc_clamp(graph, reduced, -FLT_MAX, FLT_MAX);
     }
-    /* Nothing has the mean 0, and finite extremes. */
-    Tensor *reduced = lc_reduce(graph, kind == REDUCE_MEAN ? REDUCE_SUM : kind, x, axes);
-    return lc_clamp(graph, reduced, -FLT_MAX, FLT_MAX);
+    return lite_stored_result(op, reduced);
 }
 
 static Tensor *lower_reduce(const LiteOp *op) {
     int rank = lite_input(op, 0)->shape.rank;
     Integers listed = lc_lite_input_integers(op, 1);
     AxisSet axes = rank == 0 ? 0 : lc_axis_set(op->graph, listed, rank);
-    Tensor *reduced = lite_stored_result(op, reduce(op, axes));
+    Tensor *reduced = reduce(op, axes);
     return lite_flag(op, REDUCER_KEEP_DIMS) ? reduced : lc_squeeze_axes(op->graph, reduced, axes);
 }
 

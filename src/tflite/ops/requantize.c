@@ -41,8 +41,9 @@ Tensor *lc_lite_store_codes(const LiteOp *op, Tensor *codes, FusedActivation act
 }
 
 /* Adding even 0 turns -0 into what an integer would give back. */
-static Tensor *store_steps(const LiteOp *op, Tensor *steps, FusedActivation activation) {
+Tensor *lc_lite_store_steps(const LiteOp *op, Tensor *steps, FusedActivation activation) {
     double zero_point = (double)quantized_output(op)->zero_point;
+    steps = lc_cast(op->graph, steps, LICHEN_F32);
     return lc_lite_store_codes(op, lc_with_number(op->graph, MAP_ADD, steps, zero_point),
                                activation);
 }
@@ -53,7 +54,7 @@ Tensor *lc_lite_requantize(const LiteOp *op, Tensor *sums, double input_scale,
     Tensor *unit = lc_with_number(graph, MAP_MULTIPLY, weights_scale, input_scale);
     Tensor *factor = lc_with_number(graph, MAP_DIVIDE, unit, quantized_output(op)->scale);
     Tensor *steps = lc_binary(graph, MAP_MULTIPLY, lc_cast(graph, sums, LICHEN_F32), factor);
-    return store_steps(op, lc_unary(graph, MAP_ROUND, steps), activation);
+    return lc_lite_store_steps(op, lc_unary(graph, MAP_ROUND, steps), activation);
 }
 
 Tensor *lc_lite_requantize_wide(const LiteOp *op, Tensor *sums, double input_scale,
@@ -81,7 +82,7 @@ Tensor *lc_lite_requantize_wide(const LiteOp *op, Tensor *sums, double input_sca
     Tensor *scaled = lc_binary(graph, MAP_MULTIPLY, sums, lc_integers(graph, multipliers, count));
     scaled = lc_binary(graph, MAP_ADD, scaled, lc_integers(graph, halves, count));
     scaled = lc_binary(graph, MAP_SHIFT_RIGHT, scaled, lc_integers(graph, shifts, count));
-    return store_steps(op, lc_cast(graph, scaled, LICHEN_F32), activation);
+    return lc_lite_store_steps(op, lc_cast(graph, scaled, LICHEN_F32), activation);
 }
 
 Tensor *lc_lite_round_away(Graph *graph, Tensor *x) {

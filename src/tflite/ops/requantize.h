@@ -8,6 +8,9 @@
 /* From float32 that holds whole codes. */
 Tensor *lc_lite_store_codes(const LiteOp *op, Tensor *codes, FusedActivation activation);
 
+/* From floats that count whole steps from the zero point. */
+Tensor *lc_lite_store_steps(const LiteOp *op, Tensor *steps, FusedActivation activation);
+
 /* Sums in units of the input's scale times `weights_scale`, which is one number or a vector for the
  * last axis. They are scaled in float32, as XNNPACK does for 8 bits. */
 Tensor *lc_lite_requantize(const LiteOp *op, Tensor *sums, double input_scale,
