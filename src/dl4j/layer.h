@@ -43,9 +43,10 @@ typedef struct Layer {
 
     const Flow *inputs;
     int input_count;
-    Flow flow;          /* Its first input, and then the result of its latest operation. */
-    SlotId heeded_mask; /* The one that it worked with, which a wrapper may ask for. */
-    Blocks parameters;  /* For its next operation. */
+    Flow flow;            /* Its first input, and then the result of its latest operation. */
+    bool is_mask_imposed; /* By a wrapper. An LSTM heeds no other. */
+    SlotId heeded_mask;   /* The one that it worked with, or NO_SLOT. A wrapper may ask for it. */
+    Blocks parameters;    /* For its next operation. */
 } Layer;
 
 /* ---- The table ------------------------------------------------------------------------------ */

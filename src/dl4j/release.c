@@ -31,7 +31,7 @@ typedef uint32_t ReleaseSet;
 #define UP_TO(release) ((2U << (release)) - 1)
 #define FROM(release) (~0U << (release))
 
-/* An object that has the key `beside` also has `key` in just these releases. */
+/* An object that has the key `beside`, or whose class ends so, has `key` in just these releases. */
 typedef struct Clue {
     const char *key;
     const char *beside;
@@ -49,7 +49,10 @@ static const Clue clues[] = {
     {"dataType", "miniBatch", FROM(RELEASE_BETA4)},
     {"timeDistributedFormat", "lossFn", FROM(RELEASE_BETA7)},
     {"cnn2dDataFormat", "cudnnAlgoMode", FROM(RELEASE_BETA7)},
-    {"modified", "mergeAxis", FROM(RELEASE_M1)},
+    {"avgPoolIncludePadInDivisor", ".SubsamplingLayer", FROM(RELEASE_BETA5)},
+    {"helperAllowFallback", "forgetGateBiasInit", FROM(RELEASE_BETA5)},
+    {"paramWeightInit", "featureDim", FROM(RELEASE_BETA6)},
+    {"mergeAxis", ".MergeVertex", FROM(RELEASE_M1)},
 };
 
 /* A snapshot build can contradict itself. The earlier clue then holds. */
@@ -60,8 +63,12 @@ static void narrow(ReleaseSet *possible, ReleaseSet told) {
 }
 
 static void gather_clues(const Json *json, ReleaseSet *possible) {
+    const Json *tag = lc_json_member(json, "@class");
+    const char *class_name = tag != NULL && tag->kind == JSON_STRING ? tag->text.bytes : "";
     for (size_t i = 0; json->kind == JSON_OBJECT && i < COUNT_OF(clues); i++) {
-        if (lc_json_member(json, clues[i].beside) != NULL) {
+        const char *beside = clues[i].beside;
+        if (beside[0] == '.' ? ends_with(class_name, beside)
+                             : lc_json_member(json, beside) != NULL) {
             bool has_key = lc_json_member(json, clues[i].key) != NULL;
             narrow(possible, has_key ? clues[i].releases : ~clues[i].releases);
         }

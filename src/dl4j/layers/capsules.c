@@ -59,8 +59,16 @@ static Tensor *predict(Graph *graph, Tensor *x, Tensor *weights) {
     return lc_move_axis(graph, products, 1, 0);
 }
 
-static Tensor *sum_of_products(Graph *graph, Tensor *a, Tensor *b, int axis) {
-    return lc_reduce(graph, REDUCE_SUM, lc_binary(graph, MAP_MULTIPLY, a, b), 1U << axis);
+static Tensor *gather_votes(const Step *step, Tensor *votes) {
+    Tensor *sum = lc_reduce(step->graph, REDUCE_SUM, votes, 1U << 1);
+    Tensor *bias = step->weights[1];
+    return squash(step->graph, bias != NULL ? lc_binary(step->graph, MAP_ADD, sum, bias) : sum);
+}
+
+/* Older releases take the softmax along an axis of size 1, so every route has the weight 1. */
+static Tensor *lower_unrouted(Step *step) {
+    Tensor *predictions = predict(step->graph, step->x, step->weights[0]);
+    return lc_squeeze(step->graph, gather_votes(step, predictions), 1);
 }
 
 /* Routing by agreement, for `variant` rounds. */
@@ -73,14 +81,12 @@ static Tensor *lower_capsules(Step *step) {
     Tensor *outputs = NULL;
     for (int round = 0; round < step->variant; round++) {
         if (round > 0) {
+            Tensor *products = lc_binary(graph, MAP_MULTIPLY, predictions, outputs);
             agreement = lc_binary(graph, MAP_ADD, agreement,
-                                  sum_of_products(graph, predictions, outputs, 3));
+                                  lc_reduce(graph, REDUCE_SUM, products, 1U << 3));
         }
-        Tensor *sum = sum_of_products(graph, predictions, lc_softmax(graph, agreement, 2), 1);
-        if (step->weights[1] != NULL) {
-            sum = lc_binary(graph, MAP_ADD, sum, step->weights[1]);
-        }
-        outputs = squash(graph, sum);
+        Tensor *shares = lc_softmax(graph, agreement, 2);
+        outputs = gather_votes(step, lc_binary(graph, MAP_MULTIPLY, predictions, shares));
     }
     return lc_squeeze(graph, outputs, 1);
 }
@@ -99,8 +105,10 @@ static void compile_capsules(Layer *layer) {
     lc_layer_claim(layer, SHAPE(takes.channels, gives.channels, gives.sizes[0], takes.sizes[0]));
     lc_layer_claim_if(layer, lc_field_flag(layer, "hasBias", false),
                       SHAPE(gives.channels, gives.sizes[0]));
-    lc_layer_add(layer, &(Operation){lower_capsules, .variant = (int)routings, .takes = takes,
-                                     .changes = EVERY_TRAIT, .gives = gives});
+    bool is_old = lc_layer_predates(layer, RELEASE_BETA7, RELEASE_BETA7, "the routing");
+    lc_layer_add(layer,
+                 &(Operation){is_old ? lower_unrouted : lower_capsules, .variant = (int)routings,
+                              .takes = takes, .changes = EVERY_TRAIT, .gives = gives});
 }
 
 static Tensor *lower_strength(Step *step) {

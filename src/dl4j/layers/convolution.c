@@ -5,6 +5,7 @@ typedef struct Convolution {
     Sliding sliding;
     int64_t inputs;
     int64_t outputs;
+    bool is_shifted; /* See shift_window. */
     AxisOrder order; /* Which of the stored weights' axes each of the primitive's is. */
 } Convolution;
 
@@ -81,9 +82,25 @@ static void compile_convolution(Layer *layer) {
     finish(layer, &convolution, lower_convolution);
 }
 
+/* Older releases work out the padding of the mode Same with the input and the output exchanged,
+ * which moves the result towards its start. */
+static void shift_window(Window *window, const Tensor *x) {
+    for (int i = 0; i < window->rank; i++) {
+        WindowAxis *axis = &window->axes[i];
+        int64_t padding = axis->pad_before + axis->pad_after;
+        int64_t surplus =
+            multiply_saturating(tensor_dim(x, 2 + i), axis->stride * axis->stride - 1);
+        axis->pad_before = (min_i64(surplus, MAX_ELEMENTS) + padding) / 2;
+        axis->pad_after = padding - axis->pad_before;
+    }
+}
+
 static Tensor *lower_deconvolution(Step *step) {
     const Convolution *convolution = step->settings;
     Window window = lc_sliding_transposed(&convolution->sliding);
+    if (convolution->is_shifted) {
+        shift_window(&window, step->x);
+    }
     Tensor *weights = lc_move_axis(step->graph, weights_of(step), 0, 1);
     Tensor *y = lc_convolve_transposed(step->graph, step->x, weights, &window, 1);
     return lc_dl4j_add_bias(step->graph, y, step->weights[0]);
@@ -92,6 +109,9 @@ static Tensor *lower_deconvolution(Step *step) {
 static void compile_deconvolution(Layer *layer) {
     int rank = layer->row->variant;
     Convolution convolution = begin(layer, rank, lc_field_size(layer, "nOut"));
+    convolution.is_shifted =
+        convolution.sliding.mode == SLIDING_SAME && lc_sliding_changes(&convolution.sliding) != 0 &&
+        lc_layer_predates(layer, RELEASE_BETA6, RELEASE_BETA6, "the padding of the mode Same");
     claim_weights(layer, &convolution, rank == 2 ? "iok" : "koi", convolution.outputs);
     finish(layer, &convolution, lower_deconvolution);
 }

@@ -15,6 +15,7 @@ typedef struct Local {
     int64_t before[MAX_RANK]; /* The padding, by the input's axes. */
     int64_t after[MAX_RANK];
     bool reads_by_columns;
+    bool cycles_bias; /* Through the elements of the result, whatever their channels. */
 } Local;
 
 /* [positions..., batch, channels, kernel...] */
@@ -43,7 +44,10 @@ static Tensor *lower_local(Step *step) {
     Tensor *y = lc_move_axis(graph, lc_matmul(graph, patches, step->weights[0]), 0, 2);
     Shape shape = {2 + local->rank,
                    {batch, dims[2], local->axes[0].positions, local->axes[1].positions}};
-    return lc_dl4j_add_bias(graph, lc_reshape(graph, y, shape), step->weights[1]);
+    if (local->cycles_bias) {
+        y = lc_reshape(graph, y, SHAPE(batch * dims[0], dims[2]));
+    }
+    return lc_reshape(graph, lc_dl4j_add_bias(graph, y, step->weights[1]), shape);
 }
 
 static Local read_local(const Layer *layer, int rank) {
@@ -65,6 +69,8 @@ static Local read_local(const Layer *layer, int rank) {
     local.reads_by_columns =
         rank == 2 && positions[0] > 1 && positions[1] > 1 &&
         !lc_layer_predates(layer, RELEASE_M1, RELEASE_BETA7, "the order of the positions");
+    local.cycles_bias = lc_field_flag(layer, "hasBias", true) &&
+                        lc_layer_predates(layer, RELEASE_BETA6, RELEASE_BETA6, "adding the bias");
     return local;
 }
 

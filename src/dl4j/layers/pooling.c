@@ -63,6 +63,31 @@ static Tensor *lower_subsampling(Step *step) {
     return take_root(graph, pooling, lc_pool(graph, op, x, &window));
 }
 
+static bool may_pad(const Sliding *sliding) {
+    bool pads = sliding->mode == SLIDING_SAME;
+    for (int i = 0; i < sliding->window.rank; i++) {
+        pads |= sliding->window.axes[i].pad_before > 0;
+    }
+    return pads;
+}
+
+/* From 1.0.0-beta4 to M1.1, an average goes through a helper that ignores the field. */
+static bool counts_padding(const Layer *layer, const Pooling *pooling) {
+    static const char what[] = "the use of the padding";
+    static const char key[] = "avgPoolIncludePadInDivisor";
+    if (!may_pad(&pooling->sliding) || pooling->sliding.window.rank == 3) {
+        return false;
+    }
+    if (pooling->type != AVERAGE) {
+        return lc_layer_predates(layer, RELEASE_ALPHA, RELEASE_ALPHA, what);
+    }
+    if (lc_field(layer, key) == NULL) {
+        return lc_layer_predates(layer, RELEASE_BETA4, RELEASE_BETA4, what);
+    }
+    return lc_field_flag(layer, key, true) &&
+           !lc_layer_predates(layer, RELEASE_M2, RELEASE_M1_1, what);
+}
+
 static void compile_subsampling(Layer *layer) {
     int rank = layer->row->variant;
     Pooling pooling = read_pooling(layer);
@@ -73,10 +98,7 @@ static void compile_subsampling(Layer *layer) {
     if (pooling.sliding.mode == SLIDING_CAUSAL) {
         pooling.sliding.mode = SLIDING_TRUNCATE;
     }
-    pooling.counts_padding =
-        pooling.type == MAXIMUM
-            ? lc_layer_predates(layer, RELEASE_ALPHA, RELEASE_ALPHA, "the value of the padding")
-            : lc_field_flag(layer, "avgPoolIncludePadInDivisor", rank < 3);
+    pooling.counts_padding = counts_padding(layer, &pooling);
     lc_layer_add(layer, &(Operation){lower_subsampling, KEEP(layer, pooling),
                                      .takes = layer_form(layer, 2 + rank, 0),
                                      .changes = lc_sliding_changes(&pooling.sliding)});
@@ -91,6 +113,7 @@ static Tensor *pool_whole(Graph *graph, const Pooling *pooling, Tensor *x, AxisS
     return take_root(graph, pooling, lc_reduce(graph, op, to_power(graph, pooling, x), axes));
 }
 
+/* An average divides by the sum of the mask as it is given, even if that spreads over more. */
 static Tensor *pool_shown(Graph *graph, const Pooling *pooling, Tensor *x, Tensor *mask,
                           AxisSet axes) {
     if (pooling->type == MAXIMUM) {
@@ -98,23 +121,32 @@ static Tensor *pool_shown(Graph *graph, const Pooling *pooling, Tensor *x, Tenso
         x = lc_select(graph, is_hidden, lc_scalar(graph, x->type, -INFINITY), x);
         return pool_whole(graph, pooling, x, axes);
     }
-    Tensor *y = pool_whole(graph, pooling, lc_binary(graph, MAP_MULTIPLY, x, mask), axes);
-    return pooling->type == AVERAGE
-               ? lc_binary(graph, MAP_DIVIDE, y, lc_reduce(graph, REDUCE_MEAN, mask, axes))
-               : y;
+    x = lc_binary(graph, MAP_MULTIPLY, x, mask);
+    if (pooling->type != AVERAGE) {
+        return pool_whole(graph, pooling, x, axes);
+    }
+    Tensor *count = lc_reduce(graph, REDUCE_SUM, mask, lc_axis_range(1, mask->shape.rank).set);
+    return lc_binary(graph, MAP_DIVIDE, lc_reduce(graph, REDUCE_SUM, x, axes), count);
 }
 
-/* The mask in the input's shape, or NULL if it has none for what is pooled. */
+/* The mask, ready to broadcast, or NULL if it has none for what is pooled. */
 static Tensor *spread_mask(const Step *step, const Axes *axes) {
     Graph *graph = step->graph;
     Tensor *mask = step->mask;
     if (mask != NULL && step->x->shape.rank == SEQUENCE_RANK && axes->count == 1) {
         int time = axes->items[0];
         mask = lc_dl4j_time_mask(graph, mask, lc_move_axis(graph, step->x, time, 2));
-        return lc_broadcast(graph, lc_move_axis(graph, mask, 2, time), step->x->shape);
+        return lc_move_axis(graph, mask, 2, time);
     }
-    bool is_of_pictures = mask != NULL && mask->shape.rank == PICTURE_RANK;
-    return is_of_pictures ? lc_broadcast(graph, mask, step->x->shape) : NULL;
+    if (mask == NULL || mask->shape.rank != PICTURE_RANK) {
+        return NULL;
+    }
+    Shape spread = lc_broadcast_shapes(graph, &mask->shape, &step->x->shape);
+    if (!lc_shape_equal(&spread, &step->x->shape)) {
+        lc_reject(graph, "the mask has shape %s, which is larger than the input's",
+                  lc_shape_text(&mask->shape).text);
+    }
+    return mask;
 }
 
 static Tensor *lower_global_pooling(Step *step) {

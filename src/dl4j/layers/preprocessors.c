@@ -161,34 +161,49 @@ static void compile_sequence_flattening(Layer *layer) {
     add_flattening(layer, (Form){0}, AS_GIVEN, false);
 }
 
-/* The settings are the sizes of one example. */
+/* Whether the sizes begin with that of a batch, which the actual one then replaces. In older
+ * releases no field tells: they do once the network has run. */
+enum { WITHOUT_BATCH, WITH_BATCH, PERHAPS_WITH_BATCH };
+
 static Tensor *lower_reshape(Step *step) {
-    const Integers *example = step->settings;
-    int64_t dims[MAX_RANK] = {step->variant ? -1 : tensor_dim(step->x, 0)};
-    for (int64_t i = 0; i < example->count; i++) {
-        dims[1 + i] = example->items[i];
+    Graph *graph = step->graph;
+    const Integers *given = step->settings;
+    Tensor *x = step->x;
+    bool has_batch = step->variant == WITH_BATCH;
+    if (step->variant == PERHAPS_WITH_BATCH) {
+        Shape whole = lc_checked_shape(graph, given->items, given->count);
+        has_batch = shape_count(&whole) != shape_span(&x->shape, 1, x->shape.rank);
     }
-    Integers sizes = {dims, 1 + example->count, true};
-    return lc_reshape(step->graph, step->x, lc_dl4j_complete_shape(step->graph, step->x, sizes));
+    int64_t dims[MAX_RANK] = {-1};
+    for (int64_t i = has_batch; i < given->count; i++) {
+        dims[i + !has_batch] = given->items[i];
+    }
+    Integers sizes = {dims, given->count + !has_batch, true};
+    return lc_reshape(graph, x, lc_dl4j_complete_shape(graph, x, sizes));
 }
 
-static Integers read_example_sizes(const Layer *layer, const char *key, bool has_batch) {
-    size_t count = lc_field_required(layer, key, JSON_ARRAY)->count;
-    if (count < has_batch || count >= MAX_RANK) {
-        lc_layer_reject(layer, "the field \"%s\" holds %zu sizes", key, count);
+static Integers read_axes(const Layer *layer, const char *key) {
+    Integers list = lc_field_integers(layer, key);
+    if (list.count < 1 || list.count >= MAX_RANK) {
+        lc_layer_reject(layer, "the field \"%s\" holds %" PRId64 " numbers; expected 1 to %d", key,
+                        list.count, MAX_RANK - 1);
     }
-    return (Integers){lc_field_integers(layer, key).items + has_batch, (int64_t)count - has_batch,
-                      true};
+    return list;
 }
 
-/* Releases before 0.7 had a class of this name too, which also reshapes the batch. */
+/* Releases before 0.7 had a class of this name too. */
 static void compile_reshape(Layer *layer) {
+    static const char flag[] = "hasMiniBatchDimension";
     bool is_old = lc_field(layer, "toShape") != NULL;
-    bool has_batch = is_old || lc_field_flag(layer, "hasMiniBatchDimension", false);
-    Integers example = read_example_sizes(layer, is_old ? "toShape" : "targetShape", has_batch);
-    lc_layer_add(layer, &(Operation){lower_reshape, KEEP(layer, example), .variant = is_old,
-                                     .changes = EVERY_TRAIT,
-                                     .gives = lc_form_of_sizes(example.items, example.count)});
+    Integers sizes = read_axes(layer, is_old ? "toShape" : "targetShape");
+    Operation operation = {lower_reshape, KEEP(layer, sizes), .variant = PERHAPS_WITH_BATCH,
+                           .changes = EVERY_TRAIT};
+    if (is_old || lc_field(layer, flag) != NULL) {
+        bool has_batch = lc_field_flag(layer, flag, true);
+        operation.variant = has_batch ? WITH_BATCH : WITHOUT_BATCH;
+        operation.gives = lc_form_of_sizes(sizes.items + has_batch, sizes.count - has_batch);
+    }
+    lc_layer_add(layer, &operation);
 }
 
 /* The batch's axis may be left out. */
@@ -203,7 +218,7 @@ static Tensor *lower_permutation(Step *step) {
 }
 
 static void compile_permutation(Layer *layer) {
-    Integers axes = read_example_sizes(layer, "permutationIndices", false);
+    Integers axes = read_axes(layer, "permutationIndices");
     lc_layer_add(layer, &(Operation){lower_permutation, KEEP(layer, axes), .changes = EVERY_TRAIT});
 }
 

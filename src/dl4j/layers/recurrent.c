@@ -16,7 +16,13 @@ typedef struct Recurrence {
     int64_t units;
     Formula activation;
     Formula gate;
+    bool heeds_mask;
 } Recurrence;
+
+static bool is_masked(const Step *step) {
+    const Recurrence *recurrence = step->settings;
+    return step->mask != NULL && recurrence->heeds_mask;
+}
 
 /* ---- As one node ---------------------------------------------------------------------------- */
 
@@ -108,7 +114,7 @@ static Tensor *unroll(Step *step, Tensor *sequence) {
     int64_t time = lc_dl4j_unrolled_steps(graph, step->x);
     Tensor *projected = lc_binary(
         graph, MAP_ADD, project(step, sequence, INPUT_WEIGHTS, INPUT_GAIN), step->weights[BIAS]);
-    Tensor *mask = step->mask != NULL ? lc_dl4j_time_mask(graph, step->mask, step->x) : NULL;
+    Tensor *mask = is_masked(step) ? lc_dl4j_time_mask(graph, step->mask, step->x) : NULL;
     Shape state = SHAPE(tensor_dim(sequence, 1), recurrence->units);
     for (int i = 0; i < MOST_STATES; i++) {
         if (step->states[i] == NULL) {
@@ -143,19 +149,20 @@ static Tensor *lower_recurrent(Step *step) {
         lc_reject(graph, "the sequence has no time steps");
     }
     Cell cell;
-    bool is_one_node = describe_cell(step->settings, &cell) && step->mask == NULL &&
+    bool is_one_node = describe_cell(step->settings, &cell) && !is_masked(step) &&
                        step->weights[INPUT_GAIN] == NULL;
     Tensor *sequence = lc_move_axis(graph, step->x, 2, 0);
     return lc_move_axis(graph, is_one_node ? recur(step, &cell, sequence) : unroll(step, sequence),
                         0, 2);
 }
 
-static void add_direction(Layer *layer, bool is_reversed) {
+static void add_direction(Layer *layer, bool is_reversed, bool heeds_mask) {
     int kind = layer->row->variant;
     int64_t inputs = lc_field_size(layer, "nIn");
     int64_t units = lc_field_size(layer, "nOut");
-    Recurrence recurrence = {kind != SIMPLE, is_reversed, units, lc_layer_formula(layer),
-                             lc_layer_gate_formula(layer)};
+    Recurrence recurrence = {
+        kind != SIMPLE, is_reversed, units, lc_layer_formula(layer), lc_layer_gate_formula(layer),
+        heeds_mask};
     int64_t width = recurrence.is_lstm ? GATE_COUNT * units : units;
     bool has_gains = kind == SIMPLE && lc_field_flag(layer, "hasLayerNorm", false);
     lc_layer_claim(layer, SHAPE(width, inputs));
@@ -170,8 +177,20 @@ static void add_direction(Layer *layer, bool is_reversed) {
                                      .state_count = recurrence.is_lstm ? 2 : 1});
 }
 
-static void compile_recurrent(Layer *layer) {
-    add_direction(layer, false);
+static void compile_lstm(Layer *layer) {
+    add_direction(layer, false, layer->is_mask_imposed);
+    if (!layer->is_mask_imposed) {
+        layer->heeded_mask = NO_SLOT;
+    }
+}
+
+/* Older releases mask only the output, and not the state. */
+static void compile_simple(Layer *layer) {
+    bool is_old = lc_layer_predates(layer, RELEASE_BETA7, RELEASE_BETA7, "the use of the mask");
+    add_direction(layer, false, !is_old);
+    if (is_old) {
+        lc_layer_apply_mask(layer);
+    }
 }
 
 static Tensor *lower_sum(Step *step) {
@@ -181,8 +200,8 @@ static Tensor *lower_sum(Step *step) {
 static void compile_bidirectional_lstm(Layer *layer) {
     lc_layer_require_whole_sequences(layer);
     Layer backward = *layer;
-    add_direction(layer, false);
-    add_direction(&backward, true);
+    add_direction(layer, false, true);
+    add_direction(&backward, true, true);
     lc_layer_add(layer, &(Operation){lower_sum, .others = &backward.flow, .other_count = 1});
 }
 
@@ -190,9 +209,9 @@ static void compile_bidirectional_lstm(Layer *layer) {
 
 static const LayerClass rows[] = {
     {"GravesBidirectionalLSTM", .compile = compile_bidirectional_lstm, LAYOUT, PEEPHOLE_LSTM},
-    {"GravesLSTM", .compile = compile_recurrent, LAYOUT, PEEPHOLE_LSTM},
-    {"LSTM", .compile = compile_recurrent, LAYOUT, LSTM},
-    {"SimpleRnn", .compile = compile_recurrent, LAYOUT, SIMPLE},
+    {"GravesLSTM", .compile = compile_lstm, LAYOUT, PEEPHOLE_LSTM},
+    {"LSTM", .compile = compile_lstm, LAYOUT, LSTM},
+    {"SimpleRnn", .compile = compile_simple, LAYOUT, SIMPLE},
 };
 
 const LayerFamily lc_dl4j_recurrent = {rows, COUNT_OF(rows), ROLE_LAYER};

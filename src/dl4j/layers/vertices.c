@@ -47,8 +47,15 @@ static Tensor *lower_merge(Step *step) {
     return lc_concat(step->graph, step->inputs, step->input_count, axis);
 }
 
+/* 1.0.0-beta7 merges along the channels wherever they are, but does not save their axis. */
+static int merge_axis(const Layer *vertex) {
+    const Form *form = &vertex->flow.form;
+    bool is_last = form->is_channels_last && form->rank < VOLUME_RANK;
+    return (int)lc_field_integer(vertex, "mergeAxis", is_last ? form->rank - 1 : 1);
+}
+
 static void compile_merge(Layer *vertex) {
-    int axis = (int)lc_field_integer(vertex, "mergeAxis", 1);
+    int axis = merge_axis(vertex);
     Operation operation = {lower_merge, .variant = axis};
     const Form *form = &vertex->flow.form;
     bool is_known = form->rank > 0 && axis == (form->is_channels_last ? form->rank - 1 : 1);

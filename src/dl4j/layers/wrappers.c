@@ -4,6 +4,7 @@
 
 /* The wrapper takes on the inner layer's layout, for any that is around it in turn. */
 static void compile_inner(Layer *layer, Layer *inner) {
+    inner->is_mask_imposed = layer->is_mask_imposed;
     layer->flow = lc_layer_compile(inner, &layer->flow, 1);
     layer->is_channels_last = inner->is_channels_last;
     layer->heeded_mask = inner->heeded_mask;
@@ -19,16 +20,21 @@ static void compile_frozen(Layer *layer) {
     compile_inner(layer, &inner);
 }
 
+/* `variant` is whether the mask counts. */
 static Tensor *lower_last_step(Step *step) {
-    Tensor *mask = step->mask;
+    Tensor *mask = step->variant ? step->mask : NULL;
     step->mask = NULL;
     return lc_dl4j_last_step(step->graph, step->x, mask);
 }
 
 static void compile_last_step(Layer *layer) {
+    layer->is_mask_imposed =
+        !lc_layer_predates(layer, RELEASE_BETA4, RELEASE_BETA4, "the use of the mask");
     compile_frozen(layer);
-    layer->flow.mask = layer->heeded_mask;
-    lc_layer_add(layer, &(Operation){lower_last_step, .takes = layer_form(layer, SEQUENCE_RANK, 0),
+    bool has_mask = layer->heeded_mask != NO_SLOT;
+    layer->flow.mask = has_mask ? layer->heeded_mask : layer->flow.mask;
+    lc_layer_add(layer, &(Operation){lower_last_step, .variant = has_mask,
+                                     .takes = layer_form(layer, SEQUENCE_RANK, 0),
                                      .changes = RANK | SIZES, .gives.rank = VECTOR_RANK});
 }
 
@@ -62,6 +68,7 @@ static void compile_mask_zero(Layer *layer) {
                                          .number = lc_field_real(layer, "maskingValue", 0),
                                          .variant = has_layout && inner.is_channels_last ? 2 : 1});
     }
+    layer->is_mask_imposed = true;
     compile_inner(layer, &inner);
     lc_layer_add(layer, &(Operation){.lower = lower_end_of_mask});
 }
