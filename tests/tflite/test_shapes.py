@@ -246,8 +246,8 @@ def test_invalid_margins_and_blocks():
     check_error("size 0", "DILATE", [x, ints(1, 0, 1, 1), operand("float32")])
     check_error("size 0", "DEPTH_TO_SPACE", [x])
     by_three = options("SpaceToDepthOptions", blockSize=3)
-    check_error("not a multiple of 3", "SPACE_TO_DEPTH", [x], None, by_three)
-    check_error("not a multiple of 2", "SPACE_TO_BATCH_ND", [x, ints(2, 2), none])
+    check_error("3 by 3 do not tile 2 by 3", "SPACE_TO_DEPTH", [x], None, by_three)
+    check_error("do not tile", "SPACE_TO_BATCH_ND", [x, ints(2, 2), none])
     check_error("not a multiple of 4", "BATCH_TO_SPACE_ND", [x, ints(2, 2), none])
     check_error("cannot pad", "BATCH_TO_SPACE_ND", [x, ints(1, 1), constant(none.data + 2)])
 

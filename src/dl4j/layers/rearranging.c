@@ -1,5 +1,6 @@
 /* Layers that only move elements: padding, cropping, repeating, and trading space for depth. */
 #include "dl4j/layer.h"
+#include "graph/blocks.h"
 #include "graph/movement.h"
 
 /* Negative ones crop. */
@@ -77,25 +78,11 @@ static void compile_repeat(Layer *layer) {
                               .takes.rank = VECTOR_RANK, .changes = RANK | SIZES, .gives = gives});
 }
 
-/* [batch, channels, rows of blocks, rows in a block, columns of blocks, columns in a block] */
-static Tensor *cut_blocks(Graph *graph, Tensor *x, const int64_t *block) {
-    const int64_t *dims = x->shape.dims;
-    if (dims[2] % block[0] != 0 || dims[3] % block[1] != 0) {
-        lc_reject(graph, "blocks of %" PRId64 " by %" PRId64 " do not tile %" PRId64 " by %" PRId64,
-                  block[0], block[1], dims[2], dims[3]);
-    }
-    int64_t split[] = {dims[0], dims[1], dims[2] / block[0], block[0], dims[3] / block[1],
-                       block[1]};
-    return lc_reshape(graph, x, lc_checked_shape(graph, split, COUNT_OF(split)));
-}
-
 static Tensor *lower_space_to_depth(Step *step) {
     Graph *graph = step->graph;
-    Tensor *blocks = cut_blocks(graph, step->x, (int64_t[]){step->variant, step->variant});
-    blocks = lc_permute(graph, blocks, &(AxisOrder){{0, 2, 4, 3, 5, 1}});
-    const int64_t *dims = blocks->shape.dims;
-    Shape shape = SHAPE(dims[0], dims[1], dims[2], shape_span(&blocks->shape, 3, 6));
-    return lc_move_axis(graph, lc_reshape(graph, blocks, shape), -1, 1);
+    Tensor *picture = lc_move_axis(graph, step->x, 1, -1);
+    BlockSize block = {step->variant, step->variant};
+    return lc_move_axis(graph, lc_space_to_depth(graph, picture, block), -1, 1);
 }
 
 static void compile_space_to_depth(Layer *layer) {
@@ -107,11 +94,10 @@ static void compile_space_to_depth(Layer *layer) {
 
 static Tensor *lower_space_to_batch(Step *step) {
     Graph *graph = step->graph;
-    Tensor *blocks = cut_blocks(graph, step->x, step->settings);
-    blocks = lc_permute(graph, blocks, &(AxisOrder){{3, 5, 0, 2, 4, 1}});
-    const int64_t *dims = blocks->shape.dims;
-    Shape shape = SHAPE(shape_span(&blocks->shape, 0, 3), dims[3], dims[4], dims[5]);
-    return lc_move_axis(graph, lc_reshape(graph, blocks, shape), -1, 1);
+    Tensor *picture = lc_move_axis(graph, step->x, 1, -1);
+    const int64_t *sides = step->settings;
+    return lc_move_axis(graph, lc_space_to_batch(graph, picture, (BlockSize){sides[0], sides[1]}),
+                        -1, 1);
 }
 
 static void compile_space_to_batch(Layer *layer) {

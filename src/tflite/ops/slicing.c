@@ -124,7 +124,9 @@ static bool run_cut(const Node *node, const Call *call) {
 
 static void add_rule(Rules *rules, AxisRule rule) {
     rules->axes[rules->count++] = rule;
-    rules->result_rank += !rule.is_dropped;
+    if (!rule.is_dropped) {
+        rules->result_rank++;
+    }
 }
 
 static bool has_bit(const LiteOp *op, int mask, int place) {

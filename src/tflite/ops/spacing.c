@@ -1,4 +1,5 @@
 /* Operators that pad a tensor, or move its blocks between axes. */
+#include "graph/blocks.h"
 #include "graph/movement.h"
 #include "tflite/operator.h"
 
@@ -85,47 +86,23 @@ static Tensor *lower_dilate(const LiteOp *op) {
 
 /* ---- Blocks --------------------------------------------------------------------------------- */
 
-static int64_t divided_size(const LiteOp *op, const Tensor *x, int axis, int64_t parts) {
-    if (tensor_dim(x, axis) % parts != 0) {
-        lc_reject(op->graph, "axis %d of shape %s is not a multiple of %" PRId64, axis,
-                  lc_shape_text(&x->shape).text, parts);
-    }
-    return tensor_dim(x, axis) / parts;
-}
-
-/* Between [batch, height, width, block, block, depth] and [batch, height, block, width, block,
- * depth], in either direction. */
-static Tensor *swap_middle(Graph *graph, Tensor *x, Shape parts, Shape result) {
-    return lc_reshape(graph, lc_move_axis(graph, lc_reshape(graph, x, parts), 2, 3), result);
+static BlockSize square_block(const LiteOp *op) {
+    int64_t side = checked_block(op, lite_int(op, BLOCK_SIZE, 0));
+    return (BlockSize){side, side};
 }
 
 static Tensor *lower_depth_to_space(const LiteOp *op) {
-    Tensor *x = lite_input(op, 0);
-    lc_require_rank(op->graph, x, "the input", 4, 4);
-    const int64_t *dims = x->shape.dims;
-    int64_t block = checked_block(op, lite_int(op, BLOCK_SIZE, 0));
-    int64_t depth = divided_size(op, x, 3, block * block);
-    return swap_middle(op->graph, x, SHAPE(dims[0], dims[1], dims[2], block, block, depth),
-                       SHAPE(dims[0], multiply_saturating(dims[1], block),
-                             multiply_saturating(dims[2], block), depth));
+    return lc_depth_to_space(op->graph, lite_input(op, 0), square_block(op));
 }
 
 static Tensor *lower_space_to_depth(const LiteOp *op) {
-    Tensor *x = lite_input(op, 0);
-    lc_require_rank(op->graph, x, "the input", 4, 4);
-    const int64_t *dims = x->shape.dims;
-    int64_t block = checked_block(op, lite_int(op, BLOCK_SIZE, 0));
-    int64_t height = divided_size(op, x, 1, block);
-    int64_t width = divided_size(op, x, 2, block);
-    return swap_middle(op->graph, x, SHAPE(dims[0], height, block, width, block, dims[3]),
-                       SHAPE(dims[0], height, width, multiply_saturating(dims[3], block * block)));
+    return lc_space_to_depth(op->graph, lite_input(op, 0), square_block(op));
 }
 
 /* A picture, or a row as a picture that is one wide, with its blocks and its margins. */
 typedef struct Tiling {
     Tensor *picture;
-    int64_t block_height;
-    int64_t block_width;
+    BlockSize block;
     Padding margins;
 } Tiling;
 
@@ -133,10 +110,10 @@ static Tiling read_tiling(const LiteOp *op) {
     Tensor *x = lite_input(op, 0);
     lc_require_rank(op->graph, x, "the input", 3, 4);
     int count = x->shape.rank - 2;
-    const int64_t *block = lc_lite_counted_integers(op, 1, count);
-    Padding margins = input_margins(op, 2, 1, count);
-    return (Tiling){count == 2 ? x : lc_unsqueeze(op->graph, x, 2), checked_block(op, block[0]),
-                    count == 2 ? checked_block(op, block[1]) : 1, margins};
+    const int64_t *sides = lc_lite_counted_integers(op, 1, count);
+    BlockSize block = {checked_block(op, sides[0]), count == 2 ? checked_block(op, sides[1]) : 1};
+    return (Tiling){count == 2 ? x : lc_unsqueeze(op->graph, x, 2), block,
+                    input_margins(op, 2, 1, count)};
 }
 
 static Tensor *in_input_rank(const LiteOp *op, Tensor *picture) {
@@ -148,28 +125,13 @@ static Tensor *lower_space_to_batch(const LiteOp *op) {
     Tiling tiling = read_tiling(op);
     Tensor *x = lc_pad(graph, tiling.picture, tiling.margins.before, tiling.margins.after,
                        PAD_CONSTANT, zero_point(op));
-    const int64_t *dims = x->shape.dims;
-    int64_t height = divided_size(op, x, 1, tiling.block_height);
-    int64_t width = divided_size(op, x, 2, tiling.block_width);
-    Tensor *parts = lc_reshape(
-        graph, x, SHAPE(dims[0], height, tiling.block_height, width, tiling.block_width, dims[3]));
-    parts = lc_transpose(graph, parts, (int64_t[]){2, 4, 0, 1, 3, 5}, 6);
-    Shape result = SHAPE(shape_span(&parts->shape, 0, 3), height, width, dims[3]);
-    return in_input_rank(op, lc_reshape(graph, parts, result));
+    return in_input_rank(op, lc_space_to_batch(graph, x, tiling.block));
 }
 
 static Tensor *lower_batch_to_space(const LiteOp *op) {
     Graph *graph = op->graph;
     Tiling tiling = read_tiling(op);
-    Tensor *x = tiling.picture;
-    const int64_t *dims = x->shape.dims;
-    int64_t batch = divided_size(op, x, 0, tiling.block_height * tiling.block_width);
-    Tensor *parts = lc_reshape(
-        graph, x, SHAPE(tiling.block_height, tiling.block_width, batch, dims[1], dims[2], dims[3]));
-    parts = lc_transpose(graph, parts, (int64_t[]){2, 3, 0, 4, 1, 5}, 6);
-    x = lc_reshape(
-        graph, parts,
-        SHAPE(batch, shape_span(&parts->shape, 1, 3), shape_span(&parts->shape, 3, 5), dims[3]));
+    Tensor *x = lc_batch_to_space(graph, tiling.picture, tiling.block);
     Padding *crops = &tiling.margins;
     for (int axis = 1; axis <= 2; axis++) {
         crops->before[axis] *= -1;
