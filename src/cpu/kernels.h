@@ -90,6 +90,8 @@ typedef struct Gates {
     const float *from_hidden; /* Likewise. */
     float *hidden;
     float *memory;
+    const float *peepholes; /* An LSTM's, [3][units]; or NULL. */
+    float memory_clip;
 } Gates;
 
 /* An argument of an elementwise operation. With `step` 0, each row is one whole vector, repeated.

@@ -35,6 +35,13 @@ void lc_require_rank(Graph *graph, const Tensor *tensor, const char *role, int l
     lc_reject(graph, "%s has shape %s; expected rank %d to %d", role, found.text, least, most);
 }
 
+void lc_require_shape(Graph *graph, const Tensor *tensor, const char *role, Shape shape) {
+    if (!lc_shape_equal(&tensor->shape, &shape)) {
+        lc_reject(graph, "found the shape %s for %s; expected %s",
+                  lc_shape_text(&tensor->shape).text, role, lc_shape_text(&shape).text);
+    }
+}
+
 void lc_require_float(Graph *graph, const Tensor *tensor) {
     if (!type_is_float(tensor->type)) {
         lc_reject(graph, "an operand is %s; expected a float type", type_name(tensor->type));

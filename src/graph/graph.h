@@ -41,6 +41,7 @@ Shape lc_checked_shape(Graph *graph, const int64_t *dims, int64_t rank);
 int lc_checked_axis(Graph *graph, int64_t axis, int rank);
 
 void lc_require_rank(Graph *graph, const Tensor *tensor, const char *role, int least, int most);
+void lc_require_shape(Graph *graph, const Tensor *tensor, const char *role, Shape shape);
 void lc_require_float(Graph *graph, const Tensor *tensor);
 void lc_require_number(Graph *graph, const Tensor *tensor);
 void lc_require_same_type(Graph *graph, const Tensor *a, const Tensor *b);

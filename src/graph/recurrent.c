@@ -8,7 +8,8 @@
 #include <math.h>
 
 Cell lc_standard_cell(CellKind kind) {
-    Cell cell = {.kind = kind, .clip = INFINITY};
+    Cell cell = {
+        .kind = kind, .clip = INFINITY, .memory_clip = INFINITY, .projection_clip = INFINITY};
     cell.activations[0].kind = kind == CELL_PLAIN ? ACTIVATION_TANH : ACTIVATION_SIGMOID;
     cell.activations[1].kind = ACTIVATION_TANH;
     cell.activations[2].kind = ACTIVATION_TANH;
@@ -73,13 +74,17 @@ static RecurrentOutputs take_one_step(Graph *graph, const Cell *cell, const Recu
 
 /* ---- Any number of steps -------------------------------------------------------------------- */
 
-static RecurrentOutputs take_all_steps(Graph *graph, const Cell *cell,
+static RecurrentOutputs take_all_steps(Graph *graph, const RecurrentAttributes *attributes,
                                        const RecurrentInputs *inputs, Tensor *projected) {
-    const Shape *state = &inputs->hidden->shape;
-    Shape states = SHAPE(tensor_dim(projected, 0), state->dims[0], state->dims[1]);
-    RecurrentOutputs outputs = {lc_new_tensor(graph, projected->type, &states, NULL),
-                                lc_new_tensor(graph, projected->type, state, NULL),
-                                lc_new_tensor(graph, projected->type, state, NULL)};
+    int64_t units = tensor_dim(inputs->memory, 1);
+    int64_t width = tensor_dim(inputs->hidden, 1);
+    Shape states = SHAPE(tensor_dim(projected, 0), tensor_dim(projected, 1), width);
+    RecurrentOutputs outputs = {
+        lc_new_tensor(graph, projected->type, &states, NULL),
+        lc_new_tensor(graph, projected->type, &inputs->hidden->shape, NULL),
+        lc_new_tensor(graph, projected->type, &inputs->memory->shape, NULL)};
+    Tensor *projection =
+        attributes->has_projection ? lc_row_major(graph, inputs->projection) : inputs->projection;
     Tensor *operands[] = {[RECURRENT_PROJECTED] = lc_row_major(graph, projected),
                           [RECURRENT_WEIGHTS] = lc_row_major(graph, inputs->hidden_weights),
                           [RECURRENT_BIAS] = inputs->hidden_bias,
@@ -87,17 +92,20 @@ static RecurrentOutputs take_all_steps(Graph *graph, const Cell *cell,
                           [RECURRENT_HIDDEN] = inputs->hidden,
                           [RECURRENT_MEMORY] = inputs->memory,
                           [RECURRENT_LENGTHS] = inputs->lengths,
+                          [RECURRENT_PROJECTION] = projection,
+                          [RECURRENT_PROJECTION_BIAS] = inputs->projection_bias,
+                          [RECURRENT_NORM_SCALES] = inputs->norm_scales,
+                          [RECURRENT_NORM_SHIFTS] = inputs->norm_shifts,
                           outputs.sequence,
                           outputs.hidden,
                           outputs.memory};
-    lc_add_node(graph,
-                &(Node){.primitive = &lc_recurrent_primitive,
-                        .attributes = cell,
-                        .operands = operands,
-                        .input_count = RECURRENT_INPUT_COUNT,
-                        .output_count = 3,
-                        .scratch_bytes = lc_recurrent_scratch_bytes(state->dims[1]),
-                        .flops = 2 * (double)tensor_count(projected) * (double)state->dims[1]});
+    lc_add_node(graph, &(Node){.primitive = &lc_recurrent_primitive,
+                               .attributes = attributes,
+                               .operands = operands,
+                               .input_count = RECURRENT_INPUT_COUNT,
+                               .output_count = 3,
+                               .scratch_bytes = lc_recurrent_scratch_bytes(units, width),
+                               .flops = 2 * (double)tensor_count(projected) * (double)width});
     return outputs;
 }
 
@@ -107,11 +115,17 @@ static Tensor *checked(Graph *graph, const char *role, Tensor *operand, lichen_t
     if (operand == NULL) {
         return lc_broadcast(graph, lc_scalar(graph, type, 0), shape);
     }
-    if (!lc_shape_equal(&operand->shape, &shape)) {
-        lc_reject(graph, "found the shape %s for %s; expected %s",
-                  lc_shape_text(&operand->shape).text, role, lc_shape_text(&shape).text);
-    }
+    lc_require_shape(graph, operand, role, shape);
     return lc_cast(graph, operand, type);
+}
+
+static int64_t count_units(Graph *graph, const RecurrentInputs *given) {
+    if (given->projection != NULL) {
+        lc_require_rank(graph, given->projection, "the projection", 2, 2);
+        return tensor_dim(given->projection, 1);
+    }
+    return given->is_diagonal ? tensor_dim(given->hidden_weights, 0) / 4
+                              : tensor_dim(given->hidden_weights, 1);
 }
 
 static RecurrentInputs complete(Graph *graph, const Cell *cell, const RecurrentInputs *given) {
@@ -121,7 +135,9 @@ static RecurrentInputs complete(Graph *graph, const Cell *cell, const RecurrentI
     lichen_type type = given->sequence->type == LICHEN_F64 ? LICHEN_F64 : LICHEN_F32;
     const int64_t *dims = given->sequence->shape.dims;
     int64_t batch = dims[1];
-    int64_t units = tensor_dim(given->hidden_weights, 1);
+    int64_t units = count_units(graph, given);
+    bool changes_width = given->projection != NULL && !given->is_diagonal;
+    int64_t width = changes_width ? tensor_dim(given->projection, 0) : units;
     int64_t rows = cell_gate_count(cell) * units;
     Tensor *lengths = given->lengths;
     if (lengths == NULL) {
@@ -131,25 +147,43 @@ static RecurrentInputs complete(Graph *graph, const Cell *cell, const RecurrentI
         .sequence = lc_cast(graph, given->sequence, type),
         .input_weights =
             checked(graph, "the input weights", given->input_weights, type, SHAPE(rows, dims[2])),
-        .hidden_weights =
-            checked(graph, "the hidden weights", given->hidden_weights, type, SHAPE(rows, units)),
+        .hidden_weights = checked(graph, "the hidden weights", given->hidden_weights, type,
+                                  SHAPE(rows, given->is_diagonal ? 1 : width)),
         .input_bias = checked(graph, "the input bias", given->input_bias, type, SHAPE(rows)),
         .hidden_bias = checked(graph, "the hidden bias", given->hidden_bias, type, SHAPE(rows)),
         .peepholes = checked(graph, "the peepholes", given->peepholes, type, SHAPE(3 * units)),
-        .hidden = checked(graph, "the hidden state", given->hidden, type, SHAPE(batch, units)),
+        .hidden = checked(graph, "the hidden state", given->hidden, type, SHAPE(batch, width)),
         .memory = checked(graph, "the memory", given->memory, type, SHAPE(batch, units)),
-        .lengths = checked(graph, "the lengths", lengths, LICHEN_I64, SHAPE(batch))};
+        .lengths = checked(graph, "the lengths", lengths, LICHEN_I64, SHAPE(batch)),
+        .projection =
+            checked(graph, "the projection", given->projection, type, SHAPE(width, units)),
+        .projection_bias =
+            checked(graph, "the projection's bias", given->projection_bias, type, SHAPE(width)),
+        .norm_scales = checked(graph, "the norm's scales", given->norm_scales, type, SHAPE(rows)),
+        .norm_shifts = checked(graph, "the norm's shifts", given->norm_shifts, type, SHAPE(rows))};
+}
+
+static bool is_one_product_and_maps(const RecurrentAttributes *attributes) {
+    const Cell *cell = &attributes->cell;
+    bool has_extras = attributes->has_peepholes || attributes->has_projection ||
+                      attributes->is_normalized || attributes->is_diagonal ||
+                      cell->memory_clip != INFINITY || cell->rounding != ROUND_NOTHING;
+    return lc_cell_is_standard(cell) && !has_extras &&
+           (cell->kind != CELL_GRU || cell->resets_product);
 }
 
 RecurrentOutputs lc_recur(Graph *graph, const Cell *cell, const RecurrentInputs *inputs) {
+    RecurrentAttributes attributes = {*cell, .has_peepholes = inputs->peepholes != NULL,
+                                      .has_projection = inputs->projection != NULL,
+                                      .is_normalized = inputs->norm_scales != NULL,
+                                      .is_diagonal = inputs->is_diagonal};
     RecurrentInputs full = complete(graph, cell, inputs);
     Tensor *projected = dense(graph, full.sequence, full.input_weights, full.input_bias);
-    bool has_one_product = cell->kind != CELL_GRU || cell->resets_product;
-    bool is_one_plain_step = has_one_product && tensor_dim(projected, 0) == 1 &&
-                             inputs->lengths == NULL && inputs->peepholes == NULL &&
-                             lc_cell_is_standard(cell);
-    RecurrentOutputs outputs = is_one_plain_step ? take_one_step(graph, cell, &full, projected)
-                                                 : take_all_steps(graph, cell, &full, projected);
+    bool is_one_plain_step = tensor_dim(projected, 0) == 1 && inputs->lengths == NULL &&
+                             is_one_product_and_maps(&attributes);
+    RecurrentOutputs outputs = is_one_plain_step
+                                   ? take_one_step(graph, cell, &full, projected)
+                                   : take_all_steps(graph, &attributes, &full, projected);
     lichen_type type = inputs->sequence->type;
     return (RecurrentOutputs){lc_cast(graph, outputs.sequence, type),
                               lc_cast(graph, outputs.hidden, type),

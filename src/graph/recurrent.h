@@ -4,6 +4,7 @@
 #define LICHEN_GRAPH_RECURRENT_H
 
 #include "graph/graph.h"
+#include "graph/row_rounding.h"
 
 typedef enum CellKind { CELL_PLAIN, CELL_GRU, CELL_LSTM } CellKind;
 
@@ -25,6 +26,7 @@ typedef enum ActivationKind {
     ACTIVATION_AFFINE,
     ACTIVATION_SCALED_TANH,
     ACTIVATION_HARD_SIGMOID,
+    ACTIVATION_CLAMP, /* From alpha to beta. */
     ACTIVATION_COUNT
 } ActivationKind;
 
@@ -37,6 +39,9 @@ typedef struct Activation {
 typedef struct Cell {
     Activation activations[3]; /* For the gates, the candidate, and an LSTM's memory. */
     double clip;               /* Bounds each gate before its activation. */
+    double memory_clip;        /* Bounds an LSTM's memory, */
+    double projection_clip;    /* and what its projection gives. */
+    int64_t rounding;          /* A RowRounding, for each state before weights multiply it. */
     int32_t kind;
     int32_t is_reversed;
     int32_t resets_product; /* A GRU's reset gate applies after the hidden weights, not before. */
@@ -50,7 +55,7 @@ static inline int cell_gate_count(const Cell *cell) {
 /* Forwards, with sigmoid gates, tanh elsewhere, and no clipping. */
 Cell lc_standard_cell(CellKind kind);
 
-/* Whether it is such a cell in either direction. */
+/* Whether its gates are those of such a cell. */
 bool lc_cell_is_standard(const Cell *cell);
 
 typedef struct RecurrentInputs {
@@ -66,6 +71,15 @@ typedef struct RecurrentInputs {
     /* [batch] integers, or NULL for the whole time. Outputs past a length are zeros, and so is the
      * last state of a sequence with no steps. */
     Tensor *lengths;
+
+    /* The rest are only for an LSTM, and may be NULL for none. */
+    /* [width, units]: makes the hidden state, which then has that width wherever it appears. */
+    Tensor *projection;
+    Tensor *projection_bias; /* [width] */
+    /* [4 * units]: each gate's sum is normalised over the units, and then scaled and shifted. */
+    Tensor *norm_scales;
+    Tensor *norm_shifts;
+    bool is_diagonal; /* Each unit sees only its own state: `hidden_weights` has one column. */
 } RecurrentInputs;
 
 typedef struct RecurrentOutputs {
@@ -78,8 +92,16 @@ RecurrentOutputs lc_recur(Graph *graph, const Cell *cell, const RecurrentInputs 
 
 /* ---- Nodes ---------------------------------------------------------------------------------- */
 
-/* The attributes are a Cell. All operands but the lengths are float32, or all are float64. The
- * outputs are row-major, and those of RecurrentOutputs. */
+typedef struct RecurrentAttributes {
+    Cell cell;
+    int32_t has_peepholes;
+    int32_t has_projection;
+    int32_t is_normalized;
+    int32_t is_diagonal;
+} RecurrentAttributes;
+
+/* All operands but the lengths are float32, or all are float64. Those that a layer lacks are zeros.
+ * The outputs are row-major, and those of RecurrentOutputs. */
 enum {
     RECURRENT_PROJECTED, /* [time, batch, gates * units], row-major, with the input bias. */
     RECURRENT_WEIGHTS,   /* Row-major. */
@@ -88,12 +110,16 @@ enum {
     RECURRENT_HIDDEN,
     RECURRENT_MEMORY,
     RECURRENT_LENGTHS,
+    RECURRENT_PROJECTION, /* Row-major. */
+    RECURRENT_PROJECTION_BIAS,
+    RECURRENT_NORM_SCALES,
+    RECURRENT_NORM_SHIFTS,
     RECURRENT_INPUT_COUNT
 };
 
 extern const Primitive lc_recurrent_primitive;
 
 bool lc_recurrent_check_length(int64_t length, int64_t time, lichen_error *error);
-size_t lc_recurrent_scratch_bytes(int64_t units);
+size_t lc_recurrent_scratch_bytes(int64_t units, int64_t width);
 
 #endif

@@ -330,24 +330,34 @@ static Tensor *build_recurrent(Trial *trial, Graph *graph) {
     int64_t time = random_between(3, 6);
     int64_t batch = draw_size(9);
     int64_t units = random_between(1, 40);
+    int64_t width = units;
     int64_t rows = cell_gate_count(&cell) * units;
     RecurrentInputs inputs = {.sequence = floats(trial, SHAPE(time, batch, 3))};
+    if (cell.kind == CELL_LSTM && random_below(2) == 0) {
+        cell.memory_clip = 0.7;
+        inputs.peepholes = floats(trial, SHAPE(3 * units));
+    }
+    if (cell.kind == CELL_LSTM && random_below(2) == 0) {
+        width = random_between(1, 40);
+        cell.projection_clip = 0.9;
+        inputs.projection = strided_input(trial, LICHEN_F32, SHAPE(width, units), draw_small);
+        inputs.projection_bias = floats(trial, SHAPE(width));
+    }
     inputs.input_weights = floats(trial, SHAPE(rows, 3));
-    inputs.hidden_weights = strided_input(trial, LICHEN_F32, SHAPE(rows, units), draw_small);
+    inputs.hidden_weights = strided_input(trial, LICHEN_F32, SHAPE(rows, width), draw_small);
     inputs.hidden_bias = random_below(2) == 0 ? floats(trial, SHAPE(rows)) : NULL;
-    inputs.hidden = random_below(2) == 0 ? floats(trial, SHAPE(batch, units)) : NULL;
+    inputs.hidden = random_below(2) == 0 ? floats(trial, SHAPE(batch, width)) : NULL;
     inputs.memory = random_below(2) == 0 ? floats(trial, SHAPE(batch, units)) : NULL;
     if (random_below(3) == 0) {
         inputs.lengths = strided_input(trial, LICHEN_I64, SHAPE(batch), draw_small_integer);
     }
     RecurrentOutputs outputs = lc_recur(graph, &cell, &inputs);
-    Tensor *parts[] = {outputs.sequence, lc_unsqueeze(graph, outputs.hidden, 0),
-                       lc_unsqueeze(graph, outputs.memory, 0)};
-    return lc_concat(graph, parts, 3, 0);
+    Tensor *sequence = lc_reshape(graph, outputs.sequence, SHAPE(batch, time * width));
+    return lc_concat(graph, (Tensor *[]){sequence, outputs.hidden, outputs.memory}, 3, 1);
 }
 
 static void recurrent_cells(void) {
-    try_case(&(TrialCase){build_recurrent, "recurrent_cell", .repeats = 40, .of_largest = 1e-5});
+    try_case(&(TrialCase){build_recurrent, "recurrent_cell", .repeats = 80, .of_largest = 1e-5});
 }
 
 /* ---- Rows and reductions -------------------------------------------------------------------- */

@@ -11,13 +11,23 @@ ALWAYS_INLINE Vec gate_sum(const Gates *gates, int gate, int64_t unit) {
                    load_gate(gates->from_hidden, gates, gate, unit));
 }
 
+ALWAYS_INLINE Vec peeping_sum(const Gates *gates, int gate, int64_t unit, Vec memory) {
+    Vec sum = gate_sum(gates, gate, unit);
+    if (gates->peepholes == NULL) {
+        return sum;
+    }
+    return vec_add(sum, vec_multiply(load_gate(gates->peepholes, gates, gate, unit), memory));
+}
+
 ALWAYS_INLINE Vec advance_lstm(const Gates *gates, int64_t unit) {
+    Vec before = load_gate(gates->memory, gates, 0, unit);
     Vec candidate = vec_tanh(gate_sum(gates, LSTM_CANDIDATE, unit));
-    Vec kept = vec_scaled_sigmoid(load_gate(gates->memory, gates, 0, unit),
-                                  gate_sum(gates, LSTM_FORGET, unit));
-    Vec memory = vec_add(kept, vec_scaled_sigmoid(candidate, gate_sum(gates, LSTM_INPUT, unit)));
+    Vec kept = vec_scaled_sigmoid(before, peeping_sum(gates, LSTM_FORGET, unit, before));
+    Vec added = vec_scaled_sigmoid(candidate, peeping_sum(gates, LSTM_INPUT, unit, before));
+    Vec memory = vec_clamp(vec_add(kept, added), vec_splat(-gates->memory_clip),
+                           vec_splat(gates->memory_clip));
     vec_store_up_to(gates->memory + unit, memory, gates->units - unit);
-    return vec_scaled_sigmoid(vec_tanh(memory), gate_sum(gates, LSTM_OUTPUT, unit));
+    return vec_scaled_sigmoid(vec_tanh(memory), peeping_sum(gates, LSTM_OUTPUT, unit, memory));
 }
 
 /* `share` is the hidden state's part of the candidate, after the reset gate. */
