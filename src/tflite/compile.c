@@ -123,18 +123,23 @@ Instruction *lc_lite_emit(LiteScope *scope, const LiteNode *node, Instruction in
     return lc_program_add_instruction(scope->attempt, scope->program, &instruction);
 }
 
-static void compile_node(LiteScope *scope, const LiteNode *node) {
+Instruction lc_lite_instruction(LiteScope *scope, const LiteNode *node) {
     const LiteOperator *row = node->code->row;
-    if (row != NULL && row->compile != NULL) {
-        row->compile(scope, node);
-        return;
-    }
     Instruction instruction = lc_lite_operands(scope, node);
     instruction.kind = row != NULL && row->run != NULL ? INSTRUCTION_HOST : INSTRUCTION_LOWER;
     instruction.lower = lc_lite_lower;
     instruction.run = lc_lite_run;
     instruction.is_random = row != NULL && row->is_random;
-    lc_lite_emit(scope, node, instruction);
+    return instruction;
+}
+
+static void compile_node(LiteScope *scope, const LiteNode *node) {
+    const LiteOperator *row = node->code->row;
+    if (row != NULL && row->compile != NULL) {
+        row->compile(scope, node);
+    } else {
+        lc_lite_emit(scope, node, lc_lite_instruction(scope, node));
+    }
 }
 
 /* ---- Subgraphs ------------------------------------------------------------------------------ */

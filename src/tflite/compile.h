@@ -8,12 +8,12 @@
 /* A resource variable, a variable tensor or a hash table. */
 typedef struct LiteResource {
     const char *name;
-    SlotId variable;            /* What the session keeps; NO_SLOT until something reads it. */
-    const LiteTensor *declared; /* Of a variable tensor, which starts as zeros. */
-    SlotId current;             /* Its value at this point of the signature, or NO_SLOT. */
-    bool is_changed;            /* By this signature. */
-    SlotId keys;                /* Of a hash table that has been filled, or NO_SLOT. */
-    SlotId values;
+    SlotId variable;             /* What the session keeps; NO_SLOT until something reads it. */
+    const LiteTensor *declared;  /* Of a variable tensor, which starts as zeros. */
+    SlotId current;              /* Its value at this point of the signature, or NO_SLOT. */
+    bool is_changed;             /* By this signature. */
+    const struct KeyIndex *keys; /* Of a hash table that has been filled; or NULL. */
+    const StoredTensor *values;
 } LiteResource;
 
 typedef LIST(LiteResource *) LiteResources;
@@ -62,6 +62,9 @@ SlotId lc_lite_define(LiteScope *scope, const LiteTensor *tensor);
 
 /* An instruction with nothing but the slots of the node's inputs, and new ones for its outputs. */
 Instruction lc_lite_operands(LiteScope *scope, const LiteNode *node);
+
+/* The one that calls the `lower` or `run` of the node's row on those operands. */
+Instruction lc_lite_instruction(LiteScope *scope, const LiteNode *node);
 
 /* Appends an instruction with the node's names, and the node as its source unless it has one. */
 Instruction *lc_lite_emit(LiteScope *scope, const LiteNode *node, Instruction instruction);

@@ -15,15 +15,20 @@
     FAMILY(joining)                                                                                \
     FAMILY(linear)                                                                                 \
     FAMILY(logic)                                                                                  \
+    FAMILY(lstm)                                                                                   \
     FAMILY(mediapipe)                                                                              \
     FAMILY(pooling)                                                                                \
+    FAMILY(random)                                                                                 \
     FAMILY(reductions)                                                                             \
     FAMILY(resize)                                                                                 \
+    FAMILY(rnn)                                                                                    \
     FAMILY(segments)                                                                               \
     FAMILY(shapes)                                                                                 \
+    FAMILY(signal)                                                                                 \
     FAMILY(slicing)                                                                                \
     FAMILY(spacing)                                                                                \
     FAMILY(suppression)                                                                            \
+    FAMILY(tables)                                                                                 \
     FAMILY(variables)
 
 #define DECLARE_FAMILY(name) extern const LiteFamily lc_lite_##name;

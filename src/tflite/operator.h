@@ -57,7 +57,7 @@ typedef struct LiteOperator {
     bool takes_reals;
     /* Bit i says that input i, if it is given, is a state: see lc_lite_set_state. */
     uint64_t states;
-    /* In place of `lower`; see compile.h. */
+    /* In place of the usual instruction, which calls `lower` or `run`; see compile.h. */
     void (*compile)(struct LiteScope *scope, const LiteNode *node);
     /* In place of `lower`, for results whose size the data decides; see host.h. `op` gives the
      * options and lc_reject, but no tensors. */

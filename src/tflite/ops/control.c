@@ -15,7 +15,7 @@ typedef struct Survey {
 } Survey;
 
 static void mention(LiteScope *scope, Survey *survey, LiteResource *resource) {
-    bool is_table = resource->keys != NO_SLOT;
+    bool is_table = resource->keys != NULL;
     /* Any address within a resource tells it from the others. */
     LiteResource **key = lc_duplicate_in(scope->attempt, scope->attempt->arena, (void *)&resource,
                                          sizeof(LiteResource *));
@@ -49,6 +49,10 @@ static void survey_node(LiteScope *scope, Survey *survey, const LiteNode *node) 
         survey_subgraph(scope, survey, node, COMPOSITE_SUBGRAPH);
     } else if (lite_node_is(node, "VAR_HANDLE")) {
         mention(scope, survey, lc_lite_named_variable(scope, node));
+    } else if (node->code->row != NULL && node->code->row->is_random && node->prepared != NULL) {
+        /* It has a seed, and what it has prepared counts its draws. */
+        mention(scope, survey, lc_lite_tensor_variable(scope, node->prepared));
+        survey->has_assignments = true;
     }
     survey->has_assignments |= lite_node_is(node, "ASSIGN_VARIABLE");
 }

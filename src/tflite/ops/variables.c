@@ -13,8 +13,7 @@ LiteResource *lc_lite_resource(LiteScope *scope, const char *key, const char *na
     LiteResource *resource = lc_table_find(&compiler->resources_by_key, key, strlen(key));
     if (resource == NULL) {
         resource = ALLOCATE(scope->attempt, LiteResource, 1);
-        *resource = (LiteResource){name, .variable = NO_SLOT, .current = NO_SLOT, .keys = NO_SLOT,
-                                   .values = NO_SLOT};
+        *resource = (LiteResource){name, .variable = NO_SLOT, .current = NO_SLOT};
         lc_table_put(scope->attempt, &compiler->resources_by_key, key, strlen(key), resource);
         LIST_APPEND(scope->attempt, compiler->resources, resource);
     }
