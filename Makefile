@@ -5,7 +5,7 @@ VENV := build/venv/bin
 export CMAKE_BUILD_PARALLEL_LEVEL ?= $(shell getconf _NPROCESSORS_ONLN)
 export ORT_DISABLE_TELEMETRY := 1
 
-.PHONY: build demo test test-long bench docs lint format help
+.PHONY: build demo test test-long bench docs dl4j-fixtures lint format help
 
 build: ## Build the library and the command into build/release
 	cmake -S . -B build/release
@@ -38,13 +38,17 @@ docs: ## Rewrite docs/operators.md from the operator table
 	@scripts/setup.sh test
 	scripts/docs.sh
 
+dl4j-fixtures: ## Save tests/dl4j/fixtures again with DL4J itself; RELEASE and K=name narrow it
+	@scripts/setup.sh test
+	scripts/dl4j.sh fixtures "$$RELEASE" "$$K"
+
 lint: ## Check formatting, lint all code, and check the Python types
 	@scripts/setup.sh test
 	scripts/lint.sh
 
-format: ## Format all C and Python code
+format: ## Format all C, Python and Java code
 	@scripts/setup.sh test
 	scripts/lint.sh --fix
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' Makefile

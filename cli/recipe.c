@@ -7,11 +7,11 @@
 enum { MAX_CHANNELS = 4 };
 
 const Option picture_options[] = {
-    {"preset", 0, "imagenet", "crop 87.5% and normalise, as ImageNet classifiers expect"},
+    {"preset", 0, "imagenet|dl4j", "as ImageNet classifiers expect, or as DL4J's loader does"},
     {"size", 0, "WIDTHxHEIGHT", "where the model leaves it open (default: the picture's)"},
     {"fit", 0, "stretch|crop", "stretch (default), or keep the proportions and crop"},
     {"crop", 0, "FRACTION", "crop to this much of the short side, such as 0.95"},
-    {"filter", 0, "NAME", "bilinear (default), bicubic or nearest"},
+    {"filter", 0, "NAME", "bilinear (default), bicubic, nearest or opencv"},
     {"channels", 0, "NAME", "grey, rgb, bgr, rgba or bgra (default: by their number)"},
     {"layout", 0, "nchw|nhwc", "channels first or last (default: by the input's shape)"},
     {"scale", 0, "X", "multiplies the 0..255 samples (default: 1/255 for floats)"},
@@ -96,8 +96,10 @@ static void read_range(const Arguments *arguments, Recipe *recipe) {
 }
 
 Recipe read_recipe(const Arguments *arguments) {
-    static const char *const filters[] = {
-        [LICHEN_BILINEAR] = "bilinear", [LICHEN_BICUBIC] = "bicubic", [LICHEN_NEAREST] = "nearest"};
+    static const char *const filters[] = {[LICHEN_BILINEAR] = "bilinear",
+                                          [LICHEN_BICUBIC] = "bicubic",
+                                          [LICHEN_NEAREST] = "nearest",
+                                          [LICHEN_OPENCV_BILINEAR] = "opencv"};
     static const char *const layouts[] = {[LICHEN_NCHW] = "nchw", [LICHEN_NHWC] = "nhwc"};
     Recipe recipe = {0};
     lichen_picture_recipe *settings = &recipe.settings;
@@ -124,6 +126,30 @@ static void check_statistic(const char *name, size_t count, int channels) {
     }
 }
 
+/* A DL4J file seldom says what size its model was trained on, and any size may run. */
+static bool leaves_size_open(const lichen_value_info *input) {
+    int open_axes = 0;
+    for (int axis = 1; axis < input->rank; axis++) {
+        open_axes += input->dimensions[axis].size == LICHEN_UNKNOWN;
+    }
+    return input->rank == 2 || open_axes >= 2;
+}
+
+static void note_assumptions(const Recipe *recipe, const lichen_picture_recipe *resolved,
+                             const lichen_value_info *input) {
+    bool is_coloured = count_channels(resolved->channels) == 3;
+    if (recipe->has_default_range && is_coloured && resolved->scale < 1 && input->scale == 0) {
+        add_note("pictures are scaled to 0..1; most photo classifiers need --preset imagenet, "
+                 "and DL4J's need --preset dl4j");
+    }
+    bool has_size = recipe->settings.width != 0;
+    if (resolved->convention == LICHEN_AS_DL4J && !has_size && leaves_size_open(input)) {
+        add_note("the model states no picture size, so it gets %dx%d; if it was trained on "
+                 "another, give --size",
+                 (int)resolved->width, (int)resolved->height);
+    }
+}
+
 lichen_value *picture_to_tensor(const File *file, const Recipe *recipe,
                                 const lichen_value_info *input) {
     lichen_error error;
@@ -136,8 +162,8 @@ lichen_value *picture_to_tensor(const File *file, const Recipe *recipe,
     int channels = count_channels(settings.channels);
     check_statistic("mean", recipe->mean_count, channels);
     check_statistic("std", recipe->deviation_count, channels);
-    if (recipe->has_default_range && channels == 3 && settings.scale < 1) {
-        add_note("pictures are scaled to 0..1; most photo classifiers need --preset imagenet");
+    if (input != NULL) {
+        note_assumptions(recipe, &settings, input);
     }
     lichen_value *tensor = lichen_picture_to_tensor(&picture, &settings, input, &error);
     if (tensor == NULL) {

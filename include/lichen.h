@@ -605,12 +605,29 @@ enum {
 };
 
 typedef int32_t lichen_filter;
-enum { LICHEN_BILINEAR = 0, LICHEN_BICUBIC = 1, LICHEN_NEAREST = 2 };
+enum {
+    LICHEN_BILINEAR = 0, /* These three resize as Pillow does, the first two with antialiasing. */
+    LICHEN_BICUBIC = 1,
+    LICHEN_NEAREST = 2,
+    LICHEN_OPENCV_BILINEAR = 3 /* As cv::resize does by default, without antialiasing. */
+};
+
+/* Whose rules convert the channels, and settle what the input and the recipe leave open. */
+typedef int32_t lichen_convention;
+enum {
+    LICHEN_AS_PILLOW = 0,
+    /* NativeImageLoader's: OpenCV's grey, opaque alpha, BGR for three channels, and channels first
+     * in a flattened picture, which is square unless the picture itself fits. */
+    LICHEN_AS_DL4J = 1
+};
 
 /* How a picture becomes a tensor. Fill it with lichen_picture_recipe_init, then change fields.
  * Each element is (sample * scale - mean) / deviation, with samples running from 0 to 255 at any
  * depth; an integer tensor gets it rounded, and must have the range for it. Channels are converted
- * and then resized, with antialiasing, as Pillow does both. */
+ * first, and then resized.
+ *
+ * For a quantised input that number is the real value, and is then quantised. But if the scale,
+ * mean and deviation are left alone, quantised uint8 gets the samples, and int8 those less 128. */
 typedef struct lichen_picture_recipe {
     size_t struct_size;
     int64_t width; /* Of the tensor. 0 takes the input's; failing that, the default below. */
@@ -625,17 +642,19 @@ typedef struct lichen_picture_recipe {
     double scale;   /* 0: 1/255 for floats, 1 for integers, but 257 from uint16 to uint16. */
     double mean[4]; /* For each channel, in the tensor's order. */
     double deviation[4];
+    lichen_convention convention;
 } lichen_picture_recipe;
 
 /* Fills `recipe`, which has `struct_size` bytes, from a preset. NULL stretches and scales to 0..1.
  * "imagenet" crops the central 87.5%, to 224x224 by default, and applies ImageNet's statistics in
- * RGB order. */
+ * RGB order. "dl4j" does what DL4J's NativeImageLoader and ImagePreProcessingScaler do: it
+ * stretches with LICHEN_OPENCV_BILINEAR, follows LICHEN_AS_DL4J and scales to 0..1. */
 LICHEN_API lichen_status lichen_picture_recipe_init(lichen_picture_recipe *recipe,
                                                     size_t struct_size, const char *preset,
                                                     lichen_error *error);
 
-/* Fills in the size, channels, layout and scale that lichen_picture_to_tensor would use, for a
- * caller who wants to know them. It does not read the pixels. */
+/* Fills in the size, channels, layout, scale and mean that lichen_picture_to_tensor would use, for
+ * a caller who wants to know them. It does not read the pixels. */
 LICHEN_API lichen_status lichen_picture_recipe_resolve(lichen_picture_recipe *recipe,
                                                        const lichen_picture *picture,
                                                        const lichen_value_info *input,

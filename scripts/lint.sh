@@ -6,6 +6,10 @@ find_c() {
     find include src cli python examples tests tools -name '*.[ch]' "$@" | sort
 }
 
+find_java() {
+    find tests -name '*.java' | sort
+}
+
 # Lints the files named on standard input, compiled with the given options.
 tidy() {
     xargs -P "$processors" -I FILE "$venv/bin/clang-tidy" --quiet FILE -- -std=c11 -Iinclude "$@"
@@ -27,14 +31,15 @@ tidy_all() {
 }
 
 if [ "${1:-}" = --fix ]; then
-    find_c | xargs "$venv/bin/clang-format" -i
+    { find_c; find_java; } | xargs "$venv/bin/clang-format" -i
     "$venv/bin/ruff" check --quiet --select I --fix
     "$venv/bin/ruff" format --quiet
     exit
 fi
 
-find_c | xargs "$venv/bin/clang-format" --dry-run --Werror
+{ find_c; find_java; } | xargs "$venv/bin/clang-format" --dry-run --Werror
 "$venv/bin/ruff" format --check
 "$venv/bin/ruff" check
 "$venv/bin/mypy"
+scripts/dl4j.sh lint
 tidy_all

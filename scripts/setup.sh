@@ -9,7 +9,7 @@
 source "$(dirname "$0")/common.sh"
 
 demo_packages=(gcc libc6-dev make cmake libpng-dev libjpeg-dev libexif-dev)
-test_packages=(ninja-build binutils espeak-ng python3-dev python3-venv)
+test_packages=(ninja-build binutils espeak-ng python3-dev python3-venv default-jdk-headless maven)
 ci_packages=(gcc-mingw-w64-x86-64-win32 wine wine64 gcc-aarch64-linux-gnu libc6-dev-arm64-cross
     qemu-user)
 conda_packages=(sysroot_linux-64=2.12 simde=0.8.2)

@@ -100,7 +100,7 @@ def container(kind: str, items: tuple[Value, ...], /) -> Value: ...
 def picture_to_tensor(
     pixels: Value,
     channels: int,
-    input: tuple[str, str, str, tuple[int, ...] | None] | None,
+    input: tuple[str, str, str, tuple[int, ...] | None, float, int] | None,
     preset: str | None,
     /,
     **recipe: object,

@@ -17,7 +17,7 @@ Channels: TypeAlias = Literal["grey", "rgb", "bgr", "rgba", "bgra"]
 _CHANNELS = {"grey": 1, "rgb": 2, "bgr": 3, "rgba": 4, "bgra": 5}
 _LAYOUTS = {"nchw": 1, "nhwc": 2}
 _FITS = {"stretch": 0, "crop": 1}
-_FILTERS = {"bilinear": 0, "bicubic": 1, "nearest": 2}
+_FILTERS = {"bilinear": 0, "bicubic": 1, "nearest": 2, "opencv": 3}
 _UNKNOWN_SIZE = -1
 _MOST_CHANNELS = 4
 
@@ -38,7 +38,7 @@ def picture_to_tensor(
     height: int | None = None,
     fit: Literal["stretch", "crop"] | None = None,
     crop_fraction: float | None = None,
-    filter: Literal["bilinear", "bicubic", "nearest"] | None = None,
+    filter: Literal["bilinear", "bicubic", "nearest", "opencv"] | None = None,
     channels: Channels | None = None,
     layout: Literal["nchw", "nhwc"] | None = None,
     scale: float | None = None,
@@ -49,8 +49,9 @@ def picture_to_tensor(
 
     `array` holds uint8 or uint16 samples, as (height, width) or (height, width, channels), in the
     order `picture_channels`. `input`, one of a session's `get_inputs()`, settles the tensor's type
-    and shape. The other keywords describe the tensor, and override the preset. Each element is
-    `(sample * scale - mean) / deviation`, with samples running from 0 to 255 at any depth.
+    and shape. `preset` is "imagenet" or "dl4j". The other keywords describe the tensor, and
+    override the preset. Each element is `(sample * scale - mean) / deviation`, with samples running
+    from 0 to 255 at any depth. A quantised input gets that quantised or, by default, the samples.
     """
     pixels = _as_pixels(array)
     orders = _ORDERS[pixels.shape[2]]
@@ -115,11 +116,11 @@ def _per_channel(
     return values + (neutral,) * (_MOST_CHANNELS - len(values))
 
 
-def _describe(input: NodeArg) -> tuple[str, str, str, tuple[int, ...] | None]:
+def _describe(input: NodeArg) -> tuple[str, str, str, tuple[int, ...] | None, float, int]:
     if not isinstance(input, NodeArg):
         raise TypeError(f"input must be one of a session's get_inputs(), not {input!r}")
-    name, kind, element_type, shape = input._declaration[:4]
-    if shape is None:
-        return name, kind, element_type, None
-    sizes = tuple(size if isinstance(size, int) else _UNKNOWN_SIZE for size in shape)
-    return name, kind, element_type, sizes
+    declared = input._declaration
+    sizes = None
+    if declared.shape is not None:
+        sizes = tuple(size if isinstance(size, int) else _UNKNOWN_SIZE for size in declared.shape)
+    return declared.name, declared.kind, declared.element_type, sizes, input.scale, input.zero_point

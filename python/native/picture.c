@@ -35,18 +35,21 @@ static PyObject *make_tensor(const lichen_picture *picture, const lichen_picture
     return array;
 }
 
-/* Fills `input` and its `dimensions` from a name, a kind, an element type and a shape or None. */
+/* Fills `input` and its `dimensions` from a name, a kind, an element type, a shape or None, a scale
+ * and a zero point. */
 static bool parse_input(PyObject *fields, lichen_value_info *input, lichen_dimension *dimensions) {
     PyObject *sizes;
+    long long zero_point;
     Shape shape = {.rank = LICHEN_UNKNOWN};
-    if (!PyArg_ParseTuple(fields, "sO&O&O", &input->name, parse_kind, &input->kind, parse_type,
-                          &input->type, &sizes) ||
+    if (!PyArg_ParseTuple(fields, "sO&O&OdL", &input->name, parse_kind, &input->kind, parse_type,
+                          &input->type, &sizes, &input->scale, &zero_point) ||
         (sizes != Py_None && !parse_shape(sizes, &shape))) {
         return false;
     }
     for (int32_t axis = 0; axis < shape.rank; axis++) {
         dimensions[axis] = (lichen_dimension){.size = shape.sizes[axis]};
     }
+    input->zero_point = zero_point;
     input->rank = shape.rank;
     input->dimensions = dimensions;
     return true;

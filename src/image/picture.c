@@ -2,6 +2,7 @@
 
 #include "base/types.h"
 #include "base/value.h"
+#include "image/interpolate.h"
 #include "image/pixels.h"
 #include "image/resample.h"
 
@@ -12,10 +13,11 @@ typedef struct Conversion {
     Attempt attempt;
     const lichen_picture *picture;
     const lichen_picture_recipe *recipe;
+    const Coding *coding;
     lichen_value *tensor;
 } Conversion;
 
-/* ---- Cropping, as torchvision's Resize and CenterCrop do ------------------------------------ */
+/* ---- Resizing, with the crop as torchvision's Resize and CenterCrop do --------------------- */
 
 static int64_t before_crop(int64_t size, double fraction) {
     /* The margin lets a fraction such as 224.0 / 232 give back its 232. */
@@ -31,8 +33,14 @@ static Resizing crop_centre(Attempt *attempt, int64_t resized, int64_t count) {
     return (Resizing){resized, (int64_t)rint((double)(resized - count) / 2), count};
 }
 
-static Resampler *start_resampling(Attempt *attempt, const lichen_picture *picture,
-                                   const lichen_picture_recipe *recipe) {
+/* Has the one of the two that the recipe's filter needs. */
+typedef struct Resizer {
+    Resampler *resampler;
+    Interpolator *interpolator;
+} Resizer;
+
+static Resizer start_resizing(Attempt *attempt, const lichen_picture *picture,
+                              const lichen_picture_recipe *recipe) {
     int64_t width = recipe->width;
     int64_t height = recipe->height;
     if (recipe->fit == LICHEN_FIT_CROP) {
@@ -44,9 +52,18 @@ static Resampler *start_resampling(Attempt *attempt, const lichen_picture *pictu
             height = picture->height * width / picture->width;
         }
     }
-    return lc_resampler_create(attempt, picture, recipe->channels, recipe->filter,
-                               crop_centre(attempt, width, recipe->width),
-                               crop_centre(attempt, height, recipe->height));
+    Resizing across = crop_centre(attempt, width, recipe->width);
+    Resizing down = crop_centre(attempt, height, recipe->height);
+    if (recipe->filter == LICHEN_OPENCV_BILINEAR) {
+        return (Resizer){.interpolator =
+                             lc_interpolator_create(attempt, picture, recipe, across, down)};
+    }
+    return (Resizer){.resampler = lc_resampler_create(attempt, picture, recipe, across, down)};
+}
+
+static const uint16_t *next_row(Resizer resizer) {
+    return resizer.resampler != NULL ? lc_resampler_next_row(resizer.resampler)
+                                     : lc_interpolator_next_row(resizer.interpolator);
 }
 
 /* ---- Elements ------------------------------------------------------------------------------- */
@@ -59,7 +76,11 @@ static const char *tabulate(Conversion *conversion, int channel) {
     char *table = ALLOCATE(&conversion->attempt, char, (largest + 1) * (size_t)type_size(type));
     for (uint32_t sample = 0; sample <= largest; sample++) {
         double element = recipe_element(conversion->recipe, channel, sample / samples_per_level);
-        lc_store_real(type, table, sample, type_is_float(type) ? element : rint(element));
+        if (type_is_integer(type)) {
+            const Coding *coding = conversion->coding;
+            element = fmin(fmax(encode(coding, element), coding->lowest), coding->highest);
+        }
+        lc_store_real(type, table, sample, element);
     }
     return table;
 }
@@ -76,7 +97,7 @@ ALWAYS_INLINE void copy_element(char *target, const char *source, int64_t size) 
 static void convert(void *context) {
     Conversion *conversion = context;
     const lichen_picture_recipe *recipe = conversion->recipe;
-    Resampler *resampler = start_resampling(&conversion->attempt, conversion->picture, recipe);
+    Resizer resizer = start_resizing(&conversion->attempt, conversion->picture, recipe);
     int channels = channel_count(recipe->channels);
     const char *tables[4];
     for (int channel = 0; channel < channels; channel++) {
@@ -88,7 +109,7 @@ static void convert(void *context) {
     int64_t pixel_step = is_planar ? size : channels * size;
     int64_t channel_step = is_planar ? recipe->width * recipe->height * size : size;
     for (int64_t y = 0; y < recipe->height; y++) {
-        const uint16_t *samples = lc_resampler_next_row(resampler);
+        const uint16_t *samples = next_row(resizer);
         char *row = (char *)conversion->tensor->data + y * recipe->width * pixel_step;
         for (int64_t x = 0; x < recipe->width; x++) {
             for (int channel = 0; channel < channels; channel++) {
@@ -108,7 +129,8 @@ lichen_value *lc_picture_to_tensor(const lichen_picture *picture,
     }
     Arena arena = {0};
     lichen_error failure;
-    Conversion conversion = {{.arena = &arena, .error = &failure}, picture, recipe, value};
+    Conversion conversion = {
+        {.arena = &arena, .error = &failure}, picture, recipe, &tensor->coding, value};
     bool converted = lc_attempt(&conversion.attempt, convert, &conversion);
     lc_arena_release(&arena);
     if (!converted) {

@@ -14,6 +14,16 @@ typedef struct Places {
 
 enum { ALPHA = 3 };
 
+/* ITU-R 601's weights of 0.299, 0.587 and 0.114, in 65536ths. OpenCV keeps a bit less. */
+typedef struct Luma {
+    uint32_t red;
+    uint32_t green;
+    uint32_t blue;
+} Luma;
+
+static const Luma pillow_luma = {19595, 38470, 7471};
+static const Luma opencv_luma = {19596, 38470, 7470};
+
 static Places places_of(lichen_channels channels) {
     if (channels == LICHEN_GREY) {
         return (Places){0, 0, 0};
@@ -32,9 +42,12 @@ ALWAYS_INLINE uint16_t sample_at(const uint8_t *pixel, int64_t place, bool is_de
 }
 
 void lc_pixels_load(const lichen_picture *picture, int64_t row, int64_t first_column, int64_t count,
-                    lichen_channels channels, uint16_t *samples) {
+                    const lichen_picture_recipe *recipe, uint16_t *samples) {
+    lichen_channels channels = recipe->channels;
+    bool is_as_dl4j = recipe->convention == LICHEN_AS_DL4J;
+    Luma luma = is_as_dl4j ? opencv_luma : pillow_luma;
     bool is_deep = picture->type == LICHEN_U16;
-    bool has_alpha = channel_count(picture->channels) > ALPHA;
+    bool has_alpha = channel_count(picture->channels) > ALPHA && !is_as_dl4j;
     uint16_t opaque = (uint16_t)largest_sample(picture);
     Places from = places_of(picture->channels);
     Places to = places_of(channels);
@@ -48,8 +61,8 @@ void lc_pixels_load(const lichen_picture *picture, int64_t row, int64_t first_co
         uint16_t green = sample_at(pixel, from.green, is_deep);
         uint16_t blue = sample_at(pixel, from.blue, is_deep);
         if (channels == LICHEN_GREY) {
-            /* 0.299, 0.587 and 0.114, in 65536ths. */
-            *samples = (uint16_t)((red * 19595U + green * 38470U + blue * 7471U + 32768) >> 16);
+            uint32_t sum = red * luma.red + green * luma.green + blue * luma.blue;
+            *samples = (uint16_t)((sum + 32768) >> 16);
             continue;
         }
         samples[to.red] = red;

@@ -16,11 +16,21 @@ bool lc_recipe_init(lichen_picture_recipe *recipe, const char *preset, lichen_er
                                                    .scale = 1.0 / 255,
                                                    .mean = {0.485, 0.456, 0.406, 0},
                                                    .deviation = {0.229, 0.224, 0.225, 1}};
-    if (preset != NULL && strcmp(preset, "imagenet") != 0) {
-        return lc_fail(error, LICHEN_ERROR_ARGUMENT, "there is no preset '%s'; expected 'imagenet'",
-                       preset);
+    static const lichen_picture_recipe dl4j = {.crop_fraction = 1,
+                                               .filter = LICHEN_OPENCV_BILINEAR,
+                                               .scale = 1.0 / 255,
+                                               .deviation = {1, 1, 1, 1},
+                                               .convention = LICHEN_AS_DL4J};
+    if (preset == NULL) {
+        *recipe = plain;
+    } else if (strcmp(preset, "imagenet") == 0) {
+        *recipe = imagenet;
+    } else if (strcmp(preset, "dl4j") == 0) {
+        *recipe = dl4j;
+    } else {
+        return lc_fail(error, LICHEN_ERROR_ARGUMENT,
+                       "there is no preset '%s'; expected 'imagenet' or 'dl4j'", preset);
     }
-    *recipe = preset == NULL ? plain : imagenet;
     recipe->struct_size = sizeof *recipe;
     return true;
 }
@@ -88,6 +98,9 @@ static bool resolve_channels(Resolution *resolution, int64_t *axis) {
     lichen_picture_recipe *recipe = resolution->recipe;
     if (recipe->channels == LICHEN_CHANNELS_AUTO) {
         recipe->channels = *axis == LICHEN_UNKNOWN ? LICHEN_RGB : channels_for(*axis);
+        if (recipe->channels == LICHEN_RGB && recipe->convention == LICHEN_AS_DL4J) {
+            recipe->channels = LICHEN_BGR;
+        }
     }
     if (recipe->channels == LICHEN_CHANNELS_AUTO) {
         return lc_fail(resolution->error, LICHEN_ERROR_INPUT,
@@ -147,10 +160,37 @@ static bool resolve_size(Resolution *resolution, int64_t *height_axis, int64_t *
     return true;
 }
 
+/* Takes the picture's own size if that fits, or else a square's. No length is both a grey square's
+ * and a coloured one's. */
+static void choose_flattened_size(Resolution *resolution, int64_t length) {
+    lichen_picture_recipe *recipe = resolution->recipe;
+    const lichen_picture *picture = resolution->picture;
+    bool is_open = recipe->channels == LICHEN_CHANNELS_AUTO;
+    int fewest = is_open ? 1 : channel_count(recipe->channels);
+    int most = is_open ? 3 : fewest;
+    for (int channels = fewest; channels <= most; channels += 2) {
+        int64_t area = length / channels;
+        int64_t side = min_i64(llrint(sqrt((double)area)), MAX_PICTURE_SIDE);
+        if (picture->width * picture->height * channels == length) {
+            recipe->width = picture->width;
+            recipe->height = picture->height;
+            return;
+        }
+        if (side * side * channels == length) {
+            recipe->width = side;
+            recipe->height = side;
+        }
+    }
+}
+
 /* For an input such as [batch, 784], which takes the whole picture as one row. */
 static bool resolve_flattened(Resolution *resolution) {
     lichen_picture_recipe *recipe = resolution->recipe;
     int64_t length = resolution->shape.dims[1];
+    bool is_as_dl4j = recipe->convention == LICHEN_AS_DL4J;
+    if (is_as_dl4j && recipe->width == 0 && recipe->height == 0) {
+        choose_flattened_size(resolution, length);
+    }
     int64_t area = recipe->width * recipe->height;
     int64_t channels = area > 0 && length % area == 0 ? length / area : 0;
     if (channels_for(channels) == LICHEN_CHANNELS_AUTO) {
@@ -159,7 +199,7 @@ static bool resolve_flattened(Resolution *resolution) {
                        "make %" PRId64 " values",
                        length);
     }
-    if (channels > 1 && recipe->layout == LICHEN_LAYOUT_AUTO) {
+    if (channels > 1 && recipe->layout == LICHEN_LAYOUT_AUTO && !is_as_dl4j) {
         return lc_fail(resolution->error, LICHEN_ERROR_INPUT,
                        "its channels could come first or last; set the layout to NCHW or NHWC");
     }
@@ -202,36 +242,87 @@ static bool resolve_axes(Resolution *resolution) {
 
 /* ---- Elements ------------------------------------------------------------------------------- */
 
-static double default_scale(lichen_type type, const lichen_picture *picture) {
-    if (type_is_float(type)) {
-        return 1.0 / 255;
+static bool leaves_range_open(const lichen_picture_recipe *recipe) {
+    for (int channel = 0; channel < channel_count(recipe->channels); channel++) {
+        if (recipe->mean[channel] != 0 || recipe->deviation[channel] != 1) {
+            return false;
+        }
     }
-    return type == LICHEN_U16 ? largest_sample(picture) / 255.0 : 1;
+    return recipe->scale == 0;
 }
 
-/* Clipping would spoil the picture in silence. */
-static bool check_integer_range(const lichen_picture_recipe *recipe, lichen_type type,
+/* A converter fits a picture input's 256 codes to the range that the model was trained on, whatever
+ * that is. So black is the lowest code, and each level of the samples is one more. */
+static void give_each_level_a_code(lichen_picture_recipe *recipe, const Coding *coding) {
+    recipe->scale = coding->step;
+    for (size_t channel = 0; channel < COUNT_OF(recipe->mean); channel++) {
+        recipe->mean[channel] = (coding->zero_point - coding->lowest) * coding->step;
+    }
+}
+
+static double default_scale(const PictureTensor *tensor, const lichen_picture *picture) {
+    if (type_is_float(tensor->type) || tensor->coding.is_quantised) {
+        return 1.0 / 255;
+    }
+    return tensor->type == LICHEN_U16 ? largest_sample(picture) / 255.0 : 1;
+}
+
+/* Clipping would spoil the picture in silence. But a quantised input's range was measured on some
+ * pictures, and may well fall short of black or white, so that only has to hold half of them. */
+static bool check_integer_range(const lichen_picture_recipe *recipe, const PictureTensor *tensor,
                                 lichen_error *error) {
-    const TypeInfo *info = lc_type_info(type);
-    double span = ldexp(1, info->bits);
-    double lowest = info->type_class == CLASS_SIGNED ? -span / 2 : 0;
+    const Coding *coding = &tensor->coding;
     for (int channel = 0; channel < channel_count(recipe->channels); channel++) {
-        double black = rint(recipe_element(recipe, channel, 0));
-        double white = rint(recipe_element(recipe, channel, 255));
-        if (fmin(black, white) < lowest || fmax(black, white) >= lowest + span) {
+        double black = encode(coding, recipe_element(recipe, channel, 0));
+        double white = encode(coding, recipe_element(recipe, channel, 255));
+        double clipped = fmax(coding->lowest - fmin(black, white), 0) +
+                         fmax(fmax(black, white) - coding->highest, 0);
+        double allowed = coding->is_quantised ? fabs(white - black) / 2 : 0;
+        if (clipped > allowed || !isfinite(clipped)) {
             return lc_fail(error, LICHEN_ERROR_INPUT,
-                           "%s cannot hold elements from %.0f to %.0f; set the scale, mean and "
+                           "%s cannot hold elements from %.0f to %.0f%s; set the scale, mean and "
                            "deviation to fit",
-                           info->name, black, white);
+                           type_name(tensor->type), black, white,
+                           coding->is_quantised ? ", which quantising gives" : "");
         }
     }
     return true;
 }
 
+static bool resolve_range(lichen_picture_recipe *recipe, const lichen_picture *picture,
+                          const PictureTensor *tensor, lichen_error *error) {
+    if (tensor->coding.is_quantised && lc_type_info(tensor->type)->bits == 8 &&
+        leaves_range_open(recipe)) {
+        give_each_level_a_code(recipe, &tensor->coding);
+    }
+    if (recipe->scale == 0) {
+        recipe->scale = default_scale(tensor, picture);
+    }
+    return !type_is_integer(tensor->type) || check_integer_range(recipe, tensor, error);
+}
+
 /* ---- The input ------------------------------------------------------------------------------ */
 
+static bool read_coding(const lichen_value_info *input, Coding *coding, lichen_error *error) {
+    const TypeInfo *info = lc_type_info(input->type);
+    double span = ldexp(1, info->bits);
+    double lowest = info->type_class == CLASS_SIGNED ? -span / 2 : 0;
+    *coding = (Coding){.step = 1, .lowest = lowest, .highest = lowest + span - 1};
+    if (input->scale == 0) {
+        return true;
+    }
+    if (input->scale < 0 || !isnormal(input->scale)) {
+        return lc_fail(error, LICHEN_ERROR_INPUT, "its scale must be positive and finite");
+    }
+    coding->is_quantised = true;
+    coding->step = input->scale;
+    coding->zero_point = (double)input->zero_point;
+    return true;
+}
+
 static bool read_input(const lichen_value_info *input, PictureTensor *tensor, lichen_error *error) {
-    *tensor = (PictureTensor){LICHEN_F32, SHAPE(1, LICHEN_UNKNOWN, LICHEN_UNKNOWN, LICHEN_UNKNOWN)};
+    *tensor = (PictureTensor){.type = LICHEN_F32,
+                              .shape = SHAPE(1, LICHEN_UNKNOWN, LICHEN_UNKNOWN, LICHEN_UNKNOWN)};
     if (input == NULL) {
         return true;
     }
@@ -239,6 +330,9 @@ static bool read_input(const lichen_value_info *input, PictureTensor *tensor, li
     bool is_tensor = input->kind == LICHEN_TENSOR || input->kind == LICHEN_KIND_UNKNOWN;
     if (!is_tensor || !(type_is_float(tensor->type) || type_is_integer(tensor->type))) {
         return lc_fail(error, LICHEN_ERROR_INPUT, "a picture needs a tensor of floats or integers");
+    }
+    if (type_is_integer(tensor->type) && !read_coding(input, &tensor->coding, error)) {
+        return false;
     }
     if (input->rank == LICHEN_UNKNOWN) {
         return true;
@@ -278,10 +372,7 @@ static bool resolve(lichen_picture_recipe *recipe, const lichen_picture *picture
     if (recipe->layout == LICHEN_LAYOUT_AUTO) {
         recipe->layout = LICHEN_NCHW;
     }
-    if (recipe->scale == 0) {
-        recipe->scale = default_scale(tensor->type, picture);
-    }
-    if (type_is_integer(tensor->type) && !check_integer_range(recipe, tensor->type, error)) {
+    if (!resolve_range(recipe, picture, tensor, error)) {
         return false;
     }
     return lc_shape_make(&tensor->shape, resolution.shape.dims, resolution.shape.rank,

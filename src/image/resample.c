@@ -1,7 +1,6 @@
 #include "image/resample.h"
 
 #include "base/integers.h"
-#include "image/pixels.h"
 
 #include <math.h>
 
@@ -16,7 +15,7 @@ typedef struct Taps {
 
 struct Resampler {
     const lichen_picture *picture;
-    lichen_channels channels;
+    const lichen_picture_recipe *recipe;
     bool weighs_by_alpha;
     bool goes_down_first;
     int64_t width;
@@ -105,7 +104,7 @@ static uint16_t *ring_row(const Resampler *resampler, int64_t y) {
 }
 
 static void resample_across(const Resampler *resampler, uint16_t *result) {
-    int64_t channels = channel_count(resampler->channels);
+    int64_t channels = channel_count(resampler->recipe->channels);
     uint32_t largest = largest_sample(resampler->picture);
     for (int64_t x = 0; x < resampler->width; x++) {
         const Taps *taps = &resampler->column_taps[x];
@@ -141,7 +140,7 @@ static void resample_down(const Resampler *resampler, const Taps *taps, uint16_t
 static void add_to_ring(const Resampler *resampler, int64_t y) {
     uint16_t *samples = resampler->goes_down_first ? ring_row(resampler, y) : resampler->source_row;
     lc_pixels_load(resampler->picture, y, resampler->first_column, resampler->column_count,
-                   resampler->channels, samples);
+                   resampler->recipe, samples);
     if (resampler->weighs_by_alpha) {
         lc_pixels_premultiply(samples, resampler->column_count, largest_sample(resampler->picture));
     }
@@ -171,15 +170,17 @@ const uint16_t *lc_resampler_next_row(Resampler *resampler) {
 }
 
 Resampler *lc_resampler_create(Attempt *attempt, const lichen_picture *picture,
-                               lichen_channels channels, lichen_filter filter, Resizing across,
+                               const lichen_picture_recipe *recipe, Resizing across,
                                Resizing down) {
+    lichen_channels channels = recipe->channels;
+    lichen_filter filter = recipe->filter;
     bool is_resized = across.resized != picture->width || down.resized != picture->height;
     int64_t lost_columns = picture->width - across.resized;
     int64_t lost_rows = picture->height - down.resized;
     Resampler *resampler = ALLOCATE(attempt, Resampler, 1);
     *resampler = (Resampler){
         .picture = picture,
-        .channels = channels,
+        .recipe = recipe,
         /* So that the colour of invisible pixels does not bleed into their neighbours. */
         .weighs_by_alpha = channel_count(channels) == 4 && is_resized && filter != LICHEN_NEAREST,
         /* The order shows in the rounding, so this is Pillow 13's rule. */

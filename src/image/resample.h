@@ -7,20 +7,13 @@
 #define LICHEN_IMAGE_RESAMPLE_H
 
 #include "base/attempt.h"
-
-/* One side of a picture is resized to `resized` pixels, of which `count` are kept from `first`. */
-typedef struct Resizing {
-    int64_t resized;
-    int64_t first;
-    int64_t count;
-} Resizing;
+#include "image/pixels.h"
 
 typedef struct Resampler Resampler;
 
-/* Lives in the attempt's arena, and borrows the picture. */
+/* Lives in the attempt's arena, and borrows the picture and the resolved recipe. */
 Resampler *lc_resampler_create(Attempt *attempt, const lichen_picture *picture,
-                               lichen_channels channels, lichen_filter filter, Resizing across,
-                               Resizing down);
+                               const lichen_picture_recipe *recipe, Resizing across, Resizing down);
 
 /* The next row from the top, with interleaved channels. Valid until the next call. */
 const uint16_t *lc_resampler_next_row(Resampler *resampler);

@@ -46,7 +46,7 @@ def test_version_says_what_was_built(lichen):
         ("run m --threads 0", "--threads is '0'"),
         ("run m --threads 2x", "--threads is '2x'"),
         ("run m --top -1", "--top is '-1'"),
-        ("run m --preset coco", "expected 'imagenet'"),
+        ("run m --preset coco", "expected 'imagenet' or 'dl4j'"),
         ("run m --size 3x", "WIDTHxHEIGHT"),
         ("run m --size 1x2x3", "WIDTHxHEIGHT"),
         ("run m --filter box", "bilinear, bicubic or nearest"),

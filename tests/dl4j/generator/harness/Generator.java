@@ -23,7 +23,7 @@ final class Generator {
         List<String> failures = new ArrayList<>();
         for (Method method : cases(Arrays.copyOfRange(arguments, 2, arguments.length))) {
             String name = snakeCase(method.getName());
-            if (!name.contains(wanted)) {
+            if (!name.contains(wanted) || !Release.CURRENT.saves(name)) {
                 continue;
             }
             System.out.println("  " + name);

@@ -22,7 +22,7 @@ class Layers {
             .seed(1)
             .weightInit(WeightInit.XAVIER)
             .activation(Activation.SOFTSIGN)
-            .updater(new Adam(0.01));
+            .updater(new Adam(0.01, 0.9, 0.999, 1e-8));
     }
 
     static int[] sizes(int... sizes) {

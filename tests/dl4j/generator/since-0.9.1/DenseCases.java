@@ -67,6 +67,7 @@ final class DenseCases extends Layers {
             .trial();
     }
 
+    @Except(in = Release.V0_9_1, because = "it does not find the class when it loads the file")
     public static Fixture centerLoss() {
         var graph = new Graph();
         String hidden = graph.layers("hidden", graph.input("x", Input.vectors(5)), dense(4));

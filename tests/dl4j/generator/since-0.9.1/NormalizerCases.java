@@ -40,6 +40,7 @@ final class NormalizerCases extends Layers {
         return ofVectors(withLabels(new NormalizerMinMaxScaler(-0.5, 2)));
     }
 
+    @Except(in = Release.V0_9_1, because = "it cannot store this normaliser")
     public static Fixture imageScalerNormalized() {
         return ofPictures(new ImagePreProcessingScaler(-1, 0.5));
     }

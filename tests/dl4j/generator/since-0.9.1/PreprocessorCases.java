@@ -1,3 +1,6 @@
+import java.util.List;
+import org.deeplearning4j.nn.conf.InputPreProcessor;
+import org.deeplearning4j.nn.conf.graph.PreprocessorVertex;
 import org.deeplearning4j.nn.conf.preprocessor.CnnToFeedForwardPreProcessor;
 import org.deeplearning4j.nn.conf.preprocessor.CnnToRnnPreProcessor;
 import org.deeplearning4j.nn.conf.preprocessor.ComposableInputPreProcessor;
@@ -31,6 +34,19 @@ final class PreprocessorCases extends Layers {
             .preprocess(new FeedForwardToRnnPreProcessor())
             .add(stepRegression(3))
             .trial();
+    }
+
+    /** Even at inference, these take their statistics from the batch. */
+    @Except(in = {Release.BETA2, Release.BETA4, Release.BETA6, Release.BETA7, Release.M1_1, Release.M2_1}, because = "the classes were removed")
+    public static Fixture batchStatistics() {
+        var graph = new Graph();
+        String x = graph.input("x", Input.vectors(4));
+        for (String name : List.of("ZeroMeanPrePreProcessor", "UnitVarianceProcessor", "ZeroMeanAndUnitVariancePreProcessor")) {
+            String className = "org.deeplearning4j.nn.conf.preprocessor." + name;
+            var vertex = new PreprocessorVertex(Classes.create(InputPreProcessor.class, className));
+            graph.output(name, vertex, regression(3), graph.layers(name + "_source", x, dense(5)));
+        }
+        return graph.trial();
     }
 
     public static Fixture composedPreprocessors() {

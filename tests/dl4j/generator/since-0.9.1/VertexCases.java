@@ -39,12 +39,17 @@ final class VertexCases extends Layers {
         }
         graph.output("merge", new MergeVertex(), loss.get(), c, a);
         graph.output("subset", new SubsetVertex(1, 2), loss.get(), a);
-        graph.output("scale_shift", new ShiftVertex(0.3), loss.get(), graph.vertex("scale", new ScaleVertex(-1.7), b));
+        graph.output("scale", new ScaleVertex(-1.7), loss.get(), b);
+        // 0.9.1 does not find this class when it loads the file.
+        if (Release.CURRENT != Release.V0_9_1) {
+            graph.output("shift", new ShiftVertex(0.3), loss.get(), b);
+        }
         graph.output("normalize", new L2NormalizeVertex(), loss.get(), c);
         String stack = graph.vertex("stack", new StackVertex(), a, b, c);
         graph.output("unstack", new UnstackVertex(1, 3), loss.get(), stack);
     }
 
+    @Except(in = Release.V0_9_1, because = "ReshapeVertex gives no type for its result")
     public static Fixture reshapeVertices() {
         var graph = new Graph();
         String flat = graph.layers("flat", graph.input("x", Input.vectors(3)), dense(24));
@@ -56,6 +61,7 @@ final class VertexCases extends Layers {
     }
 
     /** DL4J cannot pass a gradient back through this vertex. */
+    @Except(in = Release.V0_9_1, because = "it does not find the class when it loads the file")
     public static Fixture poolHelper() {
         var graph = new Graph();
         String x = graph.input("x", Input.pictures(2, 4, 5));

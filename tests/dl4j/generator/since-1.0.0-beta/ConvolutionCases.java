@@ -22,7 +22,7 @@ final class ConvolutionCases extends Layers {
     }
 
     public static Fixture deconv2d() {
-        return deconv2d(Branches.Layout.pictures(3, 2, 3));
+        return deconv2d(Branches.Layout.pictures(3, 3, 4));
     }
 
     /** Most releases fail to compute its gradient. */
@@ -46,10 +46,10 @@ final class ConvolutionCases extends Layers {
 
     static Trial depthwise(Branches.Layout layout) {
         return new Branches(layout)
-            .add("plain", new DepthwiseConvolution2D.Builder(3, 2).stride(2, 3).depthMultiplier(1).build())
-            .add("multiplied", new DepthwiseConvolution2D.Builder(4, 2).stride(3, 2).padding(1, 0).depthMultiplier(2).build())
-            .add("same", new DepthwiseConvolution2D.Builder(2, 3).stride(3, 4).convolutionMode(ConvolutionMode.Same).depthMultiplier(2).build())
-            .add("dilated", new DepthwiseConvolution2D.Builder(3, 2).dilation(3, 2).hasBias(false).depthMultiplier(2).build())
+            .add("plain", depthwiseBuilder(3, 2).stride(2, 3).depthMultiplier(1).build())
+            .add("multiplied", depthwiseBuilder(4, 2).stride(3, 2).padding(1, 0).depthMultiplier(2).build())
+            .add("same", depthwiseBuilder(2, 3).stride(3, 4).convolutionMode(ConvolutionMode.Same).depthMultiplier(2).build())
+            .add("dilated", depthwiseBuilder(3, 2).dilation(3, 2).hasBias(false).depthMultiplier(2).build())
             .trial();
     }
 
@@ -63,10 +63,19 @@ final class ConvolutionCases extends Layers {
     }
 
     static Trial deconv2d(Branches.Layout layout) {
-        return new Branches(layout)
+        var branches = new Branches(layout)
             .add("truncate", new Deconvolution2D.Builder(3, 2).stride(2, 1).nOut(2).build())
-            .add("padded", new Deconvolution2D.Builder(4, 3).stride(1, 2).padding(1, 2).hasBias(false).nOut(2).build())
-            .add("same", new Deconvolution2D.Builder(3, 4).stride(2, 1).convolutionMode(ConvolutionMode.Same).nOut(2).build())
-            .trial();
+            .add("padded", new Deconvolution2D.Builder(4, 3).stride(1, 2).padding(1, 2).hasBias(false).nOut(2).build());
+        // The releases before it refuse this mode.
+        if (Release.CURRENT.isAtLeast(Release.BETA4)) {
+            branches.add("same", new Deconvolution2D.Builder(3, 4).stride(2, 1).convolutionMode(ConvolutionMode.Same).nOut(2).build());
+        }
+        return branches.trial();
+    }
+
+    /** The first releases that have the layer cannot infer its number of channels. */
+    private static DepthwiseConvolution2D.Builder depthwiseBuilder(int height, int width) {
+        var builder = new DepthwiseConvolution2D.Builder(height, width);
+        return Release.CURRENT.isAtLeast(Release.BETA4) ? builder : builder.nIn(3);
     }
 }

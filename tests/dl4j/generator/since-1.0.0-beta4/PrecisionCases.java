@@ -8,6 +8,8 @@ import org.nd4j.linalg.learning.config.Nesterovs;
 
 /** Networks in double and half precision. */
 final class PrecisionCases extends Layers {
+    @SuppressWarnings("deprecation") // Its later name, FLOAT16, is missing from the older releases.
+    private static final DataType HALF = DataType.HALF;
     private static final Input PICTURES = Input.pictures(2, 9, 8);
     private static final Input SEQUENCES = Input.sequences(5, 4);
 
@@ -16,7 +18,7 @@ final class PrecisionCases extends Layers {
     }
 
     public static Fixture lenetHalf() {
-        return in(DataType.HALF, defaults -> ClassicCases.lenet(defaults, PICTURES));
+        return in(HALF, defaults -> ClassicCases.lenet(defaults, PICTURES));
     }
 
     public static Fixture lstmDouble() {
@@ -24,7 +26,7 @@ final class PrecisionCases extends Layers {
     }
 
     public static Fixture lstmHalf() {
-        return in(DataType.HALF, defaults -> RecurrentCases.stacked(defaults, SEQUENCES));
+        return in(HALF, defaults -> RecurrentCases.stacked(defaults, SEQUENCES));
     }
 
     public static Fixture graphDouble() {
@@ -32,7 +34,7 @@ final class PrecisionCases extends Layers {
     }
 
     public static Fixture graphHalf() {
-        return in(DataType.HALF, PrecisionCases::residual);
+        return in(HALF, PrecisionCases::residual);
     }
 
     public static Fixture standardizeDoubleNormalized() {

@@ -36,6 +36,7 @@ final class SpatialCases extends Layers {
         return spaceToDepth(Branches.Layout.pictures(3, 4, 6));
     }
 
+    @Except(in = Release.BETA4, because = "the layer takes the channels for a side")
     public static Fixture spaceToBatch() {
         return spaceToBatch(Branches.Layout.pictures(3, 3, 4));
     }
@@ -126,8 +127,7 @@ final class SpatialCases extends Layers {
         return new Branches(layout)
             .after(convolution(2, 1, 1))
             .add("space_to_batch", new SpaceToBatchLayer.Builder<>(sizes(2, 3), padding).build())
-            .trial()
-            .untrainedIn(Release.BETA4); // Its gradient has the wrong shape.
+            .trial();
     }
 
     static Trial channelwise(Branches.Layout layout) {

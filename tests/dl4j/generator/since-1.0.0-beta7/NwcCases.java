@@ -63,9 +63,10 @@ final class NwcCases extends Layers {
         return SequenceCases.pooling1d(sequences(3, 8));
     }
 
+    @Except(in = Release.BETA7, because = "it flattens the sequence as NCW")
     public static Fixture batchNormOfSequencesNwc() {
         Layer batchNorm = new BatchNormalization.Builder().dataFormat(CNN2DFormat.NHWC).build();
-        return new Stack(sequences(3, 5).input()).add(lstm(4), batchNorm, stepRegression(3)).trial();
+        return new Stack(sequences(3, 5).input()).add(lstm(4), batchNorm, stepRegression(3)).trial().untrained();
     }
 
     public static Fixture globalPoolingOfSequencesNwc() {
