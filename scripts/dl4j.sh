@@ -64,7 +64,8 @@ save_fixtures() {
 case "${1:-}" in
 lint)
     jars="$(class_path "$newest" -Ppictures)"
-    compile "$newest" "$jars" -Xlint -Werror
+    # "path" is about the manifests of the jars, which name others that are not there.
+    compile "$newest" "$jars" -Xlint:all,-path -Werror
     ;;
 fixtures)
     for release in ${2:-${releases[@]}}; do

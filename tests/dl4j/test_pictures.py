@@ -62,8 +62,10 @@ def command(tmp_path):
 )
 def test_dl4j_preset_is_exact(command, kind, size):
     expected = loaded_by_dl4j(kind)[size]
-    np.testing.assert_array_equal(convert(pixels(kind), *expected.shape), expected, strict=True)
-    np.testing.assert_array_equal(command(kind, expected.shape)[0], expected, strict=True)
+    from_python = convert(pixels(kind), *expected.shape, layout="nchw")
+    from_command, _ = command(kind, expected.shape, "--layout", "nchw")
+    np.testing.assert_array_equal(from_python, expected, strict=True)
+    np.testing.assert_array_equal(from_command, expected, strict=True)
 
 
 def test_dl4j_preset_with_the_channels_last():
