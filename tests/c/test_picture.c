@@ -62,7 +62,7 @@ static void resizing_keeps_white_and_stays_in_bounds(void) {
         recipe.height = random_between(1, 40);
         recipe.fit = (lichen_fit)random_below(2);
         recipe.crop_fraction = random_float(0.2F, 1);
-        recipe.filter = (lichen_filter)random_below(3);
+        recipe.filter = (lichen_filter)random_below(LICHEN_OPENCV_BILINEAR + 1);
         recipe.channels = (lichen_channels)random_between(1, 5);
         size_t count = (size_t)(recipe.width * recipe.height * channel_counts[recipe.channels]);
         static float white[40 * 40 * 4];
@@ -77,7 +77,8 @@ static void resizing_keeps_white_and_stays_in_bounds(void) {
 static void resolving_tells_what_the_input_decides(void) {
     static const lichen_dimension dimensions[] = {
         {LICHEN_UNKNOWN, "batch"}, {48, NULL}, {LICHEN_UNKNOWN, NULL}, {1, NULL}};
-    lichen_value_info input = {"x", LICHEN_TENSOR, LICHEN_U8, 4, dimensions, NULL};
+    lichen_value_info input = {
+        .name = "x", .kind = LICHEN_TENSOR, .type = LICHEN_U8, .rank = 4, .dimensions = dimensions};
     lichen_picture picture = picture_of(NULL, 300, 100, LICHEN_RGB);
     lichen_picture_recipe recipe = plain_recipe();
     CHECK(lichen_picture_recipe_resolve(&recipe, &picture, &input, NULL) == LICHEN_OK);
@@ -118,7 +119,7 @@ static void refuses_wrong_arguments(void) {
 
     lichen_picture_recipe recipes[] = {recipe, recipe, recipe, recipe};
     recipes[0].height = INT64_MAX;
-    recipes[1].filter = 3;
+    recipes[1].filter = LICHEN_OPENCV_BILINEAR + 1;
     recipes[2].crop_fraction = NAN;
     recipes[3].deviation[1] = 0;
     const char *recipe_causes[] = {"height", "filter", "crop_fraction", "deviation"};

@@ -7,10 +7,11 @@ final class Classes {
     /** Calls the one public constructor that takes so many arguments. */
     static <T> T create(Class<T> type, String name, Object... arguments) {
         try {
-            var constructor = Arrays.stream(Class.forName(name).getConstructors())
-                .filter(candidate -> candidate.getParameterCount() == arguments.length)
-                .findFirst()
-                .orElseThrow(NoSuchMethodException::new);
+            var constructor =
+                Arrays.stream(Class.forName(name).getConstructors())
+                    .filter(candidate -> candidate.getParameterCount() == arguments.length)
+                    .findFirst()
+                    .orElseThrow(NoSuchMethodException::new);
             return type.cast(constructor.newInstance(arguments));
         } catch (ReflectiveOperationException error) {
             throw new IllegalStateException("cannot create " + name, error);

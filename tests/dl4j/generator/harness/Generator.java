@@ -54,7 +54,8 @@ final class Generator {
     }
 
     private static boolean isLeftOut(Method method) {
-        return Arrays.stream(method.getAnnotationsByType(Except.class)).anyMatch(except -> List.of(except.in()).contains(Release.CURRENT));
+        return Arrays.stream(method.getAnnotationsByType(Except.class))
+            .anyMatch(except -> List.of(except.in()).contains(Release.CURRENT));
     }
 
     private static String snakeCase(String name) {

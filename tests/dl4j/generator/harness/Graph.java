@@ -52,9 +52,9 @@ final class Graph {
     }
 
     Trial trial() {
-        builder.setOutputs(outputs.toArray(String[]::new));
+        builder.setOutputs(outputs.toArray(String[] ::new));
         if (inputs.get(0).type() != null) {
-            builder.setInputTypes(inputs.stream().map(Input::type).toArray(InputType[]::new));
+            builder.setInputTypes(inputs.stream().map(Input::type).toArray(InputType[] ::new));
         }
         var model = new ComputationGraph(builder.build());
         model.init();

@@ -14,7 +14,10 @@ import org.nd4j.linalg.activations.Activation;
 import org.nd4j.linalg.learning.config.Adam;
 import org.nd4j.linalg.lossfunctions.LossFunctions.LossFunction;
 
-/** Short names for the layers that many cases use. Classes of cases extend it, to have them in scope. */
+/**
+ * Short names for the layers that many cases use. Classes of cases extend it, to have them in
+ * scope.
+ */
 class Layers {
     /** Every layer stores this activation, including those that must not apply it. */
     static NeuralNetConfiguration.Builder defaults() {
@@ -50,19 +53,31 @@ class Layers {
     }
 
     static Layer regression(int width) {
-        return new OutputLayer.Builder(LossFunction.MSE).nOut(width).activation(Activation.IDENTITY).build();
+        return new OutputLayer.Builder(LossFunction.MSE)
+            .nOut(width)
+            .activation(Activation.IDENTITY)
+            .build();
     }
 
     static Layer classifier(int classes) {
-        return new OutputLayer.Builder(LossFunction.MCXENT).nOut(classes).activation(Activation.SOFTMAX).build();
+        return new OutputLayer.Builder(LossFunction.MCXENT)
+            .nOut(classes)
+            .activation(Activation.SOFTMAX)
+            .build();
     }
 
     static Layer stepRegression(int width) {
-        return new RnnOutputLayer.Builder(LossFunction.MSE).nOut(width).activation(Activation.IDENTITY).build();
+        return new RnnOutputLayer.Builder(LossFunction.MSE)
+            .nOut(width)
+            .activation(Activation.IDENTITY)
+            .build();
     }
 
     static Layer stepClassifier(int classes) {
-        return new RnnOutputLayer.Builder(LossFunction.MCXENT).nOut(classes).activation(Activation.SOFTMAX).build();
+        return new RnnOutputLayer.Builder(LossFunction.MCXENT)
+            .nOut(classes)
+            .activation(Activation.SOFTMAX)
+            .build();
     }
 
     /** Passes its input on. */

@@ -1,7 +1,8 @@
 /** The releases of DL4J that save fixtures, oldest first. */
 enum Release {
     V0_9_1("0.9.1"),
-    BETA("1.0.0-beta", "batch_norm.*|conv1d|depthwise|separable|deconv2d|lenet|lstm|parameter_order"),
+    BETA("1.0.0-beta",
+        "batch_norm.*|conv1d|depthwise|separable|deconv2d|lenet|lstm|parameter_order"),
     BETA2("1.0.0-beta2", "batch_norm.*|conv1d|depthwise|separable|deconv2d|lenet"),
     BETA4("1.0.0-beta4"),
     BETA6("1.0.0-beta6"),

@@ -41,6 +41,6 @@ final class Tensors {
 
     /** Some layers write over their input, and some results are views that the next call reuses. */
     static INDArray[] copies(INDArray... arrays) {
-        return Arrays.stream(arrays).map(array -> array.dup('c')).toArray(INDArray[]::new);
+        return Arrays.stream(arrays).map(array -> array.dup('c')).toArray(INDArray[] ::new);
     }
 }

@@ -20,7 +20,8 @@ final class Trial implements Fixture {
     private final Network network;
     private final List<Input> inputs;
     private int trainingSteps = TRAINING_STEPS;
-    private UnaryOperator<INDArray> labelsLike = output -> Tensors.uniform(Tensors.shape(output), random, 0, 1);
+    private UnaryOperator<INDArray> labelsLike =
+        output -> Tensors.uniform(Tensors.shape(output), random, 0, 1);
     private INDArray[] masks;
     private List<List<Input>> calls = List.of();
     private Normalization normalization;
@@ -107,11 +108,13 @@ final class Trial implements Fixture {
     }
 
     private INDArray[] drawLabels(INDArray[] features) {
-        return Arrays.stream(network.output(features, null)).map(labelsLike).toArray(INDArray[]::new);
+        return Arrays.stream(network.output(features, null))
+            .map(labelsLike)
+            .toArray(INDArray[] ::new);
     }
 
     private INDArray[] draw(List<Input> described, int batch) {
-        return described.stream().map(input -> input.draw(batch, random)).toArray(INDArray[]::new);
+        return described.stream().map(input -> input.draw(batch, random)).toArray(INDArray[] ::new);
     }
 
     private INDArray[] normalized(INDArray[] features) {
@@ -148,7 +151,9 @@ final class Trial implements Fixture {
     private static void requireSame(INDArray[] beforeSaving, INDArray[] afterLoading) {
         for (int i = 0; i < beforeSaving.length; i++) {
             if (!beforeSaving[i].equalsWithEps(afterLoading[i], 1e-5)) {
-                throw new IllegalStateException("saving and loading changed output %d from %s to %s".formatted(i, beforeSaving[i], afterLoading[i]));
+                throw new IllegalStateException(
+                    "saving and loading changed output %d from %s to %s".formatted(
+                        i, beforeSaving[i], afterLoading[i]));
             }
         }
     }

@@ -20,13 +20,21 @@ final class ClassicCases extends Layers {
 
     static Trial lenet(NeuralNetConfiguration.Builder defaults, Input input) {
         return new Stack(defaults, input)
-            .add(new ConvolutionLayer.Builder(sizes(3, 2), sizes(1, 1), sizes(1, 0)).nOut(5).build())
+            .add(
+                new ConvolutionLayer.Builder(sizes(3, 2), sizes(1, 1), sizes(1, 0)).nOut(5).build())
             .add(batchNorm())
-            .add(new SubsamplingLayer.Builder(SubsamplingLayer.PoolingType.MAX, sizes(3, 2), sizes(2, 1)).build())
+            .add(new SubsamplingLayer
+                    .Builder(SubsamplingLayer.PoolingType.MAX, sizes(3, 2), sizes(2, 1))
+                    .build())
             .add(new LocalResponseNormalization.Builder().k(1.5).n(3).alpha(0.3).beta(0.6).build())
-            .add(new ConvolutionLayer.Builder(sizes(2, 3), sizes(1, 2)).convolutionMode(ConvolutionMode.Same).nOut(3).build())
+            .add(new ConvolutionLayer.Builder(sizes(2, 3), sizes(1, 2))
+                    .convolutionMode(ConvolutionMode.Same)
+                    .nOut(3)
+                    .build())
             .add(new ZeroPaddingLayer.Builder(0, 1, 2, 0).build())
-            .add(new SubsamplingLayer.Builder(SubsamplingLayer.PoolingType.AVG, sizes(3, 2), sizes(2, 3)).build())
+            .add(new SubsamplingLayer
+                    .Builder(SubsamplingLayer.PoolingType.AVG, sizes(3, 2), sizes(2, 3))
+                    .build())
             .add(dense(4), classifier(3))
             .trial();
     }
@@ -36,7 +44,8 @@ final class ClassicCases extends Layers {
         String x = graph.input("x", Input.pictures(2, 3, 4));
         String features = graph.layers("features", x, convolution(3, 2, 2));
         graph.output("default", features, new BatchNormalization.Builder().build(), regression(4));
-        graph.output("large_epsilon", features, new BatchNormalization.Builder().eps(0.3).decay(0.5).build(), regression(4));
+        graph.output("large_epsilon", features,
+            new BatchNormalization.Builder().eps(0.3).decay(0.5).build(), regression(4));
         graph.output("of_vectors", features, dense(3), batchNorm(), loss());
         return graph.trial();
     }
@@ -46,7 +55,8 @@ final class ClassicCases extends Layers {
             .add(convolution(3, 2, 2))
             .add(new BatchNormalization.Builder().lockGammaBeta(true).gamma(1.5).beta(0.25).build())
             .add(dense(5))
-            .add(new BatchNormalization.Builder().lockGammaBeta(true).gamma(0.75).beta(-0.5).build())
+            .add(
+                new BatchNormalization.Builder().lockGammaBeta(true).gamma(0.75).beta(-0.5).build())
             .add(regression(3))
             .trial();
     }
@@ -66,8 +76,10 @@ final class ClassicCases extends Layers {
     static Trial globalPooling(Input input, Layer first) {
         var graph = new Graph();
         String features = graph.layers("features", graph.input("x", input), first);
-        for (PoolingType type : List.of(PoolingType.MAX, PoolingType.AVG, PoolingType.SUM, PoolingType.PNORM)) {
-            graph.output(type.name().toLowerCase(Locale.ROOT), features, globalPooling(type), loss());
+        for (PoolingType type :
+            List.of(PoolingType.MAX, PoolingType.AVG, PoolingType.SUM, PoolingType.PNORM)) {
+            graph.output(
+                type.name().toLowerCase(Locale.ROOT), features, globalPooling(type), loss());
         }
         return graph.trial();
     }

@@ -40,12 +40,13 @@ final class DenseCases extends Layers {
 
     public static Fixture autoencoders() {
         Layer variational = new VariationalAutoencoder.Builder()
-            .encoderLayerSizes(6, 3)
-            .decoderLayerSizes(2, 7)
-            .pzxActivationFunction(Activation.TANH)
-            .reconstructionDistribution(new GaussianReconstructionDistribution(Activation.IDENTITY))
-            .nOut(4)
-            .build();
+                                .encoderLayerSizes(6, 3)
+                                .decoderLayerSizes(2, 7)
+                                .pzxActivationFunction(Activation.TANH)
+                                .reconstructionDistribution(
+                                    new GaussianReconstructionDistribution(Activation.IDENTITY))
+                                .nOut(4)
+                                .build();
         return new Stack(Input.vectors(5))
             .add(new AutoEncoder.Builder().nOut(4).corruptionLevel(0.2).build())
             .add(variational, regression(3))
@@ -55,13 +56,17 @@ final class DenseCases extends Layers {
     /** The distribution decides only how many parameters there are to skip. */
     public static Fixture reconstructionDistributions() {
         var composite = new CompositeReconstructionDistribution.Builder()
-            .addDistribution(2, new GaussianReconstructionDistribution())
-            .addDistribution(3, new BernoulliReconstructionDistribution())
-            .build();
+                            .addDistribution(2, new GaussianReconstructionDistribution())
+                            .addDistribution(3, new BernoulliReconstructionDistribution())
+                            .build();
         return new Stack(Input.vectors(5))
             .add(variational(4).reconstructionDistribution(composite).build())
-            .add(variational(3).reconstructionDistribution(new BernoulliReconstructionDistribution()).build())
-            .add(variational(5).reconstructionDistribution(new ExponentialReconstructionDistribution()).build())
+            .add(variational(3)
+                    .reconstructionDistribution(new BernoulliReconstructionDistribution())
+                    .build())
+            .add(variational(5)
+                    .reconstructionDistribution(new ExponentialReconstructionDistribution())
+                    .build())
             .add(variational(4).lossFunction(Activation.IDENTITY, LossFunction.MSE).build())
             .add(regression(3))
             .trial();
@@ -71,7 +76,10 @@ final class DenseCases extends Layers {
     public static Fixture centerLoss() {
         var graph = new Graph();
         String hidden = graph.layers("hidden", graph.input("x", Input.vectors(5)), dense(4));
-        Layer centerLoss = new CenterLossOutputLayer.Builder(LossFunction.MCXENT).activation(Activation.SOFTMAX).nOut(3).build();
+        Layer centerLoss = new CenterLossOutputLayer.Builder(LossFunction.MCXENT)
+                               .activation(Activation.SOFTMAX)
+                               .nOut(3)
+                               .build();
         graph.output("center_loss", hidden, centerLoss);
         graph.output("after_centers", hidden, dense(3), regression(2));
         return graph.trial();
@@ -80,7 +88,8 @@ final class DenseCases extends Layers {
     public static Fixture activations() {
         var byName = new LinkedHashMap<String, IActivation>();
         for (Activation activation : Activation.values()) {
-            byName.put(activation.name().toLowerCase(Locale.ROOT), activation.getActivationFunction());
+            byName.put(
+                activation.name().toLowerCase(Locale.ROOT), activation.getActivationFunction());
         }
         return activations(byName);
     }
@@ -90,11 +99,15 @@ final class DenseCases extends Layers {
         var graph = new Graph();
         String x = graph.input("x", Input.vectors(16).between(-7, 8));
         graph.output("trained", x, regression(2));
-        byName.forEach((name, activation) -> graph.output(name, x, new ActivationLayer.Builder().activation(activation).build(), loss()));
+        byName.forEach(
+            (name, activation)
+                -> graph.output(
+                    name, x, new ActivationLayer.Builder().activation(activation).build(), loss()));
         return graph.trial();
     }
 
     private static VariationalAutoencoder.Builder variational(int width) {
-        return new VariationalAutoencoder.Builder().encoderLayerSizes(4).decoderLayerSizes(2).nOut(width);
+        return new VariationalAutoencoder.Builder().encoderLayerSizes(4).decoderLayerSizes(2).nOut(
+            width);
     }
 }

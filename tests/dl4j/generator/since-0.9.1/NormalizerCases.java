@@ -66,7 +66,10 @@ final class NormalizerCases extends Layers {
     }
 
     public static Fixture multiHybridNormalized() {
-        return ofTwoInputs(new MultiNormalizerHybrid().standardizeAllInputs().minMaxScaleInput(1, -1, 2).standardizeOutput(1));
+        return ofTwoInputs(new MultiNormalizerHybrid()
+                .standardizeAllInputs()
+                .minMaxScaleInput(1, -1, 2)
+                .standardizeOutput(1));
     }
 
     private static DataNormalization withLabels(DataNormalization normalizer) {
@@ -75,11 +78,17 @@ final class NormalizerCases extends Layers {
     }
 
     private static Trial ofVectors(DataNormalization normalizer) {
-        return new Stack(VECTORS).add(regression(3)).trial().with(new Normalization.Single(normalizer));
+        return new Stack(VECTORS)
+            .add(regression(3))
+            .trial()
+            .with(new Normalization.Single(normalizer));
     }
 
     private static Trial ofPictures(DataNormalization normalizer) {
-        return new Stack(PIXELS).add(regression(4)).trial().with(new Normalization.Single(normalizer));
+        return new Stack(PIXELS)
+            .add(regression(4))
+            .trial()
+            .with(new Normalization.Single(normalizer));
     }
 
     /** Each output has its input's shape, so that inputs can stand in for labels. */

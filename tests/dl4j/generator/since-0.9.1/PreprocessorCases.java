@@ -20,7 +20,8 @@ final class PreprocessorCases extends Layers {
     }
 
     public static Fixture videoStream() {
-        return video(Input.sequences(2 * 3 * 4, 3)).streaming(Input.sequences(2 * 3 * 4, 2), Input.sequences(2 * 3 * 4, 1));
+        return video(Input.sequences(2 * 3 * 4, 3))
+            .streaming(Input.sequences(2 * 3 * 4, 2), Input.sequences(2 * 3 * 4, 1));
     }
 
     private static Trial video(Input frames) {
@@ -37,11 +38,14 @@ final class PreprocessorCases extends Layers {
     }
 
     /** Even at inference, these take their statistics from the batch. */
-    @Except(in = {Release.BETA2, Release.BETA4, Release.BETA6, Release.BETA7, Release.M1_1, Release.M2_1}, because = "the classes were removed")
+    @Except(in = {Release.BETA2, Release.BETA4, Release.BETA6, Release.BETA7, Release.M1_1,
+                Release.M2_1},
+        because = "the classes were removed")
     public static Fixture batchStatistics() {
         var graph = new Graph();
         String x = graph.input("x", Input.vectors(4));
-        for (String name : List.of("ZeroMeanPrePreProcessor", "UnitVarianceProcessor", "ZeroMeanAndUnitVariancePreProcessor")) {
+        for (String name : List.of("ZeroMeanPrePreProcessor", "UnitVarianceProcessor",
+                 "ZeroMeanAndUnitVariancePreProcessor")) {
             String className = "org.deeplearning4j.nn.conf.preprocessor." + name;
             var vertex = new PreprocessorVertex(Classes.create(InputPreProcessor.class, className));
             graph.output(name, vertex, regression(3), graph.layers(name + "_source", x, dense(5)));
@@ -50,7 +54,8 @@ final class PreprocessorCases extends Layers {
     }
 
     public static Fixture composedPreprocessors() {
-        var regroup = new ComposableInputPreProcessor(new CnnToFeedForwardPreProcessor(2, 3, 4), new FeedForwardToCnnPreProcessor(4, 2, 3));
+        var regroup = new ComposableInputPreProcessor(
+            new CnnToFeedForwardPreProcessor(2, 3, 4), new FeedForwardToCnnPreProcessor(4, 2, 3));
         return new Stack(Input.pictures(2, 3, 4))
             .add(convolution(4, 2, 2))
             .preprocess(regroup)

@@ -22,12 +22,14 @@ final class RecurrentCases extends Layers {
     }
 
     public static Fixture lstmStream() {
-        return stacked(defaults(), SEQUENCES).streaming(Input.sequences(5, 3), Input.sequences(5, 1), Input.sequences(5, 4));
+        return stacked(defaults(), SEQUENCES)
+            .streaming(Input.sequences(5, 3), Input.sequences(5, 1), Input.sequences(5, 4));
     }
 
     /** One step may come without its axis of time. */
     public static Fixture lstmVectorsStream() {
-        return stacked(defaults(), SEQUENCES).streaming(Input.vectors(5), Input.vectors(5), Input.vectors(5));
+        return stacked(defaults(), SEQUENCES)
+            .streaming(Input.vectors(5), Input.vectors(5), Input.vectors(5));
     }
 
     public static Fixture gravesBidirectional() {
@@ -45,7 +47,8 @@ final class RecurrentCases extends Layers {
         String second = graph.layers("second", first, graves(2));
         graph.output("merged", new MergeVertex(), stepRegression(3), second, first);
         graph.output("early", first, stepClassifier(4));
-        return graph.trial().streaming(Input.sequences(5, 2), Input.sequences(5, 1), Input.sequences(5, 3));
+        return graph.trial().streaming(
+            Input.sequences(5, 2), Input.sequences(5, 1), Input.sequences(5, 3));
     }
 
     public static Fixture sequenceVertices() {
@@ -54,7 +57,8 @@ final class RecurrentCases extends Layers {
 
     public static Fixture sequenceVerticesMasked() {
         INDArray targetMask = Tensors.generate(sizes(3, Masks.STEPS), i -> i % 7 == 5 ? 0 : 1);
-        return encoderDecoder(SEQUENCES, Input.sequences(2, Masks.STEPS)).withMasks(Masks.ofSteps(), targetMask);
+        return encoderDecoder(SEQUENCES, Input.sequences(2, Masks.STEPS))
+            .withMasks(Masks.ofSteps(), targetMask);
     }
 
     static Trial encoderDecoder(Input sourceInput, Input targetInput) {
@@ -71,8 +75,14 @@ final class RecurrentCases extends Layers {
     }
 
     static Trial stacked(NeuralNetConfiguration.Builder defaults, Input input) {
-        Layer unusual = new LSTM.Builder().nOut(3).activation(Activation.SOFTSIGN).gateActivationFunction(Activation.HARDSIGMOID).build();
-        return new Stack(defaults, input).add(graves(4), unusual, dense(5), lstm(2), stepRegression(3)).trial();
+        Layer unusual = new LSTM.Builder()
+                            .nOut(3)
+                            .activation(Activation.SOFTSIGN)
+                            .gateActivationFunction(Activation.HARDSIGMOID)
+                            .build();
+        return new Stack(defaults, input)
+            .add(graves(4), unusual, dense(5), lstm(2), stepRegression(3))
+            .trial();
     }
 
     @SuppressWarnings("deprecation") // Stored models have it all the same.

@@ -34,8 +34,10 @@ final class VertexCases extends Layers {
     /** Adds those that take any rank, for three tensors of one shape with at least 3 channels. */
     static void addVertices(Graph graph, Supplier<Layer> loss, String a, String b, String c) {
         for (ElementWiseVertex.Op op : ElementWiseVertex.Op.values()) {
-            String[] sources = op == ElementWiseVertex.Op.Subtract ? new String[] {b, a} : new String[] {a, b, c};
-            graph.output(op.name().toLowerCase(Locale.ROOT), new ElementWiseVertex(op), loss.get(), sources);
+            String[] sources =
+                op == ElementWiseVertex.Op.Subtract ? new String[] {b, a} : new String[] {a, b, c};
+            graph.output(
+                op.name().toLowerCase(Locale.ROOT), new ElementWiseVertex(op), loss.get(), sources);
         }
         graph.output("merge", new MergeVertex(), loss.get(), c, a);
         graph.output("subset", new SubsetVertex(1, 2), loss.get(), a);
@@ -55,7 +57,8 @@ final class VertexCases extends Layers {
         String flat = graph.layers("flat", graph.input("x", Input.vectors(3)), dense(24));
         String picture = graph.vertex("picture", new ReshapeVertex(-1, 2, 3, 4), flat);
         graph.output("reshape", picture, convolution(2, 2, 3), regression(3));
-        String unflattened = graph.vertex("unflattened", new PreprocessorVertex(new FeedForwardToCnnPreProcessor(4, 3, 2)), flat);
+        String unflattened = graph.vertex(
+            "unflattened", new PreprocessorVertex(new FeedForwardToCnnPreProcessor(4, 3, 2)), flat);
         graph.output("preprocessor", unflattened, convolution(2, 2, 3), regression(3));
         return graph.trial();
     }
@@ -65,7 +68,8 @@ final class VertexCases extends Layers {
     public static Fixture poolHelper() {
         var graph = new Graph();
         String x = graph.input("x", Input.pictures(2, 4, 5));
-        String trimmed = graph.vertex("trimmed", new PoolHelperVertex(), graph.layers("features", x, convolution(3, 1, 1)));
+        String trimmed = graph.vertex(
+            "trimmed", new PoolHelperVertex(), graph.layers("features", x, convolution(3, 1, 1)));
         graph.output("pooled", trimmed, globalPooling(PoolingType.SUM), loss());
         return graph.trial().untrained();
     }
@@ -82,7 +86,7 @@ final class VertexCases extends Layers {
             String source = names.get(random.nextInt(Math.min(names.size(), 1 + i / 8)));
             names.add(graph.layers("layer" + (i * 7 % 40), source, dense(3)));
         }
-        graph.output("all", new MergeVertex(), loss(), names.toArray(String[]::new));
+        graph.output("all", new MergeVertex(), loss(), names.toArray(String[] ::new));
         return graph.trial();
     }
 }

@@ -17,7 +17,8 @@ final class PictureCases {
     private static final int WIDTH = 26;
 
     /** Unchanged, halved, shrunk, enlarged, one side each way, and down to a pixel. */
-    private static final int[][] SIZES = {{HEIGHT, WIDTH}, {HEIGHT / 2, WIDTH / 2}, {7, 5}, {29, 37}, {23, 11}, {1, 1}};
+    private static final int[][] SIZES = {
+        {HEIGHT, WIDTH}, {HEIGHT / 2, WIDTH / 2}, {7, 5}, {29, 37}, {23, 11}, {1, 1}};
     private static final int[][] FEW_SIZES = {{7, 5}, {23, 11}};
 
     public static Fixture pictureColour() {
@@ -45,11 +46,13 @@ final class PictureCases {
             BufferedImage picture = noise(type);
             File file = folder.resolve(name + ".png").toFile();
             ImageIO.write(picture, "png", file);
-            var scaler = new ImagePreProcessingScaler(0, 1, picture.getSampleModel().getSampleSize(0));
+            var scaler =
+                new ImagePreProcessingScaler(0, 1, picture.getSampleModel().getSampleSize(0));
             Map<String, INDArray> tensors = new LinkedHashMap<>();
             for (int channels : channelCounts) {
                 for (int[] size : sizes) {
-                    INDArray tensor = new NativeImageLoader(size[0], size[1], channels).asMatrix(file);
+                    INDArray tensor =
+                        new NativeImageLoader(size[0], size[1], channels).asMatrix(file);
                     scaler.transform(tensor);
                     tensors.put(channels + "x" + size[0] + "x" + size[1], tensor);
                 }
@@ -63,7 +66,8 @@ final class PictureCases {
         var picture = new BufferedImage(WIDTH, HEIGHT, type);
         int levels = 1 << picture.getSampleModel().getSampleSize(0);
         int count = WIDTH * HEIGHT * picture.getRaster().getNumBands();
-        picture.getRaster().setPixels(0, 0, WIDTH, HEIGHT, new Random(1).ints(count, 0, levels).toArray());
+        picture.getRaster().setPixels(
+            0, 0, WIDTH, HEIGHT, new Random(1).ints(count, 0, levels).toArray());
         return picture;
     }
 }

@@ -35,7 +35,9 @@ final class Branches {
         return new RnnLossLayer.Builder(LossFunction.MSE).activation(Activation.IDENTITY).build();
     }
 
-    /** Puts a layer before the branches that follow. DL4J cannot train a graph without parameters. */
+    /**
+     * Puts a layer before the branches that follow. DL4J cannot train a graph without parameters.
+     */
     Branches after(Layer stem) {
         source = graph.layers("stem", source, stem);
         return this;

@@ -24,11 +24,16 @@ final class DenseOptionCases extends Layers {
         return new Stack(Input.vectors(5))
             .add(new DenseLayer.Builder().nOut(4).hasBias(false).build())
             .add(new ElementWiseMultiplicationLayer.Builder().nIn(4).nOut(4).build())
-            .add(new OutputLayer.Builder(LossFunction.XENT).nOut(3).hasBias(false).activation(Activation.SIGMOID).build())
+            .add(new OutputLayer.Builder(LossFunction.XENT)
+                    .nOut(3)
+                    .hasBias(false)
+                    .activation(Activation.SIGMOID)
+                    .build())
             .trial();
     }
 
-    @Except(in = {Release.BETA6, Release.BETA7}, because = "layer_norm refuses the shape of its own gain")
+    @Except(in = {Release.BETA6, Release.BETA7},
+        because = "layer_norm refuses the shape of its own gain")
     public static Fixture layerNorm() {
         return new Stack(Input.vectors(5))
             .add(new DenseLayer.Builder().nOut(6).hasLayerNorm(true).build())
@@ -64,13 +69,20 @@ final class DenseOptionCases extends Layers {
         var graph = new Graph();
         String x = graph.input("x", Input.vectors(4));
         String frozen = graph.layers("frozen", x, new FrozenLayer(dense(3)));
-        graph.output("y", graph.vertex("merged", new FrozenVertex(new MergeVertex()), frozen, x), regression(3));
+        graph.output("y", graph.vertex("merged", new FrozenVertex(new MergeVertex()), frozen, x),
+            regression(3));
         return graph.trial();
     }
 
     public static Fixture oneClass() {
         return new Stack(Input.vectors(5))
-            .add(dense(4), new OCNNOutputLayer.Builder().hiddenLayerSize(3).activation(new ActivationSigmoid()).initialRValue(0.1).nu(0.1).build())
+            .add(dense(4),
+                new OCNNOutputLayer.Builder()
+                    .hiddenLayerSize(3)
+                    .activation(new ActivationSigmoid())
+                    .initialRValue(0.1)
+                    .nu(0.1)
+                    .build())
             .trial();
     }
 }

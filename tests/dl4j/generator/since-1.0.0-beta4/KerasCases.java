@@ -4,8 +4,10 @@ import org.deeplearning4j.nn.conf.layers.DenseLayer;
 
 /** The preprocessors that DL4J puts into models that it imports from Keras. */
 final class KerasCases extends Layers {
-    private static final String OLD_PACKAGE = "org.deeplearning4j.nn.modelimport.keras.preprocessors.";
-    private static final String PACKAGE = Release.CURRENT.isAtLeast(Release.M2_1) ? "org.deeplearning4j.preprocessors." : OLD_PACKAGE;
+    private static final String OLD_PACKAGE =
+        "org.deeplearning4j.nn.modelimport.keras.preprocessors.";
+    private static final String PACKAGE =
+        Release.CURRENT.isAtLeast(Release.M2_1) ? "org.deeplearning4j.preprocessors." : OLD_PACKAGE;
 
     public static Fixture kerasFlatten() {
         return new Stack(Input.pictures(2, 3, 5))
@@ -29,7 +31,8 @@ final class KerasCases extends Layers {
         String name = PACKAGE + "ReshapePreprocessor";
         return new Stack(Input.of(null, 5))
             .add(new DenseLayer.Builder().nIn(5).nOut(24).build())
-            .preprocess(Release.CURRENT.isAtLeast(Release.BETA6) ? create(name, from, to, false) : create(name, from, to))
+            .preprocess(Release.CURRENT.isAtLeast(Release.BETA6) ? create(name, from, to, false)
+                                                                 : create(name, from, to))
             .add(new ConvolutionLayer.Builder(2, 2).nIn(2).nOut(3).build(), Branches.pictureLoss())
             .trial()
             .untrainedIn(Release.BETA4); // Once it has run, it saves a shape that it cannot load.

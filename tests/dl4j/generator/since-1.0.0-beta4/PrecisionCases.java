@@ -38,23 +38,28 @@ final class PrecisionCases extends Layers {
     }
 
     public static Fixture standardizeDoubleNormalized() {
-        return in(DataType.DOUBLE, defaults -> residual(defaults).with(new Normalization.Single(new NormalizerStandardize())));
+        return in(DataType.DOUBLE,
+            defaults
+            -> residual(defaults).with(new Normalization.Single(new NormalizerStandardize())));
     }
 
     private static Trial residual(NeuralNetConfiguration.Builder defaults) {
         var graph = new Graph(defaults);
         String x = graph.input("x", Input.vectors(5));
-        String sum = graph.vertex("sum", new ElementWiseVertex(ElementWiseVertex.Op.Add), x, graph.layers("change", x, dense(4), dense(5)));
+        String sum = graph.vertex("sum", new ElementWiseVertex(ElementWiseVertex.Op.Add), x,
+            graph.layers("change", x, dense(4), dense(5)));
         graph.output("y", sum, classifier(3));
         return graph.trial();
     }
 
     /** Adam's squared gradients vanish in half precision, so these train with momentum. */
-    private static Fixture in(DataType type, Function<NeuralNetConfiguration.Builder, Trial> trial) {
+    private static Fixture in(
+        DataType type, Function<NeuralNetConfiguration.Builder, Trial> trial) {
         return (folder, name) -> {
             Nd4j.setDefaultDataTypes(type, type);
             try {
-                trial.apply(defaults().dataType(type).updater(new Nesterovs(0.01, 0.9))).save(folder, name);
+                trial.apply(defaults().dataType(type).updater(new Nesterovs(0.01, 0.9)))
+                    .save(folder, name);
             } finally {
                 Nd4j.setDefaultDataTypes(DataType.FLOAT, DataType.FLOAT);
             }

@@ -17,14 +17,18 @@ final class RecurrentWrapperCases extends Layers {
     }
 
     public static Fixture simpleRnnStream() {
-        return simpleRnn(SEQUENCES.input()).streaming(Input.sequences(4, 2), Input.sequences(4, 1), Input.sequences(4, 3));
+        return simpleRnn(SEQUENCES.input())
+            .streaming(Input.sequences(4, 2), Input.sequences(4, 1), Input.sequences(4, 3));
     }
 
-    @Except(in = {Release.BETA6, Release.BETA7, Release.M2_1}, because = "the gain has the wrong shape")
+    @Except(
+        in = {Release.BETA6, Release.BETA7, Release.M2_1}, because = "the gain has the wrong shape")
     public static Fixture simpleRnnLayerNorm() {
         var normalized = new SimpleRnn.Builder();
         normalized.setHasLayerNorm(true);
-        return new Stack(SEQUENCES.input()).add(normalized.nOut(5).build(), stepRegression(2)).trial();
+        return new Stack(SEQUENCES.input())
+            .add(normalized.nOut(5).build(), stepRegression(2))
+            .trial();
     }
 
     public static Fixture bidirectional() {
@@ -45,10 +49,12 @@ final class RecurrentWrapperCases extends Layers {
 
     /** Each step is 0 or 1 in both of its features, so about a quarter of them are masked. */
     public static Fixture maskZero() {
-        return maskZero(new Branches.Layout(Input.sequences(2, 7).indicesBelow(2), Branches::sequenceLoss));
+        return maskZero(
+            new Branches.Layout(Input.sequences(2, 7).indicesBelow(2), Branches::sequenceLoss));
     }
 
-    @Except(in = {Release.BETA4, Release.BETA6}, because = "LastTimeStep finds whole sequences masked")
+    @Except(
+        in = {Release.BETA4, Release.BETA6}, because = "LastTimeStep finds whole sequences masked")
     public static Fixture maskZeroLastTimeStep() {
         return new Stack(Input.sequences(2, 7).indicesBelow(2))
             .add(new LastTimeStep(new MaskZeroLayer(lstm(3), 0)), regression(2))

@@ -31,10 +31,13 @@ final class SequenceCases extends Layers {
     public static Fixture conv1dMasked() {
         return new Stack(MASKABLE.input())
             .add(new Convolution1DLayer.Builder(2, 1).nOut(5).build())
-            .add(new Subsampling1DLayer.Builder(SubsamplingLayer.PoolingType.AVG, 2, 2).convolutionMode(ConvolutionMode.Same).build())
+            .add(new Subsampling1DLayer.Builder(SubsamplingLayer.PoolingType.AVG, 2, 2)
+                    .convolutionMode(ConvolutionMode.Same)
+                    .build())
             .add(globalPooling(PoolingType.AVG), regression(2))
             .trial()
-            .withMasks(Tensors.of(sizes(3, Masks.STEPS), 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 1, 1, 1));
+            .withMasks(Tensors.of(
+                sizes(3, Masks.STEPS), 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 1, 1, 1));
     }
 
     public static Fixture pooling1d() {
@@ -61,8 +64,21 @@ final class SequenceCases extends Layers {
 
     public static Fixture locallyConnected1d() {
         return new Branches(SEQUENCES)
-            .add("truncate", new LocallyConnected1D.Builder().kernelSize(4).stride(2).convolutionMode(ConvolutionMode.Truncate).nOut(2).build())
-            .add("same", new LocallyConnected1D.Builder().kernelSize(2).stride(1).convolutionMode(ConvolutionMode.Same).hasBias(false).nOut(2).build())
+            .add("truncate",
+                new LocallyConnected1D.Builder()
+                    .kernelSize(4)
+                    .stride(2)
+                    .convolutionMode(ConvolutionMode.Truncate)
+                    .nOut(2)
+                    .build())
+            .add("same",
+                new LocallyConnected1D.Builder()
+                    .kernelSize(2)
+                    .stride(1)
+                    .convolutionMode(ConvolutionMode.Same)
+                    .hasBias(false)
+                    .nOut(2)
+                    .build())
             .trial();
     }
 
@@ -93,17 +109,33 @@ final class SequenceCases extends Layers {
         String x = graph.input("x", MASKABLE.input());
         graph.output("mask_layer", x, new MaskLayer(), Branches.sequenceLoss());
         graph.output("reversed", new ReverseTimeSeriesVertex(), Branches.sequenceLoss(), x);
-        graph.output("reversed_by_mask", new ReverseTimeSeriesVertex(x), Branches.sequenceLoss(), x);
-        graph.output("softmax", x, new RnnLossLayer.Builder(LossFunction.MCXENT).activation(Activation.SOFTMAX).build());
+        graph.output(
+            "reversed_by_mask", new ReverseTimeSeriesVertex(x), Branches.sequenceLoss(), x);
+        graph.output("softmax", x,
+            new RnnLossLayer.Builder(LossFunction.MCXENT).activation(Activation.SOFTMAX).build());
         graph.output("dense", x, dense(2), Branches.sequenceLoss());
         return graph.trial().withMasks(Masks.ofSteps());
     }
 
     static Trial conv1dModes(Branches.Layout layout) {
         return new Branches(layout)
-            .add("truncate", new Convolution1DLayer.Builder(4, 3, 2).convolutionMode(ConvolutionMode.Truncate).nOut(2).build())
-            .add("same", new Convolution1DLayer.Builder(5, 3).convolutionMode(ConvolutionMode.Same).nOut(2).build())
-            .add("dilated", new Convolution1D.Builder(2, 1).dilation(3).convolutionMode(ConvolutionMode.Truncate).hasBias(false).nOut(4).build())
+            .add("truncate",
+                new Convolution1DLayer.Builder(4, 3, 2)
+                    .convolutionMode(ConvolutionMode.Truncate)
+                    .nOut(2)
+                    .build())
+            .add("same",
+                new Convolution1DLayer.Builder(5, 3)
+                    .convolutionMode(ConvolutionMode.Same)
+                    .nOut(2)
+                    .build())
+            .add("dilated",
+                new Convolution1D.Builder(2, 1)
+                    .dilation(3)
+                    .convolutionMode(ConvolutionMode.Truncate)
+                    .hasBias(false)
+                    .nOut(4)
+                    .build())
             .trial();
     }
 
@@ -112,7 +144,8 @@ final class SequenceCases extends Layers {
         for (PoolingType type : List.of(PoolingType.MAX, PoolingType.AVG, PoolingType.PNORM)) {
             String name = type.name().toLowerCase(Locale.ROOT);
             branches.add(name, pooling1d(type, 3, 2, 0).build());
-            branches.add(name + "_same", pooling1d(type, 5, 2, 0).convolutionMode(ConvolutionMode.Same).build());
+            branches.add(name + "_same",
+                pooling1d(type, 5, 2, 0).convolutionMode(ConvolutionMode.Same).build());
         }
         return branches.trial();
     }
@@ -135,13 +168,19 @@ final class SequenceCases extends Layers {
         return graph.trial();
     }
 
-    private static Subsampling1DLayer.Builder pooling1d(PoolingType type, int kernel, int stride, int padding) {
+    private static Subsampling1DLayer.Builder pooling1d(
+        PoolingType type, int kernel, int stride, int padding) {
         return new Subsampling1DLayer.Builder(type, kernel, stride, padding).pnorm(3);
     }
 
     private static Trial embeddingSequence(int... exampleShape) {
         return new Stack(Input.of(null, exampleShape).indicesBelow(7))
-            .add(new EmbeddingSequenceLayer.Builder().nIn(7).nOut(4).hasBias(true).inputLength(Masks.STEPS).build())
+            .add(new EmbeddingSequenceLayer.Builder()
+                    .nIn(7)
+                    .nOut(4)
+                    .hasBias(true)
+                    .inputLength(Masks.STEPS)
+                    .build())
             .add(Branches.sequenceLoss())
             .trial();
     }

@@ -71,8 +71,10 @@ final class SpatialCases extends Layers {
     public static Fixture globalPoolingOptions() {
         return new Branches(Branches.Layout.pictures(3, 4, 5))
             .after(convolution(3, 1, 1))
-            .add("kept_axes", new GlobalPoolingLayer.Builder(PoolingType.AVG).collapseDimensions(false).build())
-            .addWhole("columns", new GlobalPoolingLayer.Builder(PoolingType.MAX).poolingDimensions(2).build())
+            .add("kept_axes",
+                new GlobalPoolingLayer.Builder(PoolingType.AVG).collapseDimensions(false).build())
+            .addWhole("columns",
+                new GlobalPoolingLayer.Builder(PoolingType.MAX).poolingDimensions(2).build())
             .trial()
             .untrained(); // The gradient assumes the default axes.
     }
@@ -80,7 +82,8 @@ final class SpatialCases extends Layers {
     /** Pictures of several widths, padded to one. */
     public static Fixture globalPoolingOfPicturesMasked() {
         INDArray mask = Tensors.of(sizes(2, 1, 1, 5), 1, 1, 1, 1, 0, 1, 1, 0, 0, 0);
-        return ClassicCases.globalPooling(Input.pictures(3, 4, 5), convolution(4, 1, 1)).withMasks(mask);
+        return ClassicCases.globalPooling(Input.pictures(3, 4, 5), convolution(4, 1, 1))
+            .withMasks(mask);
     }
 
     public static Fixture yolo() {
@@ -92,8 +95,10 @@ final class SpatialCases extends Layers {
         for (PoolingType type : List.of(PoolingType.MAX, PoolingType.AVG, PoolingType.PNORM)) {
             String name = type.name().toLowerCase(Locale.ROOT);
             branches.add(name + "_padded", pooling(type, 3, 2).stride(3, 4).padding(1, 1).build());
-            branches.add(name + "_same", pooling(type, 4, 3).stride(4, 2).convolutionMode(ConvolutionMode.Same).build());
-            branches.add(name + "_dilated", pooling(type, 3, 2).stride(1, 2).dilation(3, 2).build());
+            branches.add(name + "_same",
+                pooling(type, 4, 3).stride(4, 2).convolutionMode(ConvolutionMode.Same).build());
+            branches.add(
+                name + "_dilated", pooling(type, 3, 2).stride(1, 2).dilation(3, 2).build());
         }
         return branches.trial();
     }
@@ -133,10 +138,15 @@ final class SpatialCases extends Layers {
     static Trial channelwise(Branches.Layout layout) {
         return new Branches(layout)
             .add("batch_norm", batchNorm())
-            .add("batch_norm_variance", new BatchNormalization.Builder().useLogStd(false).eps(0.1).build())
-            .add("lrn", new LocalResponseNormalization.Builder().k(1.5).n(5).alpha(0.3).beta(0.6).build())
+            .add("batch_norm_variance",
+                new BatchNormalization.Builder().useLogStd(false).eps(0.1).build())
+            .add("lrn",
+                new LocalResponseNormalization.Builder().k(1.5).n(5).alpha(0.3).beta(0.6).build())
             .add("lrn_even", new LocalResponseNormalization.Builder().k(2).n(2).alpha(0.7).build())
-            .addWhole("softmax", new CnnLossLayer.Builder(LossFunction.MCXENT).activation(Activation.SOFTMAX).build())
+            .addWhole("softmax",
+                new CnnLossLayer.Builder(LossFunction.MCXENT)
+                    .activation(Activation.SOFTMAX)
+                    .build())
             .trial();
     }
 
@@ -145,7 +155,8 @@ final class SpatialCases extends Layers {
         String x = graph.input("x", layout.input());
         String a = graph.layers("a", x, convolution(4, 1, 1));
         String b = graph.layers("b", x, convolution(4, 1, 1));
-        VertexCases.addVertices(graph, layout.loss(), a, b, graph.layers("c", a, convolution(4, 1, 1)));
+        VertexCases.addVertices(
+            graph, layout.loss(), a, b, graph.layers("c", a, convolution(4, 1, 1)));
         graph.output("distance", new L2Vertex(), loss(), a, b);
         return graph.trial();
     }
@@ -153,8 +164,21 @@ final class SpatialCases extends Layers {
     /** Its results are square for an input of 4 by 5, as the older releases need them to be. */
     static Trial locallyConnected2d(Branches.Layout layout) {
         return new Branches(layout)
-            .add("truncate", new LocallyConnected2D.Builder().kernelSize(3, 2).stride(1, 2).convolutionMode(ConvolutionMode.Truncate).nOut(4).build())
-            .add("same", new LocallyConnected2D.Builder().kernelSize(2, 4).stride(2, 3).convolutionMode(ConvolutionMode.Same).hasBias(false).nOut(2).build())
+            .add("truncate",
+                new LocallyConnected2D.Builder()
+                    .kernelSize(3, 2)
+                    .stride(1, 2)
+                    .convolutionMode(ConvolutionMode.Truncate)
+                    .nOut(4)
+                    .build())
+            .add("same",
+                new LocallyConnected2D.Builder()
+                    .kernelSize(2, 4)
+                    .stride(2, 3)
+                    .convolutionMode(ConvolutionMode.Same)
+                    .hasBias(false)
+                    .nOut(2)
+                    .build())
             .trial()
             .untrainedIn(Release.BETA4); // It keeps the size of its first batch.
     }
@@ -163,7 +187,10 @@ final class SpatialCases extends Layers {
     static Trial yolo(Input input) {
         INDArray priors = Tensors.of(sizes(2, 2), 0.5, 1.25, 2, 0.75);
         return new Stack(input)
-            .add(new ConvolutionLayer.Builder(2, 2).nOut(2 * (5 + 3)).activation(Activation.IDENTITY).build())
+            .add(new ConvolutionLayer.Builder(2, 2)
+                    .nOut(2 * (5 + 3))
+                    .activation(Activation.IDENTITY)
+                    .build())
             .add(new Yolo2OutputLayer.Builder().boundingBoxPriors(priors).build())
             .trial()
             .untrained();

@@ -31,7 +31,12 @@ final class VolumeCases extends Layers {
     @Except(in = {Release.BETA4, Release.BETA6, Release.BETA7}, because = "MKL-DNN refuses it")
     public static Fixture conv3dDilated() {
         return new Branches(volumes(NCDHW, 2, 3, 4, 5))
-            .add("dilated", convolution3d(NCDHW, 2, 2, 2).dilation(1, 2, 3).convolutionMode(ConvolutionMode.Truncate).nOut(3).build())
+            .add("dilated",
+                convolution3d(NCDHW, 2, 2, 2)
+                    .dilation(1, 2, 3)
+                    .convolutionMode(ConvolutionMode.Truncate)
+                    .nOut(3)
+                    .build())
             .trial();
     }
 
@@ -70,13 +75,17 @@ final class VolumeCases extends Layers {
     }
 
     public static Fixture globalPoolingOfVolumes() {
-        return ClassicCases.globalPooling(volumes(NCDHW, 2, 2, 3, 4).input(), convolution3d(NCDHW, 1, 1, 1).nOut(3).build());
+        return ClassicCases.globalPooling(
+            volumes(NCDHW, 2, 2, 3, 4).input(), convolution3d(NCDHW, 1, 1, 1).nOut(3).build());
     }
 
-    static Branches.Layout volumes(Convolution3D.DataFormat format, int channels, int depth, int height, int width) {
+    static Branches.Layout volumes(
+        Convolution3D.DataFormat format, int channels, int depth, int height, int width) {
         InputType type = InputType.convolutional3D(format, depth, height, width, channels);
-        int[] shape = format == NCDHW ? sizes(channels, depth, height, width) : sizes(depth, height, width, channels);
-        return new Branches.Layout(Input.of(type, shape), () -> volumeLoss(format, Activation.IDENTITY));
+        int[] shape = format == NCDHW ? sizes(channels, depth, height, width)
+                                      : sizes(depth, height, width, channels);
+        return new Branches.Layout(
+            Input.of(type, shape), () -> volumeLoss(format, Activation.IDENTITY));
     }
 
     static Convolution3D.Builder convolution3d(Convolution3D.DataFormat format, int... kernel) {
@@ -84,23 +93,46 @@ final class VolumeCases extends Layers {
     }
 
     private static Layer volumeLoss(Convolution3D.DataFormat format, Activation activation) {
-        return new Cnn3DLossLayer.Builder(format).lossFunction(LossFunction.MSE).activation(activation).build();
+        return new Cnn3DLossLayer.Builder(format)
+            .lossFunction(LossFunction.MSE)
+            .activation(activation)
+            .build();
     }
 
     private static Trial conv3d(Convolution3D.DataFormat format) {
         return new Branches(volumes(format, 2, 3, 4, 5))
-            .add("truncate", convolution3d(format, 2, 3, 4).stride(1, 2, 3).padding(0, 1, 1).nOut(3).build())
-            .add("same", convolution3d(format, 3, 2, 1).stride(2, 3, 2).convolutionMode(ConvolutionMode.Same).nOut(3).build())
+            .add("truncate",
+                convolution3d(format, 2, 3, 4).stride(1, 2, 3).padding(0, 1, 1).nOut(3).build())
+            .add("same",
+                convolution3d(format, 3, 2, 1)
+                    .stride(2, 3, 2)
+                    .convolutionMode(ConvolutionMode.Same)
+                    .nOut(3)
+                    .build())
             .add("no_bias", convolution3d(format, 3, 4, 2).hasBias(false).nOut(3).build())
             .trial();
     }
 
     private static Trial pooling3d(Convolution3D.DataFormat format) {
-        var branches = new Branches(volumes(format, 2, 3, 4, 5)).after(convolution3d(format, 1, 1, 1).nOut(3).build());
+        var branches = new Branches(volumes(format, 2, 3, 4, 5))
+                           .after(convolution3d(format, 1, 1, 1).nOut(3).build());
         for (PoolingType type : List.of(PoolingType.MAX, PoolingType.AVG)) {
             String name = type.name().toLowerCase(Locale.ROOT);
-            branches.add(name + "_padded", new Subsampling3DLayer.Builder(type).dataFormat(format).kernelSize(2, 3, 4).stride(1, 2, 3).padding(0, 1, 1).convolutionMode(ConvolutionMode.Truncate).build());
-            branches.add(name + "_same", new Subsampling3DLayer.Builder(type).dataFormat(format).kernelSize(3, 2, 2).stride(2, 3, 2).convolutionMode(ConvolutionMode.Same).build());
+            branches.add(name + "_padded",
+                new Subsampling3DLayer.Builder(type)
+                    .dataFormat(format)
+                    .kernelSize(2, 3, 4)
+                    .stride(1, 2, 3)
+                    .padding(0, 1, 1)
+                    .convolutionMode(ConvolutionMode.Truncate)
+                    .build());
+            branches.add(name + "_same",
+                new Subsampling3DLayer.Builder(type)
+                    .dataFormat(format)
+                    .kernelSize(3, 2, 2)
+                    .stride(2, 3, 2)
+                    .convolutionMode(ConvolutionMode.Same)
+                    .build());
         }
         return branches.trial();
     }

@@ -22,7 +22,8 @@ final class LateCases extends Layers {
     public static Fixture upsampling3dNdhwc() {
         return new Branches(VolumeCases.volumes(VolumeCases.NDHWC, 3, 2, 2, 3))
             .after(VolumeCases.convolution3d(VolumeCases.NDHWC, 1, 1, 1).nOut(2).build())
-            .add("upsampling", new Upsampling3D.Builder(VolumeCases.NDHWC, 1).size(sizes(1, 3, 2)).build())
+            .add("upsampling",
+                new Upsampling3D.Builder(VolumeCases.NDHWC, 1).size(sizes(1, 3, 2)).build())
             .trial();
     }
 
@@ -31,7 +32,8 @@ final class LateCases extends Layers {
         for (boolean countsPadding : List.of(true, false)) {
             String name = countsPadding ? "with_padding" : "without_padding";
             branches.add(name, average(countsPadding).padding(1, 1).build());
-            branches.add(name + "_same", average(countsPadding).convolutionMode(ConvolutionMode.Same).build());
+            branches.add(name + "_same",
+                average(countsPadding).convolutionMode(ConvolutionMode.Same).build());
         }
         return branches.trial();
     }
@@ -46,13 +48,30 @@ final class LateCases extends Layers {
     }
 
     private static SubsamplingLayer.Builder average(boolean countsPadding) {
-        return SpatialCases.pooling(PoolingType.AVG, 3, 2).stride(2, 3).avgPoolIncludePadInDivisor(countsPadding);
+        return SpatialCases.pooling(PoolingType.AVG, 3, 2)
+            .stride(2, 3)
+            .avgPoolIncludePadInDivisor(countsPadding);
     }
 
     private static Trial deconv3d(Convolution3D.DataFormat format) {
         return new Branches(VolumeCases.volumes(format, 3, 2, 2, 3))
-            .add("truncate", new Deconvolution3D.Builder().dataFormat(format).kernelSize(1, 2, 3).stride(2, 1, 1).padding(0, 0, 1).nOut(2).build())
-            .add("same", new Deconvolution3D.Builder().dataFormat(format).kernelSize(2, 3, 1).stride(1, 2, 1).convolutionMode(ConvolutionMode.Same).hasBias(false).nOut(2).build())
+            .add("truncate",
+                new Deconvolution3D.Builder()
+                    .dataFormat(format)
+                    .kernelSize(1, 2, 3)
+                    .stride(2, 1, 1)
+                    .padding(0, 0, 1)
+                    .nOut(2)
+                    .build())
+            .add("same",
+                new Deconvolution3D.Builder()
+                    .dataFormat(format)
+                    .kernelSize(2, 3, 1)
+                    .stride(1, 2, 1)
+                    .convolutionMode(ConvolutionMode.Same)
+                    .hasBias(false)
+                    .nOut(2)
+                    .build())
             .trial();
     }
 }

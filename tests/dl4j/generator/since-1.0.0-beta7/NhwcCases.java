@@ -1,7 +1,9 @@
 import org.deeplearning4j.nn.conf.CNN2DFormat;
 import org.deeplearning4j.nn.conf.inputs.InputType;
 
-/** The cases over pictures again, with the channels last. Layers take the order from their input. */
+/**
+ * The cases over pictures again, with the channels last. Layers take the order from their input.
+ */
 final class NhwcCases extends Layers {
     public static Fixture lenetNhwc() {
         return ClassicCases.lenet(defaults(), pictures(2, 9, 8).input());

@@ -22,7 +22,8 @@ final class NwcCases extends Layers {
     }
 
     public static Fixture lstmNwcStream() {
-        return RecurrentCases.stacked(defaults(), SEQUENCES.input()).streaming(sequences(4, 3).input(), sequences(4, 1).input(), sequences(4, 2).input());
+        return RecurrentCases.stacked(defaults(), SEQUENCES.input())
+            .streaming(sequences(4, 3).input(), sequences(4, 1).input(), sequences(4, 2).input());
     }
 
     public static Fixture gravesBidirectionalNwc() {
@@ -42,7 +43,8 @@ final class NwcCases extends Layers {
     }
 
     public static Fixture maskZeroNwc() {
-        return RecurrentWrapperCases.maskZero(new Branches.Layout(sequences(2, 7).input().indicesBelow(2), NwcCases::stepLoss));
+        return RecurrentWrapperCases.maskZero(
+            new Branches.Layout(sequences(2, 7).input().indicesBelow(2), NwcCases::stepLoss));
     }
 
     public static Fixture timeDistributedNwc() {
@@ -66,11 +68,15 @@ final class NwcCases extends Layers {
     @Except(in = Release.BETA7, because = "it flattens the sequence as NCW")
     public static Fixture batchNormOfSequencesNwc() {
         Layer batchNorm = new BatchNormalization.Builder().dataFormat(CNN2DFormat.NHWC).build();
-        return new Stack(sequences(3, 5).input()).add(lstm(4), batchNorm, stepRegression(3)).trial().untrained();
+        return new Stack(sequences(3, 5).input())
+            .add(lstm(4), batchNorm, stepRegression(3))
+            .trial()
+            .untrained();
     }
 
     public static Fixture globalPoolingOfSequencesNwc() {
-        return ClassicCases.globalPooling(sequences(3, 5).input(), lstm(4)).untrainedIn(Release.M2_1);
+        return ClassicCases.globalPooling(sequences(3, 5).input(), lstm(4))
+            .untrainedIn(Release.M2_1);
     }
 
     @Except(in = Release.BETA7, because = "it does not save a MergeVertex's axis")
@@ -83,15 +89,24 @@ final class NwcCases extends Layers {
 
     public static Fixture embeddingSequenceNwc() {
         return new Stack(Input.of(null, 5).indicesBelow(7))
-            .add(new EmbeddingSequenceLayer.Builder().nIn(7).nOut(4).inputLength(5).outputDataFormat(RNNFormat.NWC).build())
-            .add(new RnnLossLayer.Builder(LossFunction.MCXENT).dataFormat(RNNFormat.NWC).activation(Activation.SOFTMAX).build())
+            .add(new EmbeddingSequenceLayer.Builder()
+                    .nIn(7)
+                    .nOut(4)
+                    .inputLength(5)
+                    .outputDataFormat(RNNFormat.NWC)
+                    .build())
+            .add(new RnnLossLayer.Builder(LossFunction.MCXENT)
+                    .dataFormat(RNNFormat.NWC)
+                    .activation(Activation.SOFTMAX)
+                    .build())
             .trial()
             .untrained(); // See stepLoss.
     }
 
     public static Fixture repeatVectorNwc() {
         return new Stack(Input.vectors(5))
-            .add(dense(3), new RepeatVector.Builder<>(4).dataFormat(RNNFormat.NWC).build(), lstm(2), stepRegression(3))
+            .add(dense(3), new RepeatVector.Builder<>(4).dataFormat(RNNFormat.NWC).build(), lstm(2),
+                stepRegression(3))
             .trial();
     }
 
@@ -111,6 +126,10 @@ final class NwcCases extends Layers {
 
     /** RnnLossLayer cannot compute a score in this order. */
     private static Layer stepLoss() {
-        return new RnnOutputLayer.Builder(LossFunction.MSE).dataFormat(RNNFormat.NWC).nOut(2).activation(Activation.IDENTITY).build();
+        return new RnnOutputLayer.Builder(LossFunction.MSE)
+            .dataFormat(RNNFormat.NWC)
+            .nOut(2)
+            .activation(Activation.IDENTITY)
+            .build();
     }
 }
