@@ -24,6 +24,7 @@ from .schemes import (
     blockwise_model,
     check_file,
     check_product,
+    model_of,
     operands,
     output_of,
     run_alone,
@@ -71,6 +72,12 @@ def test_fully_connected_with_a_scale_for_each_block(block):
     weights = constant(codes(np.int8, 12, 128) >> 4, "int4")
     inputs = [fed(floats(3, 128)), weights, constant(floats(12))]
     check_file(*blockwise_model("FULLY_CONNECTED", inputs, weights, block, dense_options()))
+
+
+@pytest.mark.parametrize("scheme", ["int16x8", "int16x16"])
+def test_fully_connected_of_16_bits_rounds_as_litert_does(scheme):
+    inputs = operands(scheme, (200, 64), (16, 64))
+    check_file(*model_of("FULLY_CONNECTED", inputs, [output_of(scheme)], dense_options()))
 
 
 def test_fully_connected_with_signed_weights_declared_as_uint8():

@@ -30,10 +30,6 @@ FixedPoint lc_lite_fixed_point(double factor) {
     return fixed;
 }
 
-Tensor *lc_lite_round_up(Graph *graph, Tensor *x) {
-    return lc_unary(graph, MAP_FLOOR, lc_with_number(graph, MAP_ADD, x, 0.5));
-}
-
 Tensor *lc_lite_scale_fixed(Graph *graph, Tensor *x, FixedPoint factor) {
     if (factor.exponent >= 0) {
         return lc_lite_round_up(graph, lc_times(graph, x, ldexp(factor.fraction, factor.exponent)));

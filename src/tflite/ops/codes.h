@@ -36,7 +36,4 @@ Tensor *lc_lite_scale_coarsely(Graph *graph, Tensor *x, double factor);
 /* Whether XNNPACK takes a factor between the first input's codes and the output's. */
 bool lc_lite_scales_coarsely(const LiteOp *op, double factor);
 
-/* Rounds with ties upwards. */
-Tensor *lc_lite_round_up(Graph *graph, Tensor *x);
-
 #endif

@@ -189,10 +189,12 @@ static Tensor *multiply_codes(const LiteOp *op, const LiteProduct *product) {
         Tensor *sums = integer_sums(graph, product, input, product->weights, product->bias);
         return lc_lite_requantize(op, sums, declared->scale, scale, product->activation);
     }
-    /* LiteRT shortens the multiplier to leave room for a sum of more than 32 bits. */
-    int bits = product->bias != NULL && product->bias->type == LICHEN_I32 ? 31 : 15;
+    /* LiteRT shortens the factor to leave room for a sum of more than 32 bits, except where it
+     * scales in floats: for matrices of 8-bit weights. */
+    bool is_short = (product->bias == NULL || product->bias->type != LICHEN_I32) &&
+                    (product->kind != PRODUCT_MATMUL || product->weights.codes->type == LICHEN_I16);
     return lc_lite_requantize_wide(op, wide_sums(graph, product, input), declared->scale, scale,
-                                   bits, product->activation);
+                                   is_short, product->activation);
 }
 
 static Tensor *reordered(Graph *graph, Tensor *tensor, const AxisOrder *order) {

@@ -57,32 +57,31 @@ Tensor *lc_lite_requantize(const LiteOp *op, Tensor *sums, double input_scale,
     return lc_lite_store_steps(op, lc_unary(graph, MAP_ROUND, steps), activation);
 }
 
+/* LiteRT rounds a factor's fraction to 31 bits, and then to 15. */
+static double shortened(double factor) {
+    int exponent = 0;
+    double fraction = round(frexp(factor, &exponent) * 0x1p31) * 0x1p-31;
+    return ldexp(fmin(round(fraction * 0x1p15), INT16_MAX) * 0x1p-15, exponent);
+}
+
 Tensor *lc_lite_requantize_wide(const LiteOp *op, Tensor *sums, double input_scale,
-                                Tensor *weights_scale, int bits, FusedActivation activation) {
-    enum { FULL_BITS = 31, LONGEST_SHIFT = 62 };
+                                Tensor *weights_scale, bool is_short, FusedActivation activation) {
     Graph *graph = op->graph;
     int64_t count = tensor_count(weights_scale);
     const double *scales = lc_read_reals(graph, weights_scale);
-    int64_t *multipliers = ALLOCATE(graph->attempt, int64_t, (size_t)count);
-    int64_t *shifts = ALLOCATE(graph->attempt, int64_t, (size_t)count);
-    int64_t *halves = ALLOCATE(graph->attempt, int64_t, (size_t)count);
+    double *factors = ALLOCATE(graph->attempt, double, (size_t)count);
     for (int64_t i = 0; i < count; i++) {
         double factor = input_scale * scales[i] / quantized_output(op)->scale;
-        if (!(factor >= 0 && factor < ldexp(1, bits - 1))) {
-            lc_reject(graph, "its scales multiply a sum by %g; expected 0 to 2^%d", factor,
-                      bits - 1);
-        }
-        int exponent = 0;
-        double full = round(ldexp(frexp(factor, &exponent), FULL_BITS));
-        double multiplier = fmin(round(ldexp(full, bits - FULL_BITS)), ldexp(1, bits) - 1);
-        multipliers[i] = bits - exponent > LONGEST_SHIFT ? 0 : (int64_t)multiplier;
-        shifts[i] = min_i64(bits - exponent, LONGEST_SHIFT);
-        halves[i] = INT64_C(1) << (shifts[i] - 1);
+        factors[i] = is_short && isfinite(factor) ? shortened(factor) : factor;
     }
-    Tensor *scaled = lc_binary(graph, MAP_MULTIPLY, sums, lc_integers(graph, multipliers, count));
-    scaled = lc_binary(graph, MAP_ADD, scaled, lc_integers(graph, halves, count));
-    scaled = lc_binary(graph, MAP_SHIFT_RIGHT, scaled, lc_integers(graph, shifts, count));
-    return lc_lite_store_steps(op, lc_cast(graph, scaled, LICHEN_F32), activation);
+    Tensor *steps = lc_binary(graph, MAP_MULTIPLY, lc_cast(graph, sums, LICHEN_F64),
+                              lc_constant(graph, LICHEN_F64, SHAPE(count), factors));
+    steps = is_short ? lc_lite_round_up(graph, steps) : lc_lite_round_away(graph, steps);
+    return lc_lite_store_steps(op, steps, activation);
+}
+
+Tensor *lc_lite_round_up(Graph *graph, Tensor *x) {
+    return lc_unary(graph, MAP_FLOOR, lc_with_number(graph, MAP_ADD, x, 0.5));
 }
 
 Tensor *lc_lite_round_away(Graph *graph, Tensor *x) {

@@ -16,12 +16,13 @@ Tensor *lc_lite_store_steps(const LiteOp *op, Tensor *steps, FusedActivation act
 Tensor *lc_lite_requantize(const LiteOp *op, Tensor *sums, double input_scale,
                            Tensor *weights_scale, FusedActivation activation);
 
-/* The same for int64 sums, in fixed point with a multiplier of 15 or 31 bits. Only LiteRT's own
+/* The same for int64 sums, in float64, and if `is_short` by factors of 15 bits. Only LiteRT's own
  * kernels take 16 bits, whose steps are so fine that later layers magnify any other rounding. */
 Tensor *lc_lite_requantize_wide(const LiteOp *op, Tensor *sums, double input_scale,
-                                Tensor *weights_scale, int bits, FusedActivation activation);
+                                Tensor *weights_scale, bool is_short, FusedActivation activation);
 
-/* Rounds float32 with ties away from zero. */
+/* These round floats: with ties upwards, and with ties away from zero. */
+Tensor *lc_lite_round_up(Graph *graph, Tensor *x);
 Tensor *lc_lite_round_away(Graph *graph, Tensor *x);
 
 #endif

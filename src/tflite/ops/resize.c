@@ -85,9 +85,7 @@ static Tensor *lower_resize_bilinear(const LiteOp *op) {
         return lc_lite_from_reals(graph, x, lc_lite_declared_output(op, 0));
     }
     /* XNNPACK, which takes only 8 bits, rounds ties up. */
-    x = input->type == LICHEN_I16
-            ? lc_lite_round_away(graph, x)
-            : lc_unary(graph, MAP_FLOOR, lc_with_number(graph, MAP_ADD, x, 0.5));
+    x = input->type == LICHEN_I16 ? lc_lite_round_away(graph, x) : lc_lite_round_up(graph, x);
     return lc_lite_store_codes(op, x, FUSED_NONE);
 }
 
