@@ -215,9 +215,19 @@ static bool run_data_set(Trial *trial) {
     return use_files(trial, "output_", signature->outputs, signature->output_count, compare_output);
 }
 
+static TextList copy_warnings(const lichen_model *model) {
+    size_t count = lichen_model_warning_count(model);
+    TextList warnings = {ALLOCATE(const char *, count), count};
+    for (size_t i = 0; i < count; i++) {
+        warnings.items[i] = format_text("%s", lichen_model_warning(model, i));
+    }
+    return warnings;
+}
+
 static bool begin_trial(Trial *trial, const lichen_options *options, const char *signature) {
     lichen_error *error = &trial->error;
     trial->model = lichen_model_open(trial->test->model, options, error);
+    trial->test->warnings = copy_warnings(trial->model);
     trial->session = trial->model != NULL ? lichen_session_create(trial->model, error) : NULL;
     if (trial->session == NULL ||
         lichen_session_select_signature(trial->session, signature, error) != LICHEN_OK) {

@@ -9,6 +9,7 @@ typedef struct Case {
     const char *folder;
     const char *model; /* Its path. NULL if the folder has none, or several alike. */
     TextList data_sets;
+    TextList warnings; /* The model's. */
     Comparison comparison;
     const char *error; /* Why it could not be run, or NULL. */
     struct Case *next;

@@ -33,7 +33,18 @@ static void print_case(const Case *test) {
     if (problem_of(test) != NULL) {
         print_line("       %s", problem_of(test));
     }
+    for (size_t i = 0; i < test->warnings.count; i++) {
+        print_line("       warning: %s", test->warnings.items[i]);
+    }
     fflush(stdout);
+}
+
+static void write_warnings(Json *json, TextList warnings) {
+    json_begin_array(json, "warnings");
+    for (size_t i = 0; i < warnings.count; i++) {
+        json_text(json, NULL, warnings.items[i]);
+    }
+    json_end_array(json);
 }
 
 static void write_cases(const Case *first, uint64_t passed, uint64_t failed) {
@@ -50,6 +61,9 @@ static void write_cases(const Case *first, uint64_t passed, uint64_t failed) {
         json_real(&json, "difference", test->error != NULL ? NAN : test->comparison.difference);
         if (problem_of(test) != NULL) {
             json_text(&json, "message", problem_of(test));
+        }
+        if (test->warnings.count > 0) {
+            write_warnings(&json, test->warnings);
         }
         json_end_object(&json);
     }

@@ -8,6 +8,7 @@ import pytest
 from ..tflite.flows import Flow, accumulator, bank, number
 from ..tflite.graphs import LiteRT, result, serialize
 
+FIXTURES = Path(__file__).parents[1] / "dl4j" / "fixtures" / "1.0.0-beta7"
 REALS = np.float32([[0.5, -1, 2, 0]])
 CODES = np.int8([[-1, -7, 5, -3]])
 
@@ -123,3 +124,55 @@ def test_check_runs_data_sets_in_order_on_one_state(lichen):
     refused = lichen.start("check", "case", "--signature", "absent")
     assert refused.returncode == 1
     assert b"no signature named 'absent'" in refused.stdout
+
+
+# ---- Deeplearning4j
+
+
+def save_case(name, calls=("",)):
+    """Lays out a fixture, and what DL4J computed from it, for `lichen check`."""
+    save((FIXTURES / f"{name}.zip").read_bytes(), "case/model.zip")
+    arrays = np.load(FIXTURES / f"{name}.npz")
+    for index, call in enumerate(calls):
+        folder = Path(f"case/test_data_set_{index}")
+        folder.mkdir()
+        np.save(folder / "input_0.npy", arrays[f"{call}input0"])
+        np.save(folder / "output_0.npy", arrays[f"{call}output0"])
+    return "case/model.zip"
+
+
+def test_the_normalizer_is_shown_and_applied_on_request(lichen):
+    model = save_case("standardize_normalized")
+    assert "NormalizerStandardize" in lichen.json("info", model)["metadata"]["normalizer"]
+    assert "--normalize applies:\n  NormalizerStandardize" in lichen.succeed("info", model)[0]
+    expected = np.load("case/test_data_set_0/output_0.npy")
+    for options in [], ["--normalize"]:
+        words = ["-i", "case/test_data_set_0/input_0.npy", "-o", "out", *options]
+        (output,) = lichen.json("run", model, *words)["outputs"]
+        assert np.allclose(np.load(output["file"]), expected, atol=1e-5) == bool(options)
+
+
+def test_stream_carries_state_from_one_data_set_to_the_next(lichen):
+    names = np.load(FIXTURES / "lstm_stream.npz")
+    model = save_case("lstm_stream", sorted({name.partition("_")[0] + "_" for name in names}))
+    assert not lichen.json("info", model)["has_state"]
+    assert lichen.json("info", model, "--stream")["has_state"]
+    lichen.succeed("check", "case", "--stream", "--atol", 1e-5)
+    assert lichen.start("check", "case", "--atol", 1e-5).returncode == 1
+
+
+def test_every_verb_warns_until_the_release_is_named(lichen):
+    model = save_case("conv1d")
+    commands = [
+        ["info", model],
+        ["info", model, "--json"],
+        ["run", model, "-i", "case/test_data_set_0/input_0.npy"],
+        ["bench", model, "-i", "case/test_data_set_0/input_0.npy", "--runs", 1],
+        ["check", "case", "--atol", 1e-5],
+        ["check", "case", "--atol", 1e-5, "--json"],
+    ]
+    for words in commands:
+        assert "--dl4j-version" in "".join(lichen.succeed(*words))
+        assert "--dl4j-version" not in "".join(
+            lichen.succeed(*words, "--dl4j-version", "1.0.0-beta7")
+        )
