@@ -1,4 +1,5 @@
 /* Prints docs/operators.md from the operator table. */
+#include "dl4j_manual.h"
 #include "onnx/table.h"
 
 #include <stdio.h>
@@ -80,6 +81,7 @@ int main(void) {
         " lists any\nothers that a model uses, and you can [supply them](custom-operators.md).");
     print_supported(entries, count);
     print_refused();
+    print_dl4j_classes();
     free(entries);
     return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

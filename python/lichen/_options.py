@@ -82,7 +82,7 @@ class SessionOptions:
         "" overrides a standard operator.
 
         For a Deeplearning4j layer, `name` is its class, and the last array holds its parameters.
-        `count_parameters(node)` says how many, which is needed only if there are several such layers.
+        `count_parameters(node)` says how many, and is needed only if there are several such layers.
         """
         optional = [function for function in (shape, count_parameters) if function is not None]
         if not all(map(callable, [kernel, *optional])):

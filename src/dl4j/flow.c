@@ -2,6 +2,8 @@
 
 #include "base/integers.h"
 
+#include <string.h>
+
 /* Fills in what `form` leaves unknown. */
 static void learn(Form *form, Traits traits, const Form *told) {
     if ((traits & RANK) != 0 && form->rank == 0) {
@@ -37,8 +39,17 @@ void lc_flow_expect(Flow *flow, const Form *form) {
         learn(&known, EVERY_TRAIT, &flow->form);
     }
     flow->form = known;
-    learn(&flow->origin->form, flow->shared, form);
+    Form original = *form;
+    for (int i = 0; i < MOST_SIZES; i++) {
+        original.sizes[i] = form->sizes[i] > 0 ? max_i64(form->sizes[i] - flow->growth[i], 0) : 0;
+    }
+    learn(&flow->origin->form, flow->shared, &original);
     learn(&rank_keeper(flow->origin)->form, flow->shared & RANK, form);
+    if (flow->hint != NULL && flow->hint->features == form->channels) {
+        Hint *hint = flow->hint;
+        hint->flow.origin->is_lenient |= (hint->flow.shared & SIZES) != 0;
+        lc_flow_expect(&hint->flow, &hint->form);
+    }
 }
 
 void lc_flow_change(Flow *flow, Traits traits, const Form *form) {
@@ -47,6 +58,15 @@ void lc_flow_change(Flow *flow, Traits traits, const Form *form) {
     learn(&changed, EVERY_TRAIT & ~traits, &flow->form);
     flow->form = changed;
     flow->shared &= ~traits;
+    flow->hint = (traits & CHANNELS) != 0 ? NULL : flow->hint;
+}
+
+void lc_flow_grow(Flow *flow, const int64_t growth[MOST_SIZES]) {
+    for (int i = 0; i < MOST_SIZES; i++) {
+        int64_t size = flow->form.sizes[i];
+        flow->form.sizes[i] = size > 0 ? clamp_i64(size + growth[i], 0, MAX_ELEMENTS) : 0;
+        flow->growth[i] = clamp_i64(flow->growth[i] + growth[i], -MAX_ELEMENTS, MAX_ELEMENTS);
+    }
 }
 
 void lc_flow_join(Flow *flow, const Flow *others, int count) {
@@ -64,6 +84,9 @@ void lc_flow_join(Flow *flow, const Flow *others, int count) {
             keeper->ranks_as = rank_keeper(flow->origin);
         }
         flow->shared &= other.origin == flow->origin ? other.shared : RANK;
+        if (memcmp(flow->growth, other.growth, sizeof flow->growth) != 0) {
+            flow->shared &= RANK | CHANNELS;
+        }
     }
 }
 
@@ -81,6 +104,13 @@ Form lc_form_of_sizes(const int64_t *sizes, int64_t count) {
 Form lc_origin_form(Origin *origin) {
     learn(&origin->form, RANK, &rank_keeper(origin)->form);
     return origin->form;
+}
+
+Form lc_flow_form(const Flow *flow) {
+    Form form = flow->form;
+    Form original = lc_origin_form(flow->origin);
+    learn(&form, flow->shared & (RANK | CHANNELS), &original);
+    return form;
 }
 
 static lichen_dimension dimension_of(const Form *form, int axis) {

@@ -123,10 +123,11 @@ typedef struct Operation {
     int variant;
 
     Form takes;
-    bool is_lenient;    /* It takes other shapes too, and checks them itself. */
-    Traits changes;     /* How the result differs from the input. */
-    Form gives;         /* Those traits, as far as they are known. */
-    const Flow *others; /* Inputs beside the layer's flow. */
+    bool is_lenient;            /* It takes other shapes too, and checks them itself. */
+    Traits changes;             /* How the result differs from the input. */
+    Form gives;                 /* Those traits, as far as they are known. */
+    int64_t growth[MOST_SIZES]; /* Of sizes that change only by a fixed amount. */
+    const Flow *others;         /* Inputs beside the layer's flow. */
     int other_count;
     int state_count; /* Kept between runs, when streaming. */
 } Operation;

@@ -129,9 +129,10 @@ void lc_layer_add(Layer *layer, const Operation *operation) {
     layer->parameters.count = 0;
 
     Flow *flow = &layer->flow;
-    if (operation->is_lenient && (flow->shared & RANK) != 0) {
+    if (operation->is_lenient && flow->form.rank == 0 && (flow->shared & RANK) != 0) {
         flow->origin->is_lenient = true;
     }
     lc_flow_expect(flow, &operation->takes);
+    lc_flow_grow(flow, operation->growth);
     lc_flow_change(flow, operation->changes, &operation->gives);
 }

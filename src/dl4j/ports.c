@@ -176,7 +176,8 @@ void lc_network_add_output(Network *network, const char *name, Flow flow) {
     int time_axis = flow.form.is_channels_last ? 1 : 2;
     lc_layer_add(&layer, &(Operation){lower_output, KEEP(&layer, output), .variant = time_axis,
                                       .others = inputs, .other_count = (int)input_count});
-    Port port = make_port(network, name, layer.flow.values, &flow.form);
+    Form form = lc_flow_form(&flow);
+    Port port = make_port(network, name, layer.flow.values, &form);
     lc_program_add_output(attempt, network->import->program, &port);
     lc_program_publish_slot(attempt, network->import->program, port.slot);
 }

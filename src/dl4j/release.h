@@ -26,9 +26,10 @@ typedef enum Release {
     RELEASE_M1,
     RELEASE_M1_1,
     RELEASE_M2,
-    RELEASE_M2_1,
-    NEWEST_RELEASE = RELEASE_M2_1
+    RELEASE_M2_1
 } Release;
+
+#define NEWEST_RELEASE RELEASE_M2_1
 
 typedef struct Releases {
     Release oldest;

@@ -93,7 +93,8 @@ static void compile_learned_attention(Layer *layer) {
     add_attention(layer, operation, inputs, outputs);
 }
 
-enum { INPUT_WEIGHTS, HIDDEN_WEIGHTS, PROJECTIONS, BIAS = PROJECTIONS + FOR_OUTPUT + 1 };
+enum { INPUT_WEIGHTS, HIDDEN_WEIGHTS, PROJECTIONS };
+enum { BIAS = PROJECTIONS + FOR_OUTPUT + 1 };
 
 /* Each step's output is the next one's query. */
 static Tensor *lower_recurrent_attention(Step *step) {

@@ -5,6 +5,7 @@ typedef struct Convolution {
     Sliding sliding;
     int64_t inputs;
     int64_t outputs;
+    bool is_transposed;
     bool is_shifted; /* See shift_window. */
     AxisOrder order; /* Which of the stored weights' axes each of the primitive's is. */
 } Convolution;
@@ -40,11 +41,11 @@ static void claim_weights(Layer *layer, Convolution *convolution, WeightLayout l
 
 static void finish(Layer *layer, const Convolution *convolution, Tensor *(*lower)(Step *step)) {
     int rank = 2 + convolution->sliding.window.rank;
-    Traits sizes = lc_sliding_changes(&convolution->sliding);
-    lc_layer_add(layer,
-                 &(Operation){lower, KEEP(layer, *convolution),
-                              .takes = layer_form(layer, rank, convolution->inputs),
-                              .changes = CHANNELS | sizes, .gives.channels = convolution->outputs});
+    Operation operation = {lower, KEEP(layer, *convolution),
+                           .takes = layer_form(layer, rank, convolution->inputs),
+                           .changes = CHANNELS, .gives.channels = convolution->outputs};
+    lc_sliding_describe(&convolution->sliding, convolution->is_transposed, &operation);
+    lc_layer_add(layer, &operation);
     lc_layer_activate(layer);
 }
 
@@ -109,8 +110,9 @@ static Tensor *lower_deconvolution(Step *step) {
 static void compile_deconvolution(Layer *layer) {
     int rank = layer->row->variant;
     Convolution convolution = begin(layer, rank, lc_field_size(layer, "nOut"));
+    convolution.is_transposed = true;
     convolution.is_shifted =
-        convolution.sliding.mode == SLIDING_SAME && lc_sliding_changes(&convolution.sliding) != 0 &&
+        convolution.sliding.mode == SLIDING_SAME && lc_sliding_has_stride(&convolution.sliding) &&
         lc_layer_predates(layer, RELEASE_BETA6, RELEASE_BETA6, "the padding of the mode Same");
     claim_weights(layer, &convolution, rank == 2 ? "iok" : "koi", convolution.outputs);
     finish(layer, &convolution, lower_deconvolution);

@@ -99,9 +99,10 @@ static void compile_subsampling(Layer *layer) {
         pooling.sliding.mode = SLIDING_TRUNCATE;
     }
     pooling.counts_padding = counts_padding(layer, &pooling);
-    lc_layer_add(layer, &(Operation){lower_subsampling, KEEP(layer, pooling),
-                                     .takes = layer_form(layer, 2 + rank, 0),
-                                     .changes = lc_sliding_changes(&pooling.sliding)});
+    Operation operation = {lower_subsampling, KEEP(layer, pooling),
+                           .takes = layer_form(layer, 2 + rank, 0)};
+    lc_sliding_describe(&pooling.sliding, false, &operation);
+    lc_layer_add(layer, &operation);
 }
 
 /* ---- Whole axes ----------------------------------------------------------------------------- */

@@ -38,14 +38,19 @@ static Tensor *lower_flattening(Step *step) {
     return lc_flatten(step->graph, x, 1);
 }
 
-/* Where Deeplearning4j does not check the sizes, files have wrong ones. */
+/* Where Deeplearning4j does not check the sizes, some files have wrong ones. */
 static void add_flattening(Layer *layer, Form form, int order, bool is_checked) {
+    Hint hint = {layer->flow, form, count_features(&form)};
     if (!is_checked) {
         form = (Form){form.rank, .is_channels_last = form.is_channels_last};
     }
     lc_layer_add(layer, &(Operation){lower_flattening, KEEP(layer, form), .variant = order,
                                      .takes = form, .is_lenient = true, .changes = EVERY_TRAIT,
                                      .gives = {VECTOR_RANK, .channels = count_features(&form)}});
+    if (!is_checked && hint.features > 0) {
+        hint.flow.hint = NULL;
+        layer->flow.hint = KEEP(layer, hint);
+    }
 }
 
 static void compile_flattening(Layer *layer) {

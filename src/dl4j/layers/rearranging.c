@@ -17,13 +17,15 @@ static Tensor *lower_borders(Step *step) {
 static void add_borders(Layer *layer, const char *key, int64_t sign) {
     int rank = layer->row->variant;
     const int64_t *amounts = lc_field_list(layer, key, 2 * rank, 0);
+    Operation operation = {lower_borders, .takes = layer_form(layer, 2 + rank, 0)};
     Borders borders = {0};
     for (int axis = 2; axis < 2 + rank; axis++) {
         borders.before[axis] = sign * *amounts++;
         borders.after[axis] = sign * *amounts++;
+        operation.growth[axis - 2] = borders.before[axis] + borders.after[axis];
     }
-    lc_layer_add(layer, &(Operation){lower_borders, KEEP(layer, borders),
-                                     .takes = layer_form(layer, 2 + rank, 0), .changes = SIZES});
+    operation.settings = KEEP(layer, borders);
+    lc_layer_add(layer, &operation);
 }
 
 static void compile_padding(Layer *layer) {
@@ -55,7 +57,7 @@ static void compile_upsampling(Layer *layer) {
     int rank = layer->row->variant;
     bool is_uniform = lc_field_integers(layer, "size").count == 1;
     const int64_t *given = lc_field_list(layer, "size", is_uniform ? 1 : rank, 1);
-    int64_t factors[VOLUME_RANK - 2] = {0};
+    int64_t factors[MOST_SIZES] = {0};
     for (int i = 0; i < rank; i++) {
         factors[i] = given[is_uniform ? 0 : i];
     }

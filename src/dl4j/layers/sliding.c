@@ -21,15 +21,21 @@ static int64_t reach_of(const WindowAxis *axis) {
     return (axis->size - 1) * axis->dilation;
 }
 
-Traits lc_sliding_changes(const Sliding *sliding) {
+bool lc_sliding_has_stride(const Sliding *sliding) {
+    bool has_stride = false;
     for (int i = 0; i < sliding->window.rank; i++) {
-        const WindowAxis *axis = &sliding->window.axes[i];
-        bool is_padded = sliding->mode >= SLIDING_SAME || 2 * axis->pad_before == reach_of(axis);
-        if (axis->stride != 1 || !is_padded) {
-            return SIZES;
-        }
+        has_stride |= sliding->window.axes[i].stride > 1;
     }
-    return 0;
+    return has_stride;
+}
+
+void lc_sliding_describe(const Sliding *sliding, bool is_transposed, Operation *operation) {
+    operation->changes |= lc_sliding_has_stride(sliding) ? SIZES : 0;
+    for (int i = 0; i < sliding->window.rank && sliding->mode < SLIDING_SAME; i++) {
+        int64_t growth =
+            2 * sliding->window.axes[i].pad_before - reach_of(&sliding->window.axes[i]);
+        operation->growth[i] = is_transposed ? -growth : growth;
+    }
 }
 
 /* The odd one goes to the end. */
@@ -73,7 +79,7 @@ static Tensor *pool_mask(Graph *graph, const Sliding *sliding, Tensor *mask) {
 
 void lc_sliding_reduce_mask(Step *step, const Sliding *sliding) {
     Graph *graph = step->graph;
-    if (step->mask == NULL || (sliding->mode >= SLIDING_SAME && lc_sliding_changes(sliding) == 0)) {
+    if (step->mask == NULL || (sliding->mode >= SLIDING_SAME && !lc_sliding_has_stride(sliding))) {
         return;
     }
     if (sliding->window.rank == 1) {

@@ -20,8 +20,10 @@ typedef struct Sliding {
 /* The first `rank` numbers of the usual fields. */
 Sliding lc_layer_sliding(const Layer *layer, int rank);
 
-/* SIZES, or none if the window is sure to keep them. */
-Traits lc_sliding_changes(const Sliding *sliding);
+bool lc_sliding_has_stride(const Sliding *sliding);
+
+/* Fills in what becomes of the input's sizes. */
+void lc_sliding_describe(const Sliding *sliding, bool is_transposed, Operation *operation);
 
 /* The window for an input, which is cropped where the mode would pad by less than nothing. */
 Window lc_sliding_fit(Graph *graph, const Sliding *sliding, Tensor **input);
