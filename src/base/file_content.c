@@ -103,7 +103,6 @@ const char *lc_content_guess(const FileContent *content) {
         {0, "<?xml", "an XML document"},
         {4, "TFL3", "a TensorFlow Lite model"},
         {4, "ORTM", "a model in ONNX Runtime's own .ort format"},
-        {0, "PK\x03\x04", "a zip archive, as PyTorch, Keras and Deeplearning4j write"},
         {0, "\x89HDF", "an HDF5 file, as Keras writes"},
         {0, "\x80\x02", "a Python pickle"},
         {0, "\x80\x04", "a Python pickle"},

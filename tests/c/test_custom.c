@@ -69,7 +69,7 @@ static lichen_session *open_session(lichen_operator_function shape, lichen_opera
     add_outputs(&graph, "y");
     Message file = model_of(&graph);
 
-    lichen_operator mine = {sizeof mine, NULL, "Mine", shape, kernel, log, log_release};
+    lichen_operator mine = {sizeof mine, NULL, "Mine", shape, kernel, log, log_release, NULL};
     lichen_options *options = lichen_options_create(&error);
     CHECK_OK(lichen_options_add_operator(options, &mine, &error));
     lichen_model *model =
@@ -170,7 +170,7 @@ static void definitions_are_checked_and_may_grow(void) {
     struct {
         lichen_operator known;
         size_t newer;
-    } mine = {{0, NULL, "Mine", NULL, NULL, &log, log_release}, 1};
+    } mine = {{0, NULL, "Mine", NULL, NULL, &log, log_release, NULL}, 1};
     lichen_options *options = lichen_options_create(&error);
     CHECK_FAILS(lichen_options_add_operator(options, &mine.known, &error), LICHEN_ERROR_ARGUMENT,
                 "struct_size");
