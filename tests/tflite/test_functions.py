@@ -66,7 +66,7 @@ def fixed_range(kind, low, high):
 @kinds(*QUANTIZED)
 @pytest.mark.parametrize(("name", "low"), [("LOGISTIC", 0), ("TANH", -1)])
 def test_squashing_quantized(name, low, kind):
-    check(name, [operand(kind, 2000, span=15)], [fixed_range(kind, low, 1)])
+    check(name, [operand(kind, 2000, span=16)], [fixed_range(kind, low, 1)])
 
 
 @kinds("float32", *QUANTIZED)
@@ -129,7 +129,7 @@ def test_every_wide_code(name):
 
 @pytest.mark.parametrize("name", ["LOGISTIC", "TANH"])
 def test_squashing_every_wide_code(name):
-    for span in (0.3, 7.7, 55, 300):
+    for span in (16, 16.0005, 32, 32.001, 0.3, 7.7, 55, 300):
         check_exactly(name, [every_wide_code(span)], [fixed_range("qint16", 0, 1)])
 
 

@@ -1,6 +1,7 @@
 /* Smooth functions, and softmax. On 16-bit codes LiteRT interpolates them in tables, and strays
  * from the true value by many steps. Models are judged by its results, so these do the same. */
 #include "graph/activations.h"
+#include "graph/fixed_point.h"
 #include "graph/movement.h"
 #include "tflite/ops/codes.h"
 
@@ -111,17 +112,36 @@ static Tensor *lower_curve(const LiteOp *op) {
 
 /* ---- Sigmoid and tanh ----------------------------------------------------------------------- */
 
-/* What turns a code into a multiple of 1 / (3 * 2^12). It is cut to 15 bits, and a scale near that
- * of a fixed point number is taken for it. */
-static double squashing_factor(const LiteOp *op) {
-    double factor = lite_input_scale(op, 0) * 0x1p12;
-    double power = round(log2(factor));
-    if (fabs(log2(factor) - power) < 1e-3 &&
-        (power == 0 || (power == 1 && op->variant == MAP_TANH))) {
-        return 3 * exp2(power);
+/* Whether the codes are, very nearly, numbers with that many bits after their point. */
+static bool has_fraction_bits(const LiteOp *op, int bits) {
+    return fabs(log2(lite_input_scale(op, 0)) + bits) < 1e-3;
+}
+
+/* The codes are row-major, and have 12 bits after their point. */
+static bool run_fixed_squashing(const Node *node, const Call *call) {
+    bool is_tanh = *(const bool *)node->attributes;
+    float *reals = call_output(node, call, 0);
+    int64_t count = tensor_count(node_output(node, 0));
+    for (int64_t i = 0; i < count; i++) {
+        int64_t x = lc_load_integer(LICHEN_I16, call->data[0], i);
+        reals[i] = (float)(is_tanh ? lc_fixed_tanh(x, GATE_WHOLE_BITS) : lc_fixed_sigmoid(x)) / ONE;
     }
+    return true;
+}
+
+static Tensor *squash_fixed_point(Graph *graph, Tensor *codes, bool is_tanh) {
+    static const Primitive primitive = {.name = "fixed_squash",
+                                        .attributes_size = sizeof is_tanh,
+                                        .reference = run_fixed_squashing};
+    codes = lc_row_major(graph, codes);
+    return lc_add_simple_node(graph, &primitive, &is_tanh, &codes, 1,
+                              lc_new_tensor(graph, LICHEN_F32, &codes->shape, NULL));
+}
+
+/* What turns a code into a multiple of 1 / (3 * 2^12), cut to 15 bits. */
+static double squashing_factor(const LiteOp *op) {
     int exponent = 0;
-    double digits = floor(frexp(3 * factor, &exponent) * 0x1p15);
+    double digits = floor(frexp(3 * 0x1p12 * lite_input_scale(op, 0), &exponent) * 0x1p15);
     return ldexp(digits, exponent - 15);
 }
 
@@ -144,6 +164,13 @@ static Tensor *squash_wide_codes(const LiteOp *op) {
     enum { LAST_END = 255 };
     Graph *graph = op->graph;
     bool is_tanh = op->variant == MAP_TANH;
+    if (has_fraction_bits(op, 12)) {
+        return squash_fixed_point(graph, lite_input(op, 0), is_tanh);
+    }
+    if (is_tanh && has_fraction_bits(op, 11)) {
+        Tensor *doubled = lc_times(graph, lc_cast(graph, lite_input(op, 0), LICHEN_F32), 2);
+        return squash_fixed_point(graph, lc_quantize(graph, doubled, NULL, LICHEN_I16), is_tanh);
+    }
     Tensor *x = lc_times(graph, lc_lite_centred_input(op, 0), squashing_factor(op));
     x = lc_cast(graph, lc_lite_round_up(graph, x), LICHEN_F32);
     Tensor *places = lc_times(graph, lc_unary(graph, MAP_ABS, x), is_tanh ? 0x1p-8 : 0x1p-9);
