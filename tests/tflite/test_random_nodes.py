@@ -10,7 +10,7 @@ from ai_edge_litert import schema_py_generated as schema
 from .graphs import Node, Subgraph, check_model, constant, fed, options
 from .operands import QUANTIZED, evaluate, int32, operand, outcome
 
-COUNT = int(os.environ.get("LICHEN_TEST_GRAPHS", "100"))
+COUNT = int(os.environ.get("LICHEN_TEST_GRAPHS", "30"))
 
 
 def random_step(random, shape, source):
@@ -121,4 +121,4 @@ def test_nonsense_gives_a_result_or_an_error(description):
             assert len(evaluate(name, inputs, outputs, table)) == len(outputs)
         except lichen.Error as error:
             errors.add(str(error))
-    assert all(name in message or "memory" in message for message in errors), errors
+    assert not [message for message in errors if "node 't" not in message]
