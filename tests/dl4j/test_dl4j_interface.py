@@ -1,6 +1,7 @@
 """What a model declares, and its options: releases, streaming and the normaliser."""
 
 import json
+import warnings
 import zipfile
 
 import lichen
@@ -22,7 +23,12 @@ from .archives import (
     write_vector,
 )
 
-MODELS = sorted(FIXTURES.glob("*/*.zip"))
+RELEASES = sorted(folder.name for folder in FIXTURES.iterdir() if folder.is_dir())
+
+
+def whole_sequence_models(release):
+    paths = sorted((FIXTURES / release).glob("*.zip"))
+    return [path for path in paths if not path.stem.endswith("_stream")]
 
 
 def example(path):
@@ -46,13 +52,12 @@ def fits(declared, array):
     )
 
 
-@pytest.mark.parametrize("release", sorted({path.parent.name for path in MODELS}))
+@pytest.mark.parametrize("release", RELEASES)
 def test_outputs_have_the_declared_shapes(release):
-    for path in sorted((FIXTURES / release).glob("*.zip")):
-        if not path.stem.endswith("_stream"):
-            arrays = example(path)
-            for index, output in enumerate(open_model(path, dl4j_version=release).get_outputs()):
-                assert fits(output, arrays[f"output{index}"]), path.stem
+    for path in whole_sequence_models(release):
+        arrays = example(path)
+        for index, output in enumerate(open_model(path, dl4j_version=release).get_outputs()):
+            assert fits(output, arrays[f"output{index}"]), path.stem
 
 
 @pytest.mark.parametrize(
@@ -162,8 +167,7 @@ def test_the_order_of_a_graph_is_worked_out_as_dl4j_does(name):
     configuration = json.loads(members["configuration.json"])
     del configuration["topologicalOrderStr"]
     session = open_model(pack(members | {"configuration.json": json.dumps(configuration)}))
-    feed = {port.name: arrays[f"input{index}"] for index, port in enumerate(session.get_inputs())}
-    np.testing.assert_equal(session.run(None, feed), open_model(path).run(None, feed))
+    np.testing.assert_equal(results_of(session, arrays), results_of(open_model(path), arrays))
 
 
 def test_an_ambiguous_layout_is_warned_of_until_the_release_is_named():
@@ -176,14 +180,31 @@ def test_an_ambiguous_layout_is_warned_of_until_the_release_is_named():
     assert not np.allclose(run(open_model(path, dl4j_version="1.0.0-m1.1"), x), guessed)
 
 
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("release", ["1.0.0-beta4", "1.0.0-beta6", "1.0.0-M2.1"])
-def test_a_layout_that_the_file_tells_needs_no_option(release):
-    path = fixture("conv1d", release)
-    arrays = example(path)
-    np.testing.assert_allclose(
-        run(open_model(path), arrays["input0"]), arrays["output0"], atol=1e-5
-    )
+def results_of(session, arrays):
+    feed = {}
+    for index, port in enumerate(session.get_inputs()):
+        feed[port.name] = arrays[f"input{index}"]
+        if f"mask{index}" in arrays:
+            feed[f"{port.name}_mask"] = arrays[f"mask{index}"]
+    return session.run(None, feed)
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_release_is_never_guessed_in_silence(release):
+    doubtful = []
+    for path in whole_sequence_models(release):
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            session = open_model(path)
+        if caught:
+            doubtful.append(path.stem)
+        else:
+            named, arrays = open_model(path, dl4j_version=release), example(path)
+            np.testing.assert_equal(
+                results_of(session, arrays), results_of(named, arrays), path.stem
+            )
+    kinds = ("average_pooling", "conv1d", "deconv2d", "locally_connected2d")
+    assert [name for name in doubtful if not name.startswith(kinds)] == []
 
 
 @pytest.mark.parametrize(
@@ -205,6 +226,19 @@ def test_the_oldest_batch_norm_lacks_its_statistics():
     }
     with pytest.raises(lichen.UnsupportedError, match="no batch-norm statistics"):
         open_model(model(stack(norm, output), np.ones(7)))
+
+
+@pytest.mark.parametrize(
+    ("unit", "expected"),
+    [("BINARY", [0.5, 0.880797]), ("RECTIFIED", [0, 2]), ("SOFTMAX", [0.119203, 0.880797])],
+)
+@pytest.mark.parametrize(("release", "visible_bias"), [("0.6.0", []), ("0.9.1", [9])])
+def test_boltzmann_machines(unit, expected, release, visible_bias):
+    machine = {"RBM": {"nin": 1, "nout": 2, "hiddenUnit": unit}}
+    vector = write_vector([1, 3, -1, -1, *visible_bias], mode="JAVACPP")
+    content = model(stack(machine), **{"coefficients.bin": vector})
+    result = run(open_model(content, dl4j_version=release), np.float32([[1]]))
+    np.testing.assert_allclose(result, [expected], atol=1e-6)
 
 
 # ---- Streaming
