@@ -145,6 +145,17 @@ def test_transpose_conv(scheme, has_bias, padding, sizes, strides, wanted):
     check_product("TRANSPOSE_CONV", scheme, inputs, table)
 
 
+def test_transpose_conv_with_a_huge_stride():
+    """Only the first pixel reaches the output."""
+    x, weights = floats(1, 4, 4, 3), floats(2, 3, 3, 3)
+    table = options("TransposeConvOptions", strideH=2**30, strideW=2**30)
+    inputs = [ints(1, 8, 8, 2), constant(weights), fed(x)]
+    [actual] = run_alone("TRANSPOSE_CONV", inputs, [result()], table)
+    expected = np.zeros((1, 8, 8, 2))
+    expected[0, :3, :3] = np.einsum("ohwi,i->hwo", weights, x[0, 0, 0])
+    np.testing.assert_allclose(actual, expected, atol=1e-5)
+
+
 def volume_options(padding, strides, dilations):
     return window_options(
         "Conv3DOptions",
@@ -223,7 +234,6 @@ def test_conv_2d_refuses_scales_of_another_axis():
         ("expected 2 channels", (1, 8, 8, 3), 2),
         ("stride is 0", (1, 8, 8, 2), 0),
         ("elements|limit", (1, 2**31 - 1, 2**31 - 1, 2), 2),
-        ("elements|limit|padding", (1, 8, 8, 2), 2**30),
     ],
 )
 def test_transpose_conv_refuses(message, wanted, stride):

@@ -35,6 +35,8 @@ void lc_lite_pad_transposed(Graph *graph, Window *window, LitePadding padding, c
     lc_lite_pad_window(graph, window, padding, output);
     for (int i = 0; i < window->rank; i++) {
         WindowAxis *axis = &window->axes[i];
+        /* The work grows with the stride, and all that step past the output give the same. */
+        axis->stride = min_i64(axis->stride, axis->pad_before + output->dims[1 + i] + 1);
         int64_t spread =
             min_i64(multiply_saturating(input->dims[1 + i], axis->stride), MAX_ELEMENTS);
         axis->pad_after =
