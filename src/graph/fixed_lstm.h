@@ -22,7 +22,7 @@ typedef struct FixedCell {
     int32_t input_zero;
     int32_t gated_zero;
     int32_t hidden_zero;
-    int32_t memory_whole_bits; /* From 0 to MOST_WHOLE_BITS. */
+    int32_t memory_whole_bits; /* As lc_fixed_tanh takes. */
     int32_t memory_clip;       /* In codes; 0 for none. */
     int32_t projection_clip;
     int64_t couples_gates; /* The input gate is 1 minus the forget gate. */

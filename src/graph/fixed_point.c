@@ -102,6 +102,13 @@ int64_t lc_fixed_sigmoid(int64_t x) {
 }
 
 int64_t lc_fixed_tanh(int64_t x, int whole_bits) {
+    /* The method takes from 0 to 6. */
+    if (whole_bits < 0) {
+        return lc_fixed_tanh(shift_ties_away(x, -whole_bits), 0);
+    }
+    if (whole_bits > 6) {
+        return lc_fixed_tanh(saturate(x * (INT64_C(1) << (whole_bits - 6)), 16), 6);
+    }
     if (x == 0) {
         return 0;
     }

@@ -38,8 +38,8 @@ static inline int64_t rescale(int64_t value, Multiplier by) {
     return shift_ties_away(product, (int)max_i64(-by.exponent, 0));
 }
 
-/* Of a 16-bit number with up to 6 bits before its point; a sigmoid's has 3. Results have none. */
-enum { GATE_WHOLE_BITS = 3, MOST_WHOLE_BITS = 6 };
+/* Of a 16-bit number with -7 to 15 bits before its point; a sigmoid's has 3. Results have none. */
+enum { GATE_WHOLE_BITS = 3, FEWEST_WHOLE_BITS = -7, MOST_WHOLE_BITS = 15 };
 int64_t lc_fixed_sigmoid(int64_t x);
 int64_t lc_fixed_tanh(int64_t x, int whole_bits);
 

@@ -93,6 +93,9 @@ LiteResource *lc_lite_named_variable(LiteScope *scope, const LiteNode *node);
 SlotId lc_lite_read_variable(LiteScope *scope, LiteResource *resource);
 void lc_lite_assign_variable(LiteResource *resource, SlotId value);
 
+/* The value just assigned serves only where the session has kept nothing. */
+void lc_lite_make_initial(LiteScope *scope, LiteResource *resource, bool must_keep);
+
 /* Makes the variables that a signature changed last until the next run, and starts afresh. */
 void lc_lite_commit_variables(LiteScope *scope);
 

@@ -11,6 +11,7 @@ from .graphs import (
     Subgraph,
     assert_close,
     check,
+    check_model,
     codes,
     constant,
     fed,
@@ -136,6 +137,16 @@ def test_long_lstm_is_one_fast_step_and_resets():
     assert len(kernels) < 10
 
 
+def test_state_that_is_dequantised_from_a_constant_lasts():
+    inputs = operands("plain", Weights("float"), floats(BATCH, TIME, FEATURES))
+    fillers = [
+        Node("DEQUANTIZE", [constant(floats(BATCH, UNITS).astype(np.float16))], [variable])
+        for variable in inputs[18:20]
+    ]
+    layer = Node(SEQUENCE, inputs, [result()], sequence_options())
+    check_model(Subgraph([*fillers, layer], layer.outputs), calls=CALLS)
+
+
 @pytest.mark.parametrize("scheme", SCHEMES)
 @pytest.mark.parametrize("design", ["plain", "coupled peepholes projection"])
 @pytest.mark.parametrize(
@@ -246,15 +257,17 @@ def test_one_step_of_integer_lstm(design):
     check_exactly(one_node("LSTM", inputs, output, chosen, intermediates), [inputs[0].data], 30)
 
 
-@pytest.mark.parametrize("design", ["plain", DESIGNS[-1]])
-def test_int16x8_lstm_follows_the_float_one(design):
-    """LiteRT has no such kernel, so it runs the same weights as floats."""
+@pytest.mark.parametrize(
+    ("design", "exponent"), [("plain", -11), (DESIGNS[-1], -11), ("plain", -8), ("plain", -17)]
+)
+def test_int16x8_lstm_follows_the_float_one(design, exponent):
+    """LiteRT has no kernel for these activations or the outer scales, so it runs floats."""
     reals = operands(design, Weights("float"), floats(BATCH, TIME, FEATURES).clip(-4, 4))
-    inputs, output, intermediates = in_integers(reals, design, np.int16)
+    inputs, output, intermediates = in_integers(reals, design, np.int16, 2.0**exponent)
     for real, integer in zip(reals, inputs, strict=True):
         if real and real.data is not None:
             real.data = (integer.data * integer.scale).astype(np.float32)
-    chosen = sequence_options(projClip=2)
+    chosen = sequence_options(cellClip=2.0 ** (exponent + 15), projClip=2)
     session = lichen.InferenceSession(one_node(SEQUENCE, inputs, output, chosen, intermediates))
     litert = LiteRT(one_node(SEQUENCE, reals, result(), chosen))
     for _ in range(CALLS):
@@ -336,7 +349,7 @@ def test_invalid_lstm(place, replacement, message):
         (0, 2**-11, "scales of 5 intermediates"),
         (12, 2**-11, "8x8_8"),
         (5, 0.0003, "power of two"),
-        (5, 0.5, "power of two"),
+        (5, 4, "power of two"),
     ],
 )
 def test_invalid_integer_lstm(intermediate_count, memory_scale, message):

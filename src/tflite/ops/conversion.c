@@ -1,6 +1,7 @@
 /* Operators that change only how numbers are stored. */
 #include "graph/activations.h"
 #include "graph/movement.h"
+#include "tflite/compile.h"
 #include "tflite/ops/codes.h"
 
 #include <math.h>
@@ -10,6 +11,17 @@ enum { FAKE_QUANT_MIN, FAKE_QUANT_MAX, FAKE_QUANT_BITS, FAKE_QUANT_NARROW_RANGE 
 /* The reader has already made sparse tensors dense, and the table converts reals. */
 static Tensor *lower_identity(const LiteOp *op) {
     return lite_input(op, 0);
+}
+
+/* LiteRT dequantises a constant only once. Where that fills a state, as it does for an LSTM with
+ * float16 weights, later runs go on from what the one before left there. */
+static void compile_dequantize(LiteScope *scope, const LiteNode *node) {
+    const LiteTensor *input = node->inputs.items[0];
+    const LiteTensor *output = node->outputs.items[0];
+    lc_lite_emit(scope, node, lc_lite_instruction(scope, node));
+    if (input != NULL && input->stored != NULL && output != NULL && output->is_variable) {
+        lc_lite_make_initial(scope, lc_lite_tensor_variable(scope, output), false);
+    }
 }
 
 static Tensor *lower_quantize(const LiteOp *op) {
@@ -89,7 +101,12 @@ static const LiteOperator rows[] = {
     {"BITCAST", {1, 1}, {1, 1}, .lower = lower_bitcast, .types = "numbers"},
     {"CAST", {1, 1}, {1, 1}, .lower = lower_cast, .types = "numbers, complex64"},
     {"DENSIFY", {1, 1}, {1, 1}, .lower = lower_identity, .types = "all"},
-    {"DEQUANTIZE", {1, 1}, {1, 1}, .lower = lower_identity, .takes_reals = true},
+    {"DEQUANTIZE",
+     {1, 1},
+     {1, 1},
+     .lower = lower_identity,
+     .takes_reals = true,
+     .compile = compile_dequantize},
     {"FAKE_QUANT",
      {1, 1},
      {1, 1},

@@ -164,11 +164,11 @@ static FixedGate scale_gate(const Direction *direction, int gate) {
 
 static int whole_bits_of(const LiteOp *op, const LiteTensor *memory) {
     double bits = log2((double)lc_lite_cell_scale(op, memory)) + 15;
-    bool is_valid =
-        fabs(bits - round(bits)) < 1e-3 && round(bits) >= 0 && round(bits) <= MOST_WHOLE_BITS;
+    bool is_valid = fabs(bits - round(bits)) < 1e-3 && round(bits) >= FEWEST_WHOLE_BITS &&
+                    round(bits) <= MOST_WHOLE_BITS;
     if (!is_valid) {
         lc_reject(op->graph,
-                  "the cell state has the scale %g; expected a power of two from 2^-15 to 2^-9",
+                  "the cell state has the scale %g; expected a power of two from 2^-22 to 1",
                   memory->scale);
     }
     return (int)round(bits);

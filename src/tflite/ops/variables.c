@@ -159,7 +159,7 @@ static bool all_signatures_initialize(const LiteModel *model) {
 }
 
 /* A constant need not be kept: it stays a weight for as long as nothing replaces it. */
-static void make_initial(LiteScope *scope, LiteResource *resource, bool must_keep) {
+void lc_lite_make_initial(LiteScope *scope, LiteResource *resource, bool must_keep) {
     const Slot *slot = &scope->program->slots.items[resource->current];
     resource->is_changed = must_keep || (slot->stored == NULL && slot->recipe == NULL);
     open_variable(scope, resource, resource->current);
@@ -187,7 +187,7 @@ static void compile_call_once(LiteScope *scope, const LiteNode *node) {
     for (size_t i = 0; i < compiler->resources.count; i++) {
         LiteResource *resource = compiler->resources.items[i];
         if (resource->is_changed && (i >= count_before || resource->current != before[i])) {
-            make_initial(scope, resource, must_keep);
+            lc_lite_make_initial(scope, resource, must_keep);
         }
     }
 }
