@@ -44,6 +44,9 @@ typedef struct Margins {
  * in its own order of axes. A window can then read that, and the padded copy is never made. */
 bool lc_find_margins(Graph *graph, Tensor *tensor, Margins *margins);
 
+/* Sets neighbours a positive distance apart along each axis, with `fill` between them. */
+Tensor *lc_dilate(Graph *graph, Tensor *input, const int64_t *dilations, Tensor *fill);
+
 /* The int64 numbers from 0 up to `count`. */
 Tensor *lc_iota(Graph *graph, int64_t count);
 

@@ -147,3 +147,21 @@ Tensor *lc_pad(Graph *graph, Tensor *input, const int64_t *before, const int64_t
     }
     return result;
 }
+
+Tensor *lc_dilate(Graph *graph, Tensor *input, const int64_t *dilations, Tensor *fill) {
+    for (int axis = 0; axis < input->shape.rank; axis++) {
+        if (dilations[axis] == 1) {
+            continue;
+        }
+        Tensor *column = lc_unsqueeze(graph, input, axis + 1);
+        int64_t none[MAX_RANK] = {0};
+        int64_t gaps[MAX_RANK] = {0};
+        gaps[axis + 1] = dilations[axis] - 1;
+        Tensor *spaced = lc_pad(graph, column, none, gaps, PAD_CONSTANT, fill);
+        Shape joined = input->shape;
+        joined.dims[axis] *= dilations[axis];
+        int64_t size = max_i64(joined.dims[axis] - gaps[axis + 1], 0);
+        input = lc_slice(graph, lc_reshape(graph, spaced, joined), axis, 0, size, 1);
+    }
+    return input;
+}

@@ -27,6 +27,7 @@
     FAMILY(signal)                                                                                 \
     FAMILY(slicing)                                                                                \
     FAMILY(spacing)                                                                                \
+    FAMILY(stablehlo)                                                                              \
     FAMILY(suppression)                                                                            \
     FAMILY(tables)                                                                                 \
     FAMILY(variables)

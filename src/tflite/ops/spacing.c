@@ -71,17 +71,9 @@ static Tensor *lower_dilate(const LiteOp *op) {
     Tensor *x = lite_input(op, 0);
     const int64_t *dilations = lc_lite_counted_integers(op, 1, x->shape.rank);
     for (int axis = 0; axis < x->shape.rank; axis++) {
-        Tensor *column = lc_unsqueeze(graph, x, axis + 1);
-        Padding gaps = {0};
-        gaps.after[axis + 1] = checked_block(op, dilations[axis]) - 1;
-        Tensor *spaced =
-            lc_pad(graph, column, gaps.before, gaps.after, PAD_CONSTANT, lite_input(op, 2));
-        Shape joined = x->shape;
-        joined.dims[axis] *= dilations[axis];
-        int64_t size = max_i64(joined.dims[axis] - gaps.after[axis + 1], 0);
-        x = lc_slice(graph, lc_reshape(graph, spaced, joined), axis, 0, size, 1);
+        checked_block(op, dilations[axis]);
     }
-    return x;
+    return lc_dilate(graph, x, dilations, lite_input(op, 2));
 }
 
 /* ---- Blocks --------------------------------------------------------------------------------- */
