@@ -26,6 +26,7 @@ final class Trial implements Fixture {
     private List<List<Input>> calls = List.of();
     private Normalization normalization;
     private boolean savesUpdater;
+    private boolean reloads = true;
 
     Trial(Network network, List<Input> inputs) {
         this.network = network;
@@ -40,6 +41,14 @@ final class Trial implements Fixture {
 
     Trial untrainedIn(Release... releases) {
         return List.of(releases).contains(Release.CURRENT) ? untrained() : this;
+    }
+
+    /**
+     * Where the release loses a setting in its file, the network as it was trained is the judge.
+     */
+    Trial notReloadedIn(Release release) {
+        reloads = Release.CURRENT != release;
+        return this;
     }
 
     Trial withLabels(UnaryOperator<INDArray> fromOutput) {
@@ -78,7 +87,7 @@ final class Trial implements Fixture {
             if (normalization != null) {
                 ModelSerializer.addNormalizerToModel(file.toFile(), normalization.normalizer());
             }
-            Network restored = network.restore(file.toFile());
+            Network restored = reloads ? network.restore(file.toFile()) : network;
             Map<String, INDArray> arrays = calls.isEmpty() ? run(restored) : stream(restored);
             Archives.copyUndated(file, folder.resolve(name + ".zip"));
             Archives.writeNpz(folder.resolve(name + ".npz"), arrays);

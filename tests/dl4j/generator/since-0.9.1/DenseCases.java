@@ -1,6 +1,7 @@
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import org.deeplearning4j.nn.conf.graph.ScaleVertex;
 import org.deeplearning4j.nn.conf.layers.ActivationLayer;
 import org.deeplearning4j.nn.conf.layers.AutoEncoder;
 import org.deeplearning4j.nn.conf.layers.CenterLossOutputLayer;
@@ -99,10 +100,12 @@ final class DenseCases extends Layers {
         var graph = new Graph();
         String x = graph.input("x", Input.vectors(16).between(-7, 8));
         graph.output("trained", x, regression(2));
-        byName.forEach(
-            (name, activation)
-                -> graph.output(
-                    name, x, new ActivationLayer.Builder().activation(activation).build(), loss()));
+        byName.forEach((name, activation) -> {
+            // At inference, the layer writes over its input.
+            String copy = graph.vertex(name + "_copy", new ScaleVertex(1), x);
+            graph.output(
+                name, copy, new ActivationLayer.Builder().activation(activation).build(), loss());
+        });
         return graph.trial();
     }
 

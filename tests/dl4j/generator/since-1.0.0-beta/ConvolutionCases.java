@@ -10,7 +10,7 @@ final class ConvolutionCases extends Layers {
     private static final Branches.Layout PICTURES = Branches.Layout.pictures(3, 7, 6);
 
     public static Fixture conv2d() {
-        return conv2d(PICTURES);
+        return MklDnn.without(() -> conv2d(PICTURES));
     }
 
     public static Fixture depthwise() {

@@ -59,7 +59,8 @@ final class SequenceCases extends Layers {
 
     @Except(in = Release.M2_1, because = "the layer takes the batch for the channels")
     public static Fixture batchNormOfSequences() {
-        return new Stack(SEQUENCES.input()).add(lstm(4), batchNorm(), stepRegression(3)).trial();
+        Stack stack = new Stack(SEQUENCES.input()).add(lstm(4), batchNorm(), stepRegression(3));
+        return MklDnn.without(stack::trial);
     }
 
     public static Fixture locallyConnected1d() {

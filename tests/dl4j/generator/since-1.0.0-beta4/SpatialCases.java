@@ -28,6 +28,15 @@ final class SpatialCases extends Layers {
         return pooling2d(Branches.Layout.pictures(2, 7, 6));
     }
 
+    public static Fixture pooling2dDilated() {
+        var branches = new Branches(Branches.Layout.pictures(2, 7, 6)).after(convolution(3, 1, 1));
+        for (PoolingType type : List.of(PoolingType.MAX, PoolingType.AVG, PoolingType.PNORM)) {
+            branches.add(type.name().toLowerCase(Locale.ROOT),
+                pooling(type, 3, 2).stride(1, 2).dilation(3, 2).build());
+        }
+        return MklDnn.without(branches::trial);
+    }
+
     public static Fixture resizing2d() {
         return resizing2d(Branches.Layout.pictures(3, 2, 3));
     }
@@ -58,11 +67,12 @@ final class SpatialCases extends Layers {
         return locallyConnected2d(Branches.Layout.pictures(3, 5, 4));
     }
 
+    /** At inference the layer writes over its input, so each branch makes its own. */
     public static Fixture prelu() {
         return new Branches(Branches.Layout.pictures(2, 3, 4))
-            .add("unshared", prelu(2, 3, 4).build())
-            .add("per_channel", prelu(2, 3, 4).sharedAxes(2, 3).build())
-            .add("shared_rows", prelu(2, 3, 4).sharedAxes(2).build())
+            .add("unshared", convolution(2, 1, 1), prelu(2, 3, 4).build())
+            .add("per_channel", convolution(2, 1, 1), prelu(2, 3, 4).sharedAxes(2, 3).build())
+            .add("shared_rows", convolution(2, 1, 1), prelu(2, 3, 4).sharedAxes(2).build())
             .addWhole("of_vectors", dense(5), prelu(5).build(), loss())
             .trial()
             .untrained(); // DL4J refuses the gradient of a slope that many elements share.
@@ -97,8 +107,6 @@ final class SpatialCases extends Layers {
             branches.add(name + "_padded", pooling(type, 3, 2).stride(3, 4).padding(1, 1).build());
             branches.add(name + "_same",
                 pooling(type, 4, 3).stride(4, 2).convolutionMode(ConvolutionMode.Same).build());
-            branches.add(
-                name + "_dilated", pooling(type, 3, 2).stride(1, 2).dilation(3, 2).build());
         }
         return branches.trial();
     }

@@ -28,16 +28,15 @@ final class VolumeCases extends Layers {
         return conv3d(NDHWC);
     }
 
-    @Except(in = {Release.BETA4, Release.BETA6, Release.BETA7}, because = "MKL-DNN refuses it")
     public static Fixture conv3dDilated() {
-        return new Branches(volumes(NCDHW, 2, 3, 4, 5))
-            .add("dilated",
-                convolution3d(NCDHW, 2, 2, 2)
-                    .dilation(1, 2, 3)
-                    .convolutionMode(ConvolutionMode.Truncate)
-                    .nOut(3)
-                    .build())
-            .trial();
+        Branches branches = new Branches(volumes(NCDHW, 2, 3, 4, 5))
+                                .add("dilated",
+                                    convolution3d(NCDHW, 2, 2, 2)
+                                        .dilation(1, 2, 3)
+                                        .convolutionMode(ConvolutionMode.Truncate)
+                                        .nOut(3)
+                                        .build());
+        return MklDnn.without(branches::trial);
     }
 
     public static Fixture pooling3d() {

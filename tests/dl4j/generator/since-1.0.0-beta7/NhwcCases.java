@@ -45,9 +45,9 @@ final class NhwcCases extends Layers {
         return SpatialCases.channelwise(pictures(6, 2, 3));
     }
 
-    @Except(in = Release.BETA7, because = "it does not save a MergeVertex's axis")
+    /** One release does not save a MergeVertex's axis. */
     public static Fixture verticesOfPicturesNhwc() {
-        return SpatialCases.vertices(pictures(2, 3, 2));
+        return SpatialCases.vertices(pictures(2, 3, 2)).notReloadedIn(Release.BETA7);
     }
 
     public static Fixture locallyConnected2dNhwc() {

@@ -79,12 +79,12 @@ final class NwcCases extends Layers {
             .untrainedIn(Release.M2_1);
     }
 
-    @Except(in = Release.BETA7, because = "it does not save a MergeVertex's axis")
+    /** One release does not save a MergeVertex's axis. */
     public static Fixture mergeNwc() {
         var graph = new Graph();
         String x = graph.input("x", SEQUENCES.input());
         graph.output("merge", new MergeVertex(), stepLoss(), graph.layers("a", x, lstm(3)), x);
-        return graph.trial();
+        return graph.trial().notReloadedIn(Release.BETA7);
     }
 
     public static Fixture embeddingSequenceNwc() {
