@@ -117,4 +117,4 @@ def test_flex_operators_are_refused_by_name():
     with pytest.raises(lichen.UnsupportedError, match="FlexMatrixInverse") as refusal:
         lichen.InferenceSession(converted("flex", "select"))
     assert "FlexAtan" in str(refusal.value)
-    assert "SELECT_TF_OPS" in str(refusal.value)
+    assert "TFLITE_BUILTINS" in str(refusal.value)
