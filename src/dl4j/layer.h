@@ -98,8 +98,7 @@ extern const LayerFamily *const lc_dl4j_families[];
 
 enum { MOST_STATES = 2 };
 
-/* An operation that is being lowered. Everything in it has the type that the network computes in.
- */
+/* An operation that is being lowered. Its tensors have the type that is computed in. */
 typedef struct Step {
     Graph *graph;
     Tensor *x;    /* With its channels on axis 1, if the operation says where it takes them. */

@@ -10,7 +10,7 @@ typedef struct Convolution {
     AxisOrder order; /* Which of the stored weights' axes each of the primitive's is. */
 } Convolution;
 
-/* The order of the stored axes, as letters: outputs (or a multiplier), inputs, and the kernel's. */
+/* The stored axes in order: o for outputs or a multiplier, i for inputs, and k for the kernel's. */
 typedef const char *WeightLayout;
 
 static Convolution begin(Layer *layer, int rank, int64_t outputs) {
@@ -27,13 +27,15 @@ static void claim_weights(Layer *layer, Convolution *convolution, WeightLayout l
     const Window *window = &convolution->sliding.window;
     Shape shape = {0};
     for (; *layout != '\0'; layout++) {
-        for (int i = 0; *layout == 'k' && i < window->rank; i++) {
-            convolution->order.axes[2 + i] = shape.rank;
-            shape.dims[shape.rank++] = window->axes[i].size;
-        }
-        if (*layout != 'k') {
-            convolution->order.axes[*layout == 'i'] = shape.rank;
-            shape.dims[shape.rank++] = *layout == 'i' ? convolution->inputs : outputs;
+        if (*layout == 'k') {
+            for (int i = 0; i < window->rank; i++) {
+                convolution->order.axes[2 + i] = shape.rank;
+                shape.dims[shape.rank++] = window->axes[i].size;
+            }
+        } else {
+            bool is_inputs = *layout == 'i';
+            convolution->order.axes[is_inputs ? 1 : 0] = shape.rank;
+            shape.dims[shape.rank++] = is_inputs ? convolution->inputs : outputs;
         }
     }
     lc_layer_claim(layer, shape);
