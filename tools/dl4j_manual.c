@@ -1,4 +1,4 @@
-#include "dl4j_manual.h"
+#include "manual.h"
 
 #include "dl4j/layer.h"
 

@@ -93,6 +93,19 @@ ALWAYS_INLINE void pick_runs(char *target, const char *source, int64_t stride, c
     }
 }
 
+enum { PIECE = 16 };
+
+/* For short runs, such as small embeddings, a call would cost more than the moves. */
+static void pick_pieces(char *target, const char *source, int64_t stride, const Number *picks,
+                        int64_t count, int64_t bytes) {
+    for (int64_t i = 0; i < count; i++, target += bytes) {
+        const char *run = source + picks[i].integer * stride;
+        for (int64_t done = 0; done < bytes; done += PIECE) {
+            memcpy(target + done, run + done, PIECE);
+        }
+    }
+}
+
 /* `stride` is in bytes. The blocks are adjacent in the target. */
 static void pick_blocks(const Loops *block, int64_t size, char *target, const char *source,
                         int64_t stride, const Number *picks, int64_t count) {
@@ -101,6 +114,8 @@ static void pick_blocks(const Loops *block, int64_t size, char *target, const ch
                                         block->shape.rank == 2 && block->strides[1][1] == 1);
     if (is_one_run && bytes == sizeof(float)) {
         pick_runs(target, source, stride, picks, count, sizeof(float));
+    } else if (is_one_run && bytes <= 2 * (int64_t)CACHE_LINE && bytes % PIECE == 0) {
+        pick_pieces(target, source, stride, picks, count, bytes);
     } else if (is_one_run) {
         pick_runs(target, source, stride, picks, count, (size_t)bytes);
     } else {

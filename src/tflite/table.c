@@ -1,5 +1,7 @@
-/* Calling a row's function for an instruction. */
 #include "tflite/table.h"
+
+#define LIST_FAMILY(name) &lc_lite_##name,
+const LiteFamily *const lc_lite_families[] = {EACH_FAMILY(LIST_FAMILY) NULL};
 
 int lc_lite_state_count(const LiteOperator *row) {
     int count = 0;
