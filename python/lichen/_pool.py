@@ -56,6 +56,14 @@ class SessionPool:
         return total
 
     def _borrow(self, selection: Selection) -> _Loan:
+        try:
+            latest = self._idle.pop()
+        except IndexError:
+            pass
+        else:
+            if latest[0] is selection:  # The usual case, which a tiny model's run would feel.
+                return latest
+            self._idle.append(latest)
         for loan in self._idle[::-1]:
             if loan[0] == selection and self._claim(loan):
                 return loan
