@@ -83,6 +83,10 @@ void lc_load_numbers(lichen_type type, const void *data, int64_t stride, int64_t
         LOAD_EACH(float, real)
         return;
     }
+    if (type == LICHEN_I32) {
+        LOAD_EACH(int32_t, integer)
+        return;
+    }
     if (info->size == 4) {
         LOAD_EACH(uint32_t, integer)
     } else if (info->size == 2) {

@@ -1,17 +1,14 @@
 /* Depth-first chains: windows that each feed only the next, run a few lines at a time.
  *
  * A map that would not fit the second cache is then never stored whole. Each link writes into a
- * short buffer that slides down the image, and is handed the address at which the whole map would
- * begin, so its kernel needs to know nothing of this. A line is one place on the first spatial
- * axis.
- */
+ * short ring of lines, and is handed the address at which the whole map would begin. A line is one
+ * place on the first spatial axis. */
 #include "cpu/choice.h"
 #include "graph/window.h"
 
-#include <string.h>
-
 enum {
-    MOST_LINKS = 6,
+    /* Longer chains get too few lines at a time to gain anything. */
+    MOST_LINKS = 3,
     MOST_LINK_OPERANDS = 2 + MAX_WALKED,
     /* With fewer positions at a time, reading the weights again costs more than is saved. */
     FEWEST_POSITIONS = 4 * TILE_ROWS,
@@ -28,8 +25,8 @@ typedef struct Link {
     int64_t lines;
     int64_t line_positions;
     int64_t line_bytes;
-    int64_t capacity; /* The lines in its buffer. The last link has none. */
-    int64_t buffer_offset;
+    int64_t capacity; /* The lines in its ring. The last link has none. */
+    int64_t ring_offset;
 } Link;
 
 typedef struct ChainStep {
@@ -57,69 +54,71 @@ static Span lines_read(const Link *link, Span lines) {
 
 /* ---- Running -------------------------------------------------------------------------------- */
 
-/* Makes room for the lines that are wanted, and returns those that are still to be computed. */
-static Span slide_buffer(const Link *link, char *buffer, Span *held, Span wanted) {
-    int64_t kept = max_i64(end_of(*held) - wanted.first, 0);
-    if (kept == 0 || end_of(wanted) - held->first > link->capacity) {
-        if (kept > 0) {
-            memmove(buffer, buffer + (wanted.first - held->first) * link->line_bytes,
-                    (size_t)(kept * link->line_bytes));
-        }
-        *held = (Span){wanted.first, kept};
+/* Where the whole map would begin, if the line lay at its place in the ring. That may be outside
+ * the ring, which only an integer may. */
+static void *origin_for(const Link *link, const char *ring, int64_t image, int64_t line) {
+    int64_t skipped = (image * link->lines + line - line % link->capacity) * link->line_bytes;
+    return (void *)((uintptr_t)ring - (uintptr_t)skipped); /* NOLINT(performance-no-int-to-ptr) */
+}
+
+static void run_lines(const ChainStep *step, int index, const Call *call, int64_t image, Span lines,
+                      char *scratch) {
+    const Link *link = &step->links[index];
+    void *data[MOST_LINK_OPERANDS] = {call->data[0]};
+    Call inner = *call;
+    inner.data = data;
+    if (index > 0) {
+        const Link *source = link - 1;
+        char *ring = scratch + source->ring_offset;
+        data[0] = origin_for(source, ring, image, lines_read(link, lines).first);
+        inner.ring_bytes = (size_t)(source->capacity * source->line_bytes);
+        inner.ring_end = (uintptr_t)ring + inner.ring_bytes;
     }
-    Span missing = {end_of(*held), max_i64(end_of(wanted) - end_of(*held), 0)};
-    held->count += missing.count;
-    return missing;
+    for (int operand = 1; operand < link->input_count; operand++) {
+        data[operand] = call->data[link->first_operand + operand - 1];
+    }
+    data[link->input_count] =
+        index == step->link_count - 1
+            ? call->data[step->output]
+            : origin_for(link, scratch + link->ring_offset, image, lines.first);
+    link->kernel.run_region(link->kernel.parameters, &inner, image,
+                            lines.first * link->line_positions, lines.count * link->line_positions,
+                            scratch + step->scratch_offset);
 }
 
-/* It may lie outside the buffer, which only an integer may. */
-static void *virtual_origin(const Link *link, const char *buffer, int64_t image, Span held) {
-    int64_t skipped = (image * link->lines + held.first) * link->line_bytes;
-    return (void *)((uintptr_t)buffer - (uintptr_t)skipped); /* NOLINT(performance-no-int-to-ptr) */
-}
-
-static void advance(const ChainStep *step, const Call *call, int64_t image, Span lines, Span *held,
-                    char *scratch) {
+/* Computes some of the last link's lines. `ends` says how far each of the others has come. */
+static void advance(const ChainStep *step, const Call *call, int64_t image, Span lines,
+                    int64_t *ends, char *scratch) {
     int last = step->link_count - 1;
     Span missing[MOST_LINKS];
     missing[last] = lines;
     for (int i = last - 1; i >= 0; i--) {
-        const Link *link = &step->links[i];
-        Span wanted = lines_read(link + 1, missing[i + 1]);
-        missing[i] = wanted.count > 0
-                         ? slide_buffer(link, scratch + link->buffer_offset, &held[i], wanted)
-                         : wanted;
+        Span wanted = lines_read(&step->links[i + 1], missing[i + 1]);
+        int64_t first = max_i64(wanted.first, ends[i]);
+        missing[i] = (Span){first, max_i64(end_of(wanted) - first, 0)};
+        ends[i] = missing[i].count > 0 ? end_of(wanted) : ends[i];
     }
-    void *data[MOST_LINK_OPERANDS];
-    Call inner = *call;
-    inner.data = data;
-    void *input = call->data[0];
-    for (int i = 0; i <= last; i++) {
-        const Link *link = &step->links[i];
-        data[0] = input;
-        for (int operand = 1; operand < link->input_count; operand++) {
-            data[operand] = call->data[link->first_operand + operand - 1];
-        }
-        input = i == last ? call->data[step->output]
-                          : virtual_origin(link, scratch + link->buffer_offset, image, held[i]);
-        data[link->input_count] = input;
-        if (missing[i].count > 0) {
-            link->kernel.run_region(
-                link->kernel.parameters, &inner, image, missing[i].first * link->line_positions,
-                missing[i].count * link->line_positions, scratch + step->scratch_offset);
+    for (int i = 0; i < last; i++) {
+        /* A kernel can read across the ring's end, but not write across it. */
+        int64_t capacity = step->links[i].capacity;
+        for (int64_t first = missing[i].first; first < ends[i];) {
+            int64_t count = min_i64(ends[i] - first, capacity - first % capacity);
+            run_lines(step, i, call, image, (Span){first, count}, scratch);
+            first += count;
         }
     }
+    run_lines(step, last, call, image, lines, scratch);
 }
 
 static void run_band(const void *parameters, const Call *call, int64_t index, char *scratch) {
     const ChainStep *step = parameters;
     Span band = share_of(step->links[step->link_count - 1].lines, step->bands, index % step->bands);
-    Span held[MOST_LINKS] = {{0}};
+    int64_t ends[MOST_LINKS] = {0};
     int64_t parts = divide_up(band.count, step->lines_at_once);
     for (int64_t part = 0; part < parts && !call_is_cancelled(call); part++) {
         Span lines = share_of(band.count, parts, part);
         lines.first += band.first;
-        advance(step, call, index / step->bands, lines, held, scratch);
+        advance(step, call, index / step->bands, lines, ends, scratch);
     }
 }
 
@@ -149,19 +148,20 @@ static Link link_of(const Node *node) {
     return link;
 }
 
-/* Whether the reader takes the whole of what the writer makes, in the same lines, and alone. */
+/* Whether the reader takes the whole of what the writer makes, in the same lines, and alone. With
+ * one spatial axis, its runs of pixels would cross from line to line. */
 static bool feeds_only(const Node *writer, const Node *reader) {
     const Tensor *written = node_output(writer, 0);
     const Tensor *read = reader->operands[0];
-    return is_window(writer) && written->buffer->readers == 1 && written->buffer->base == 0 &&
-           lc_tensor_covers_buffer(written) && lc_tensor_is_row_major(written) &&
-           lc_tensor_covers_buffer(read) && lc_tensor_is_row_major(read) &&
-           tensor_dim(read, 0) == tensor_dim(written, 0) &&
+    return is_window(writer) && read->shape.rank > 3 && written->buffer->readers == 1 &&
+           written->buffer->base == 0 && lc_tensor_covers_buffer(written) &&
+           lc_tensor_is_row_major(written) && lc_tensor_covers_buffer(read) &&
+           lc_tensor_is_row_major(read) && tensor_dim(read, 0) == tensor_dim(written, 0) &&
            tensor_dim(read, 1) == link_of(writer).lines;
 }
 
-/* Sizes the buffers for so many of the last link's lines at a time, and returns their bytes. */
-static int64_t size_buffers(ChainStep *step, int64_t lines) {
+/* Sizes the rings for so many of the last link's lines at a time, and returns their bytes. */
+static int64_t size_rings(ChainStep *step, int64_t lines) {
     int64_t bytes = 0;
     step->lines_at_once = lines;
     for (int i = step->link_count - 2; i >= 0; i--) {
@@ -170,7 +170,7 @@ static int64_t size_buffers(ChainStep *step, int64_t lines) {
         lines = min_i64((lines - 1) * axis->stride + (axis->size - 1) * axis->dilation + 1,
                         link->lines);
         link->capacity = lines;
-        link->buffer_offset = bytes;
+        link->ring_offset = bytes;
         bytes += round_up(lines * link->line_bytes, CACHE_LINE) + CACHE_LINE;
     }
     step->scratch_offset = bytes;
@@ -197,8 +197,8 @@ static bool try_prepending(const CpuDevice *cpu, Chain *chain, Node *node) {
         longer.nodes[i] = chain->nodes[i - 1];
         longer.step.links[i] = chain->step.links[i - 1];
     }
-    int64_t buffer_bytes = size_buffers(&longer.step, fewest_lines(&longer.step));
-    if (chain->step.link_count > 0 && buffer_bytes + longer.weight_bytes > cpu->l2_bytes) {
+    int64_t ring_bytes = size_rings(&longer.step, fewest_lines(&longer.step));
+    if (chain->step.link_count > 0 && ring_bytes + longer.weight_bytes > cpu->l2_bytes) {
         return false;
     }
     *chain = longer;
@@ -217,7 +217,7 @@ static void cut_into_bands(const CpuDevice *cpu, Chain *chain, double flops) {
     ChainStep *step = &chain->step;
     int64_t images = tensor_dim(chain->nodes[0]->operands[0], 0);
     int64_t lines = step->links[step->link_count - 1].lines;
-    size_buffers(step, 1);
+    size_rings(step, 1);
     int64_t halo = step->links[0].capacity - step->links[0].lines / lines;
     int64_t threads = divide_up(cpu->device.threads, images);
     int64_t wanted = divide_up(lc_task_count(cpu, flops / cpu->kernels->lanes), images);
@@ -226,12 +226,12 @@ static void cut_into_bands(const CpuDevice *cpu, Chain *chain, double flops) {
     step->bands = min_i64(bands, lines);
     step->tasks = (Tasks){run_band, images * step->bands};
 
-    int64_t room = cpu->l2_bytes / 2 - chain->weight_bytes;
+    int64_t room = cpu->l2_bytes * 3 / 4 - chain->weight_bytes;
     int64_t at_once = fewest_lines(step);
-    while (at_once < lines && size_buffers(step, at_once + 1 + at_once / 8) <= room) {
+    while (at_once < lines && size_rings(step, at_once + 1 + at_once / 8) <= room) {
         at_once += 1 + at_once / 8;
     }
-    size_buffers(step, at_once);
+    size_rings(step, at_once);
 }
 
 static const Primitive chain_primitive = {.name = "chain"};

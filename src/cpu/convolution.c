@@ -19,19 +19,21 @@ static void find_pointwise_rows(const ProductStep *product, const Call *call, in
                                 Span rows, const float **table, char *scratch) {
     (void)scratch;
     const Sweep *sweep = &((const ConvolutionStep *)product)->sweep;
-    const float *input = (const float *)call->data[0] + image * sweep->batch_stride;
-    for (int64_t row = 0; row < rows.count; row++) {
-        table[row] = input + (rows.first + row) * sweep->pixel_step;
+    const Call lent = *call; /* A copy, which the table's stores cannot change. */
+    const int64_t step = sweep->pixel_step;
+    int64_t position = image * sweep->batch_stride + rows.first * step;
+    for (int64_t row = 0; row < rows.count; row++, position += step) {
+        table[row] = input_at(&lent, position);
     }
 }
 
 /* A line of taps that hangs over the edge is copied, with zeros for the padding. */
-static void copy_ragged_line(const ConvolutionStep *step, const float *input, int64_t start,
+static void copy_ragged_line(const ConvolutionStep *step, const Call *call, int64_t start,
                              TapRange inside, float *line) {
     int64_t skipped = inside.first * step->channels;
     memset(line, 0, (size_t)step->product.depth * sizeof *line);
     if (inside.end > inside.first) {
-        memcpy(line + skipped, input + (start + skipped),
+        memcpy(line + skipped, input_at(call, start + skipped),
                (size_t)((inside.end - inside.first) * step->channels) * sizeof *line);
     }
 }
@@ -40,7 +42,6 @@ static void find_window_rows(const ProductStep *product, const Call *call, int64
                              const float **table, char *scratch) {
     const ConvolutionStep *step = (const ConvolutionStep *)product;
     const Sweep *sweep = &step->sweep;
-    const float *input = (const float *)call->data[0] + image * sweep->batch_stride;
     int64_t line_taps = sweep->window.axes[sweep->window.rank - 1].size;
     Run run = {.taps = (int64_t *)scratch};
     float *zeros = (float *)(run.taps + product->taps);
@@ -54,16 +55,16 @@ static void find_window_rows(const ProductStep *product, const Call *call, int64
         int64_t listed = 0;
         for (int64_t tap = 0; tap < product->taps; tap++) {
             const float **entries = table + tap * rows.count + done;
-            int64_t start = run.origin + sweep->tap_offsets[tap];
+            int64_t start = image * sweep->batch_stride + run.origin + sweep->tap_offsets[tap];
             bool is_on_input = listed < run.tap_count && run.taps[listed] == tap;
             listed += is_on_input;
             if (is_on_input && is_ragged) {
-                copy_ragged_line(step, input, start, inside, spare_line);
+                copy_ragged_line(step, call, start, inside, spare_line);
                 entries[0] = spare_line;
                 spare_line += product->depth;
                 continue;
             }
-            const float *first = is_on_input ? input + start : zeros;
+            const float *first = is_on_input ? input_at(call, start) : zeros;
             int64_t stride = is_on_input ? sweep->pixel_step : 0;
             for (int64_t i = 0; i < run.length; i++) {
                 entries[i] = first + i * stride;
@@ -90,14 +91,17 @@ void lc_choose_convolution(const Choice *choice) {
     const WindowAttributes *window = node->attributes;
     const WindowAxis *line = &window->axes[window->rank - 1];
     const Tensor *output = node_output(node, 0);
+    if (!lc_sweep_can_list(node)) {
+        return;
+    }
+    lc_view_pairs(choice, 0, -1);
+    lc_view_pairs(choice, 1, -2);
     ConvolutionStep *step = ALLOCATE_IN_PLAN(choice, ConvolutionStep, 1);
     step->channels = tensor_dim(node->operands[1], -2);
     step->joins_lines = window->groups == 1 && step->channels < FEW_CHANNELS && line->size > 1 &&
                         line->dilation == 1 &&
                         tensor_stride(node->operands[0], -2) == step->channels;
-    if (!lc_sweep_plan(choice, window->rank - step->joins_lines, &step->sweep)) {
-        return;
-    }
+    lc_sweep_plan(choice, window->rank - step->joins_lines, &step->sweep);
     int64_t taps = step->sweep.tap_count;
     int64_t depth = step->channels * (step->joins_lines ? line->size : 1);
     bool has_ragged_lines = step->joins_lines && (line->pad_before > 0 || line->pad_after > 0);
@@ -114,5 +118,6 @@ void lc_choose_convolution(const Choice *choice) {
             taps * (int64_t)sizeof(int64_t) + window->groups * depth * (int64_t)sizeof(float),
         .scratch_bytes_per_row = has_ragged_lines ? taps * depth * (int64_t)sizeof(float) : 0};
     node->operands[1] = lc_pack_convolution(choice);
-    lc_product_plan(choice, &step->product, "conv_gemm");
+    bool is_float = node->operands[0]->type == LICHEN_F32;
+    lc_product_plan(choice, &step->product, is_float ? "conv_gemm" : "conv_integer");
 }

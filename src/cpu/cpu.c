@@ -70,13 +70,14 @@ static bool has_empty_input(const Node *node) {
     return false;
 }
 
-static void choose_for_float32(const Choice *choice) {
+static void choose_for_arithmetic(const Choice *choice) {
     const Node *node = choice->node;
     if (node->primitive == &lc_matmul_primitive) {
         lc_choose_matmul(choice);
     } else if (node->primitive == &lc_convolve_primitive) {
         int64_t groups = ((const WindowAttributes *)node->attributes)->groups;
-        bool is_depthwise = groups > 1 && groups == tensor_dim(node->operands[0], -1) &&
+        bool is_depthwise = groups > 1 && node->operands[0]->type == LICHEN_F32 &&
+                            groups == tensor_dim(node->operands[0], -1) &&
                             groups == tensor_dim(node_output(node, 0), -1);
         if (is_depthwise) {
             lc_choose_depthwise(choice);
@@ -105,10 +106,10 @@ static void choose_kernel(const Device *device, Graph *graph, Arena *plan, Node 
         lc_choose_copy(&choice);
     } else if (is_map) {
         lc_choose_map(&choice);
-    } else if (node->input_count > 0 && node->operands[0]->type == LICHEN_F32 &&
+    } else if (node->input_count > 0 && (node->operands[0]->type == LICHEN_F32 || node->is_exact) &&
                output->buffer->dependence != DEPENDS_ON_WEIGHTS) {
         /* What reads only weights may be folded by its reference, so it keeps its operands. */
-        choose_for_float32(&choice);
+        choose_for_arithmetic(&choice);
     }
 }
 

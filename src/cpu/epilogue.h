@@ -1,17 +1,29 @@
 /* The output of a node that makes matrices, and the map that is applied to it.
  *
  * A leading bias, addend, slope and clamp are applied while the sums are in registers. Whatever
- * remains runs over each block as soon as it is written, while it is still in cache. */
+ * remains runs over each block as soon as it is written, while it is still in cache.
+ *
+ * The exact sums of a quantised node are staged: the kernel leaves a block of them in the scratch,
+ * and one pass takes the usual way from there to codes. */
 #ifndef LICHEN_CPU_EPILOGUE_H
 #define LICHEN_CPU_EPILOGUE_H
 
 #include "cpu/strips.h"
 
+typedef struct Requantizing {
+    const CpuKernels *kernels;
+    Requantizer job; /* Without its addresses. */
+    bool has_biases;
+    bool keeps_integers; /* The output is the sums themselves. */
+    int scales;          /* The operand, or 0 for none. */
+    int offsets;
+} Requantizing;
+
 typedef struct Epilogue {
     int rank;
     const int64_t *dims;
     const int64_t *strides;          /* [operand][rank]; operand 0 is the output. */
-    uint8_t sizes[MAP_MAX_OPERANDS]; /* Of the elements of each operand but the output. */
+    uint8_t sizes[MAP_MAX_OPERANDS]; /* Of their elements. */
     int operand_count;
     int first_extra; /* Where operand 1 is among the node's. The output comes after the last. */
     int bias;        /* The operand, or 0 for none. */
@@ -20,7 +32,8 @@ typedef struct Epilogue {
     bool clamps;
     float low;
     float high;
-    const StripProgram *rest; /* Or NULL. */
+    const Requantizing *requantizing; /* If it is staged. */
+    const StripProgram *rest;         /* Or NULL. */
 } Epilogue;
 
 /* `finishes` says whether the kernel applies a Finish. */
@@ -33,14 +46,28 @@ static inline size_t epilogue_scratch_bytes(const Epilogue *epilogue) {
 typedef struct OutputBlock {
     Finish finish;
     Plane planes[MAX_WALKED];
+    const int32_t *biases;
 } OutputBlock;
 
 /* Finds the block that begins at a row and a column of one matrix of the batch. */
 void lc_epilogue_locate(const Epilogue *epilogue, const Call *call, int64_t matrix, int64_t row,
                         int64_t column, OutputBlock *block);
 
+/* How many sums a staged block should hold, to stay in the first cache. */
+enum { STAGED_SUMS = 4608 };
+
+static inline int64_t stage_bytes(int64_t rows, int64_t columns) {
+    return rows * round_up(columns, MOST_LANES) * (int64_t)sizeof(float);
+}
+
+/* Makes the kernel write the block to `stage` instead. */
+static inline void epilogue_stage(OutputBlock *block, char *stage, int64_t columns) {
+    block->finish.output = (float *)stage;
+    block->finish.output_pitch = round_up(columns, MOST_LANES);
+}
+
 /* Applies what the kernel has not. */
-void lc_epilogue_complete(const Epilogue *epilogue, const OutputBlock *block, int64_t rows,
+void lc_epilogue_complete(const Epilogue *epilogue, OutputBlock *block, int64_t rows,
                           int64_t columns, char *scratch);
 
 #endif

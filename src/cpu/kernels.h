@@ -42,6 +42,29 @@ typedef struct Product {
     Finish finish;
 } Product;
 
+/* Computes (sum + bias) * (scale * gain) + offset * gain, and clamps that. If it rounds, it
+ * ends as MAP_SATURATE and an addition of `zero` do. */
+typedef struct Requantizer {
+    const float *sums; /* Their rows are padded to whole vectors. */
+    int64_t sums_pitch;
+    int64_t rows;
+    int64_t columns;
+    bool takes_integers; /* The sums are int32s. */
+    bool rounds;
+    /* One for each column, or NULL. */
+    const int32_t *biases;
+    const float *scales;
+    const float *offsets;
+    float scale; /* Where there are no scales. */
+    float gain;
+    float low;
+    float high;
+    float zero;
+    void *output;
+    int64_t output_pitch;
+    int64_t output_size; /* That of a float32, or of an integer type that holds every result. */
+} Requantizer;
+
 typedef struct Tap {
     const float *input;   /* For the first pixel of a run. */
     const float *weights; /* One for each channel, in a depthwise convolution. */
@@ -134,6 +157,16 @@ typedef struct CpuKernels {
     int lanes;
     int panel_width;
     void (*multiply)(const Product *product);
+    /* Each element is two int16s. Its Finish has only an output, of whole vectors of int32s. */
+    void (*multiply_pairs)(const Product *product);
+    void (*requantize)(const Requantizer *job);
+    /* These convert as a cast does. The elements are aligned. */
+    void (*read_floats)(lichen_type type, const void *source, int64_t stride, int64_t count,
+                        float *target);
+    void (*write_floats)(lichen_type type, void *target, int64_t stride, int64_t count,
+                         const float *source);
+    /* For integers that fit elements of 1 or 2 bytes. The source is padded to whole vectors. */
+    void (*write_codes)(int64_t size, void *target, int64_t count, const float *source);
     /* Stores whole vectors, past `channels`. */
     void (*winograd_spread)(int tile, const float *const *pixels, int64_t channels, float *planes,
                             int64_t pitch);

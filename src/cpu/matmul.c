@@ -23,11 +23,13 @@ static void find_rows(const ProductStep *product, const Call *call, int64_t matr
 
 void lc_choose_matmul(const Choice *choice) {
     Node *node = choice->node;
-    const Tensor *left = node->operands[0];
-    int batch_rank = left->shape.rank - 2;
-    if (left->shape.rank == MAX_RANK) {
+    if (node->operands[0]->shape.rank == MAX_RANK) {
         return;
     }
+    lc_view_pairs(choice, 0, -1);
+    lc_view_pairs(choice, 1, -2);
+    const Tensor *left = node->operands[0];
+    int batch_rank = left->shape.rank - 2;
     MatmulStep *step = ALLOCATE_IN_PLAN(choice, MatmulStep, 1);
     step->product = (ProductStep){.find_rows = find_rows,
                                   .matrices = shape_span(&left->shape, 0, batch_rank),
@@ -42,5 +44,5 @@ void lc_choose_matmul(const Choice *choice) {
     node->operands[1] = packed;
     memcpy(step->product.packed_strides, packed->strides, sizeof packed->strides);
     memcpy(step->left_strides, left->strides, sizeof left->strides);
-    lc_product_plan(choice, &step->product, "matmul");
+    lc_product_plan(choice, &step->product, left->type == LICHEN_F32 ? "matmul" : "matmul_integer");
 }

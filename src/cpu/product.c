@@ -33,7 +33,7 @@ static void multiply_in_parts(const ProductStep *step, Product *product) {
             product->upcoming = is_last ? whole.upcoming : panel_part(step, product, next_row);
             product->finish.slopes = is_last ? whole.finish.slopes : NULL;
             product->finish.clamps = is_last && whole.finish.clamps;
-            step->kernels->multiply(product);
+            step->multiply(product);
             product->finish.bias = NULL;
             product->finish.addend = whole.finish.output;
             product->finish.addend_pitch = whole.finish.output_pitch;
@@ -41,29 +41,37 @@ static void multiply_in_parts(const ProductStep *step, Product *product) {
     }
 }
 
+/* A block's scratch is its epilogue's, the stage, the table, and what finding the rows needs. */
 static void multiply_block(const ProductStep *step, const Call *call, int64_t matrix, int64_t group,
                            Span rows, Span columns, char *scratch) {
     const Epilogue *epilogue = &step->epilogue;
-    const float **table = (const float **)scratch;
-    step->find_rows(step, call, matrix, rows, table, scratch + table_bytes(step, rows.count));
-    OutputBlock block;
-    lc_epilogue_locate(epilogue, call, matrix, rows.first, group * step->columns + columns.first,
-                       &block);
+    const float **table = (const float **)(scratch + step->table_offset);
+    step->find_rows(step, call, matrix, rows, table, (char *)table + table_bytes(step, rows.count));
     int64_t panel_rows = step->taps * step->depth;
     const float *packed = call->data[1];
     packed += locate_flat(matrix, epilogue->rank - 2, epilogue->dims, step->packed_strides) +
               group * round_up(step->columns, step->kernels->lanes) * panel_rows;
-    int64_t next_column = (columns.first + columns.count) % step->columns;
-    Product product = {.table = table,
-                       .table_offset = group * step->depth,
-                       .rows = rows.count,
-                       .columns = columns.count,
-                       .panels = packed + columns.first * panel_rows,
-                       .panel_rows = panel_rows,
-                       .upcoming = packed + next_column * panel_rows,
-                       .finish = block.finish};
-    multiply_in_parts(step, &product);
-    lc_epilogue_complete(epilogue, &block, rows.count, columns.count, scratch);
+    int64_t end = columns.first + columns.count;
+    for (int64_t column = columns.first; column < end; column += step->columns_at_once) {
+        int64_t count = min_i64(step->columns_at_once, end - column);
+        OutputBlock block;
+        lc_epilogue_locate(epilogue, call, matrix, rows.first, group * step->columns + column,
+                           &block);
+        if (epilogue->requantizing != NULL) {
+            epilogue_stage(&block, scratch + epilogue_scratch_bytes(epilogue), count);
+        }
+        int64_t next_column = column + count < step->columns ? column + count : 0;
+        Product product = {.table = table,
+                           .table_offset = group * step->depth,
+                           .rows = rows.count,
+                           .columns = count,
+                           .panels = packed + column * panel_rows,
+                           .panel_rows = panel_rows,
+                           .upcoming = packed + next_column * panel_rows,
+                           .finish = block.finish};
+        multiply_in_parts(step, &product);
+        lc_epilogue_complete(epilogue, &block, rows.count, count, scratch);
+    }
 }
 
 static void run_product_task(const void *parameters, const Call *call, int64_t index,
@@ -95,6 +103,8 @@ static void run_product_region(const void *parameters, const Call *call, int64_t
 /* This decides the order of additions, so it must depend on the shapes alone. */
 static void cut_sum(ProductStep *step) {
     int64_t most = MOST_PANEL_BYTES / (int64_t)sizeof(float) / step->kernels->panel_width;
+    /* Only the float kernel can add to an earlier part. */
+    most = step->multiply == step->kernels->multiply ? most : step->taps * step->depth;
     step->depth_at_once =
         round_up(divide_up(step->depth, divide_up(step->depth, most)), MOST_LANES);
     int64_t most_taps = max_i64(most / step->depth, 1);
@@ -111,8 +121,9 @@ static void cut_output(const CpuDevice *cpu, ProductStep *step, double flops) {
 
     int64_t panels = divide_up(step->columns, step->kernels->panel_width);
     int64_t block_bytes = min_i64(step->rows, most_rows) * step->columns * (int64_t)sizeof(float);
-    step->column_parts =
-        step->epilogue.rest != NULL ? divide_up(block_bytes, cpu->l2_bytes / 4) : 1;
+    step->column_parts = step->epilogue.rest != NULL && step->epilogue.requantizing == NULL
+                             ? divide_up(block_bytes, cpu->l2_bytes / 4)
+                             : 1;
 
     /* More tasks come from cutting the rows if the weights are small, else from the columns. */
     int64_t wanted = lc_task_count(cpu, flops / step->kernels->lanes);
@@ -132,6 +143,8 @@ static void cut_output(const CpuDevice *cpu, ProductStep *step, double flops) {
 
 void lc_product_plan(const Choice *choice, ProductStep *step, const char *name) {
     step->kernels = choice->cpu->kernels;
+    bool takes_pairs = choice->node->operands[0]->type != LICHEN_F32;
+    step->multiply = takes_pairs ? step->kernels->multiply_pairs : step->kernels->multiply;
     step->epilogue = lc_epilogue_plan(choice, true);
     cut_sum(step);
     cut_output(choice->cpu, step, choice->node->flops);
@@ -139,9 +152,33 @@ void lc_product_plan(const Choice *choice, ProductStep *step, const char *name) 
                           step->matrices * step->row_parts * step->groups * step->column_parts};
     int64_t rows = share_in_units(step->rows, step->row_unit, step->row_parts, 0).count;
     step->block_rows = rows;
-    int64_t scratch_bytes =
-        table_bytes(step, rows) + step->scratch_bytes + rows * step->scratch_bytes_per_row;
-    scratch_bytes = max_i64(scratch_bytes, (int64_t)epilogue_scratch_bytes(&step->epilogue));
+    step->columns_at_once = step->columns;
+    step->table_offset = (int64_t)epilogue_scratch_bytes(&step->epilogue);
+    if (step->epilogue.requantizing != NULL) {
+        /* Strips pay for each row that they begin. */
+        int64_t least = (step->epilogue.rest != NULL ? 8 : 2) * (int64_t)MOST_LANES;
+        int64_t unit = max_i64(step->kernels->panel_width, least);
+        step->columns_at_once = max_i64(STAGED_SUMS / rows / unit, 1) * unit;
+        step->table_offset += stage_bytes(rows, min_i64(step->columns_at_once, step->columns));
+    }
+    int64_t scratch_bytes = step->table_offset + table_bytes(step, rows) + step->scratch_bytes +
+                            rows * step->scratch_bytes_per_row;
     choice->node->kernel = lc_tasks_kernel(name, &step->tasks, (size_t)scratch_bytes);
     choice->node->kernel.run_region = run_product_region;
+}
+
+void lc_view_pairs(const Choice *choice, int input, int axis) {
+    Tensor **operand = &choice->node->operands[input];
+    if ((*operand)->type != LICHEN_I16) {
+        return;
+    }
+    Tensor *pairs = lc_new_view(choice->graph, *operand);
+    pairs->type = LICHEN_I32;
+    pairs->offset /= 2;
+    for (int i = 0; i < pairs->shape.rank; i++) {
+        pairs->strides[i] /= 2;
+    }
+    pairs->shape.dims[pairs->shape.rank + axis] /= 2;
+    pairs->strides[pairs->shape.rank + axis] = 1;
+    *operand = pairs;
 }

@@ -26,7 +26,10 @@ struct ProductStep {
     int64_t packed_strides[MAX_RANK]; /* Along the output's batch axes. */
 
     const CpuKernels *kernels;
+    void (*multiply)(const Product *product);
     Epilogue epilogue;
+    int64_t table_offset; /* In the scratch. */
+    int64_t columns_at_once;
     int64_t row_unit; /* Rows are shared out in these. */
     int64_t row_parts;
     int64_t block_rows; /* The most in one part. */
@@ -34,6 +37,10 @@ struct ProductStep {
     int64_t taps_at_once;
     int64_t depth_at_once;
 };
+
+/* Views an int16 input as one 32-bit element for each pair along an axis, which counts from the
+ * end. All but the innermost loop can then treat it as floats. It leaves floats as they are. */
+void lc_view_pairs(const Choice *choice, int input, int axis);
 
 /* Cuts the work into blocks, and makes the step the node's kernel. Its second input must by then be
  * the packed right matrices. */

@@ -1,7 +1,5 @@
 #include "cpu/strips.h"
 
-#include "cpu/floats.h"
-
 /* The part of a block that is being worked on. */
 typedef struct Piece {
     int64_t row;
@@ -24,7 +22,8 @@ static void fill_vector(float *target, float value) {
 }
 
 /* Adjacent floats are used where they lie. Anything else is gathered into the temporary. */
-static Lanes load(const Plane *plane, lichen_type type, const Piece *piece, float *temporary) {
+static Lanes load(const CpuKernels *kernels, const Plane *plane, lichen_type type,
+                  const Piece *piece, float *temporary) {
     if (type == LICHEN_F32 && plane->column_stride == 1) {
         return (Lanes){(const float *)row_start(plane, piece, 0, sizeof(float)), plane->row_stride,
                        1};
@@ -34,13 +33,27 @@ static Lanes load(const Plane *plane, lichen_type type, const Piece *piece, floa
     int64_t size = type_size(type);
     for (int64_t row = 0; row < rows; row++) {
         float *target = temporary + row * piece->pitch;
-        lc_read_floats(type, row_start(plane, piece, row, size), plane->column_stride,
-                       repeats ? 1 : piece->columns, target);
+        kernels->read_floats(type, row_start(plane, piece, row, size), plane->column_stride,
+                             repeats ? 1 : piece->columns, target);
         if (repeats) {
             fill_vector(target, target[0]);
         }
     }
     return (Lanes){temporary, plane->row_stride == 0 ? 0 : piece->pitch, !repeats};
+}
+
+static void store(const StripProgram *program, const Plane *plane, const Piece *piece,
+                  const float *results) {
+    int64_t size = type_size(program->result_type);
+    for (int64_t row = 0; row < piece->rows; row++, results += piece->pitch) {
+        char *target = row_start(plane, piece, row, size);
+        if (program->gives_codes && plane->column_stride == 1) {
+            program->kernels->write_codes(size, target, piece->columns, results);
+        } else {
+            program->kernels->write_floats(program->result_type, target, plane->column_stride,
+                                           piece->columns, results);
+        }
+    }
 }
 
 static void apply_by_element(MapOp op, const Strip *strip) {
@@ -64,8 +77,8 @@ static void run_piece(const StripProgram *program, const Plane *planes, const Pi
         const StripInstruction *instruction = &program->code[position];
         float *temporary = temporaries + (int64_t)instruction->temporary * TEMPORARY_PITCH;
         if (instruction->op == MAP_LOAD) {
-            results[position] =
-                load(&planes[1 + instruction->arguments[0]], instruction->type, piece, temporary);
+            results[position] = load(program->kernels, &planes[1 + instruction->arguments[0]],
+                                     instruction->type, piece, temporary);
             continue;
         }
         if (instruction->op == MAP_CONSTANT) {
@@ -87,10 +100,8 @@ static void run_piece(const StripProgram *program, const Plane *planes, const Pi
         }
         results[position] = (Lanes){strip.output, strip.output_pitch, 1};
     }
-    for (int64_t row = 0; row < piece->rows && !writes_directly; row++) {
-        lc_write_floats(program->result_type,
-                        row_start(planes, piece, row, type_size(program->result_type)),
-                        planes->column_stride, piece->columns, strip.output + row * piece->pitch);
+    if (!writes_directly) {
+        store(program, planes, piece, strip.output);
     }
 }
 

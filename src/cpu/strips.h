@@ -25,11 +25,15 @@ typedef struct StripProgram {
     const StripInstruction *code;
     int length;
     lichen_type result_type;
+    bool gives_codes; /* Its results are integers that fit that type, of 1 or 2 bytes. */
     size_t scratch_bytes;
 } StripProgram;
 
 /* `program` is single precision. Instructions that its result does not need are dropped. */
 const StripProgram *lc_strips_compile(const Choice *choice, const MapProgram *program);
+
+/* Whether such an integer type holds every number from `low` to `high`. */
+bool lc_type_holds_codes(lichen_type type, double low, double high);
 
 /* `planes` holds the output and then the operands. The output may also be an operand. */
 void lc_strips_run(const StripProgram *program, const Plane *planes, int64_t rows, int64_t columns,

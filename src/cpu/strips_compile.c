@@ -126,9 +126,38 @@ static int emit(Draft *draft, StripInstruction *code, int *temporary_count) {
     return length;
 }
 
+bool lc_type_holds_codes(lichen_type type, double low, double high) {
+    return (type == LICHEN_U8 || type == LICHEN_I8 || type == LICHEN_I16) &&
+           fmin(low, high) >= (double)lc_lowest_number(type).integer &&
+           high <= (double)lc_highest_number(type).integer;
+}
+
+/* Whether the last instruction casts what a saturation gives, perhaps moved by a zero point. */
+static bool ends_in_codes(const Draft *draft) {
+    const StripInstruction *code = draft->code;
+    const StripInstruction *cast = &code[draft->length - 1];
+    if (cast->op != MAP_CAST) {
+        return false;
+    }
+    const StripInstruction *source = &code[cast->arguments[0]];
+    float zero = 0;
+    if (source->op == MAP_ADD && is_bound(draft, source->arguments[1])) {
+        zero = code[source->arguments[1]].constant;
+        source = &code[source->arguments[0]];
+    }
+    return source->op == MAP_SATURATE && zero == rintf(zero) &&
+           is_bound(draft, source->arguments[1]) && is_bound(draft, source->arguments[2]) &&
+           lc_type_holds_codes(cast->type, code[source->arguments[1]].constant + zero,
+                               code[source->arguments[2]].constant + zero);
+}
+
 const StripProgram *lc_strips_compile(const Choice *choice, const MapProgram *program) {
     Draft draft = {0};
     translate(&draft, program);
+    bool gives_codes = ends_in_codes(&draft);
+    if (gives_codes) {
+        draft.length = draft.code[draft.length - 1].arguments[0] + 1;
+    }
     count_uses(&draft);
     combine(&draft);
     count_uses(&draft);
@@ -138,6 +167,7 @@ const StripProgram *lc_strips_compile(const Choice *choice, const MapProgram *pr
     int temporary_count = 0;
     compiled->kernels = choice->cpu->kernels;
     compiled->code = code;
+    compiled->gives_codes = gives_codes;
     compiled->length = emit(&draft, code, &temporary_count);
     compiled->result_type = program->code[program->length - 1].type;
     compiled->scratch_bytes = (size_t)temporary_count * TEMPORARY_PITCH * sizeof(float);

@@ -16,25 +16,34 @@ static int64_t expand(int64_t *list, int64_t length, int64_t scale, int64_t firs
     return length * count;
 }
 
-bool lc_sweep_plan(const Choice *choice, int listed_rank, Sweep *sweep) {
-    const WindowAttributes *window = choice->node->attributes;
-    const Tensor *input = choice->node->operands[0];
-    *sweep =
-        (Sweep){.window = *window, .batch_stride = input->strides[0], .listed_rank = listed_rank};
-    int64_t all_taps = 1;
+bool lc_sweep_can_list(const Node *node) {
+    const WindowAttributes *window = node->attributes;
+    int64_t taps = 1;
     for (int i = 0; i < window->rank; i++) {
         const WindowAxis *axis = &window->axes[i];
-        sweep->sizes[i] = tensor_dim(input, 1 + i);
-        sweep->strides[i] = input->strides[1 + i];
-        all_taps = multiply_saturating(all_taps, axis->size);
+        taps = multiply_saturating(taps, axis->size);
         /* Offsets into the padding are computed too, and must not overflow. */
         int64_t reach =
             axis->size * axis->dilation + axis->pad_before + axis->pad_after + axis->stride;
-        if (all_taps > MOST_TAPS ||
-            multiply_saturating(reach, llabs(sweep->strides[i])) > MAX_ELEMENTS) {
+        if (taps > MOST_TAPS ||
+            multiply_saturating(reach, llabs(node->operands[0]->strides[1 + i])) > MAX_ELEMENTS) {
             return false;
         }
-        sweep->tap_count = i < listed_rank ? all_taps : max_i64(sweep->tap_count, 1);
+    }
+    return true;
+}
+
+void lc_sweep_plan(const Choice *choice, int listed_rank, Sweep *sweep) {
+    const WindowAttributes *window = choice->node->attributes;
+    const Tensor *input = choice->node->operands[0];
+    *sweep = (Sweep){.window = *window,
+                     .batch_stride = input->strides[0],
+                     .listed_rank = listed_rank,
+                     .tap_count = 1};
+    for (int i = 0; i < window->rank; i++) {
+        sweep->sizes[i] = tensor_dim(input, 1 + i);
+        sweep->strides[i] = input->strides[1 + i];
+        sweep->tap_count *= i < listed_rank ? window->axes[i].size : 1;
     }
     int64_t *offsets = ALLOCATE_IN_PLAN(choice, int64_t, sweep->tap_count);
     int64_t length = 1;
@@ -49,7 +58,6 @@ bool lc_sweep_plan(const Choice *choice, int listed_rank, Sweep *sweep) {
     int64_t room = sweep->sizes[last] + axis->pad_before - (axis->size - 1) * axis->dilation;
     sweep->pixel_step = axis->stride * sweep->strides[last];
     sweep->inner_end = clamp_i64(divide_up(room, axis->stride), 0, window->positions[last]);
-    return true;
 }
 
 void lc_sweep_find_run(const Sweep *sweep, int64_t position, int64_t limit, Run *run) {

@@ -16,6 +16,8 @@ typedef struct WindowStep {
     int64_t channels;
     int64_t parts; /* Of each image. */
     int64_t unit;  /* Positions are shared out in these. */
+    int64_t positions_at_once;
+    int64_t stage_offset; /* In the scratch. */
 } WindowStep;
 
 static float pool_scale(const Sweep *sweep, const Run *run) {
@@ -29,14 +31,14 @@ static float pool_scale(const Sweep *sweep, const Run *run) {
     }
 }
 
-static void run_window_region(const void *parameters, const Call *call, int64_t image,
-                              int64_t first, int64_t count, char *scratch) {
-    const WindowStep *step = parameters;
+static void combine_block(const WindowStep *step, const Call *call, int64_t image, Span positions,
+                          char *scratch) {
     const Sweep *sweep = &step->sweep;
-    Span positions = {first, count};
     OutputBlock block;
     lc_epilogue_locate(&step->epilogue, call, image, positions.first, 0, &block);
-    const float *input = (const float *)call->data[0] + image * sweep->batch_stride;
+    if (step->epilogue.requantizing != NULL) {
+        epilogue_stage(&block, scratch + step->stage_offset, step->channels);
+    }
     const float *weights = call->data[1];
     const WindowAxis *last_axis = &sweep->window.axes[sweep->window.rank - 1];
     bool may_slide = last_axis->dilation == last_axis->stride;
@@ -48,8 +50,9 @@ static void run_window_region(const void *parameters, const Call *call, int64_t 
                       .finish = block.finish};
     for (int64_t done = 0; done < positions.count; done += run.length) {
         lc_sweep_find_run(sweep, positions.first + done, positions.count - done, &run);
+        int64_t origin = image * sweep->batch_stride + run.origin;
         for (int64_t i = 0; i < run.tap_count; i++) {
-            taps[i].input = input + (run.origin + sweep->tap_offsets[run.taps[i]]);
+            taps[i].input = input_at(call, origin + sweep->tap_offsets[run.taps[i]]);
             taps[i].weights = step->has_weights ? weights + run.taps[i] * step->channels : NULL;
         }
         line.taps_slide = may_slide && run.along_last_axis.end - run.along_last_axis.first == 3;
@@ -65,6 +68,15 @@ static void run_window_region(const void *parameters, const Call *call, int64_t 
     lc_epilogue_complete(&step->epilogue, &block, positions.count, step->channels, scratch);
 }
 
+static void run_window_region(const void *parameters, const Call *call, int64_t image,
+                              int64_t first, int64_t count, char *scratch) {
+    const WindowStep *step = parameters;
+    for (int64_t done = 0; done < count; done += step->positions_at_once) {
+        Span positions = {first + done, min_i64(step->positions_at_once, count - done)};
+        combine_block(step, call, image, positions, scratch);
+    }
+}
+
 static void run_window_task(const void *parameters, const Call *call, int64_t index,
                             char *scratch) {
     const WindowStep *step = parameters;
@@ -76,10 +88,11 @@ static bool choose(const Choice *choice, const char *name, void (*combine)(const
     Node *node = choice->node;
     const WindowAttributes *window = node->attributes;
     const Tensor *output = node_output(node, 0);
-    WindowStep *step = ALLOCATE_IN_PLAN(choice, WindowStep, 1);
-    if (!lc_sweep_plan(choice, window->rank, &step->sweep)) {
+    if (!lc_sweep_can_list(node)) {
         return false;
     }
+    WindowStep *step = ALLOCATE_IN_PLAN(choice, WindowStep, 1);
+    lc_sweep_plan(choice, window->rank, &step->sweep);
     step->combine = combine;
     step->has_weights = node->primitive == &lc_convolve_primitive;
     step->epilogue = lc_epilogue_plan(choice, step->has_weights);
@@ -97,6 +110,14 @@ static bool choose(const Choice *choice, const char *name, void (*combine)(const
     int64_t scratch_bytes =
         max_i64(step->sweep.tap_count * (int64_t)(sizeof(Tap) + sizeof(int64_t)),
                 (int64_t)epilogue_scratch_bytes(&step->epilogue));
+    step->positions_at_once = step->positions;
+    if (step->epilogue.requantizing != NULL) {
+        /* Whole lines, or at least enough of one for the kernel's widest block. */
+        int64_t fitting = max_i64(STAGED_SUMS / step->channels, 2 * (int64_t)MOST_LANES);
+        step->positions_at_once = fitting >= line ? fitting - fitting % line : fitting;
+        step->stage_offset = round_up(scratch_bytes, CACHE_LINE);
+        scratch_bytes = step->stage_offset + stage_bytes(step->positions_at_once, step->channels);
+    }
     node->kernel = lc_tasks_kernel(name, &step->tasks, (size_t)scratch_bytes);
     node->kernel.run_region = run_window_region;
     return true;

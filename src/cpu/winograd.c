@@ -205,7 +205,7 @@ static Tensor *transform_weights(const Choice *choice, WinogradStep *convolution
 static int choose_tile(const Node *node) {
     const WindowAttributes *window = node->attributes;
     const Tensor *weights = node->operands[1];
-    bool suits = window->rank == 2 && window->groups == 1 && !window->is_exact &&
+    bool suits = window->rank == 2 && window->groups == 1 && !node->is_exact &&
                  tensor_dim(weights, -1) >= FEWEST_CHANNELS &&
                  tensor_dim(weights, -2) >= FEWEST_CHANNELS;
     for (int i = 0; i < 2 && suits; i++) {

@@ -6,29 +6,65 @@
 /* No shape or table that an operator reads comes near this. */
 enum { MOST_READ_ELEMENTS = 1 << 26 };
 
+int lc_node_own_input_count(const Node *node) {
+    return node->input_count - (node->epilogue != NULL ? node->epilogue->operand_count - 1 : 0);
+}
+
+static void apply_epilogue(const Node *node, const Call *call, const Tensor *result, void *where) {
+    const Tensor *tensors[MAX_WALKED] = {node_output(node, 0), result};
+    void *data[MAX_WALKED] = {call_output(node, call, 0), where};
+    for (int i = lc_node_own_input_count(node), place = 2; i < node->input_count; i++, place++) {
+        tensors[place] = node->operands[i];
+        data[place] = call->data[i];
+    }
+    lc_map_evaluate(node->epilogue, tensors, data);
+}
+
+static bool ends_in_cast(const Node *node) {
+    return node->epilogue != NULL && node_output(node, 0)->type != LICHEN_F32;
+}
+
+/* The output has no room for the float32 result, so that goes to the scratch. */
+static bool run_with_cast(const Node *node, const Call *call) {
+    Tensor result = *node_output(node, 0);
+    result.type = LICHEN_F32;
+    Tensor *operands[2 * MAX_WALKED];
+    void *data[2 * MAX_WALKED];
+    for (int i = 0; i <= node->input_count; i++) {
+        operands[i] = i < node->input_count ? node->operands[i] : &result;
+        data[i] = i < node->input_count ? call->data[i] : call->scratch;
+    }
+    Node inner = *node;
+    Call inner_call = *call;
+    inner.operands = operands;
+    inner_call.data = data;
+    if (!node->primitive->reference(&inner, &inner_call)) {
+        return false;
+    }
+    apply_epilogue(node, call, &result, call->scratch);
+    return true;
+}
+
 static bool run_reference(const void *parameters, const Call *call) {
     const Node *node = parameters;
+    if (ends_in_cast(node)) {
+        return run_with_cast(node, call);
+    }
     if (!node->primitive->reference(node, call)) {
         return false;
     }
     if (node->epilogue != NULL) {
-        const Tensor *tensors[MAX_WALKED] = {node_output(node, 0), node_output(node, 0)};
-        void *data[MAX_WALKED] = {call_output(node, call, 0), call_output(node, call, 0)};
-        int extra_count = node->epilogue->operand_count - 1;
-        for (int i = 0; i < extra_count; i++) {
-            tensors[2 + i] = node->operands[node->input_count - extra_count + i];
-            data[2 + i] = call->data[node->input_count - extra_count + i];
-        }
-        lc_map_evaluate(node->epilogue, tensors, data);
+        apply_epilogue(node, call, node_output(node, 0), call_output(node, call, 0));
     }
     return true;
 }
 
 Kernel lc_reference_kernel(const Node *node) {
+    size_t result_bytes = (size_t)tensor_count(node_output(node, 0)) * sizeof(float);
     return (Kernel){.name = node->primitive->name,
                     .run = run_reference,
                     .parameters = node,
-                    .scratch_bytes = node->scratch_bytes,
+                    .scratch_bytes = ends_in_cast(node) ? result_bytes : node->scratch_bytes,
                     .takes_any_alignment = true};
 }
 

@@ -167,7 +167,8 @@ static bool attach_epilogue(Graph *graph, Node *reader, int input) {
     Node *source = sole_source(reader, input);
     const Tensor *read = reader->operands[input];
     if (source == NULL || !source->primitive->takes_epilogue || source->epilogue != NULL ||
-        read->type != LICHEN_F32 || node_output(reader, 0)->type != LICHEN_F32 ||
+        read->type != LICHEN_F32 ||
+        (node_output(reader, 0)->type != LICHEN_F32 && !source->is_exact) ||
         !lc_map_is_single_precision(reader->attributes)) {
         return false;
     }
@@ -203,12 +204,65 @@ static bool fuse_any_input(Graph *graph, Node *node, bool (*fuse)(Graph *, Node 
     return false;
 }
 
-void lc_graph_fuse(Graph *graph) {
+static void merge_maps(Graph *graph) {
     for (size_t i = 0; i < graph->nodes.count; i++) {
         Node *node = graph->nodes.items[i];
-        for (bool merged = is_fusable_map(node); merged;) {
+        bool is_live = is_fusable_map(node) && node_output(node, 0)->buffer->readers > 0;
+        for (bool merged = is_live; merged;) {
             merged = fuse_any_input(graph, node, merge_map);
         }
+    }
+}
+
+/* Makes a map read an input's int16 twin, if an earlier node has to store that anyway. */
+static bool read_words(Graph *graph, Node *reader, int input) {
+    const Tensor *reals = reader->operands[input];
+    Buffer *words = reals->buffer->words;
+    if (words == NULL || words->readers == 0 || words->producer == NULL ||
+        words->producer->visit != graph->walk_count) {
+        return false;
+    }
+    for (int i = 0; i < reader->input_count; i++) {
+        if (i != input && reader->operands[i]->buffer == reals->buffer) {
+            return false;
+        }
+    }
+    Draft draft = {0};
+    int load = emit_load(&draft, lc_twin(graph, reals, words, LICHEN_I16));
+    int cast =
+        emit(&draft, (MapInstruction){.op = MAP_CAST, .type = LICHEN_F32, .arguments = {load}});
+    int result = emit_program(&draft, reader->attributes, reader->operands, reals->buffer, cast);
+    if (draft.overflows || result != draft.program.length - 1 ||
+        !lc_map_is_single_precision(&draft.program)) {
+        return false;
+    }
+    Node fused = *reader;
+    fused.attributes = keep_program(graph, &draft);
+    fused.attributes_size = map_program_size(&draft.program);
+    replace(graph, reader, &(Node){.operands = reader->operands}, fused, 0, draft.operands,
+            draft.program.operand_count, node_output(reader, 0));
+    return true;
+}
+
+/* A residual is then stored once, at half the size. Returns whether any map changed. */
+static bool prefer_words(Graph *graph) {
+    bool is_changed = false;
+    graph->walk_count++;
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        Node *node = graph->nodes.items[i];
+        bool is_live = is_fusable_map(node) && node_output(node, 0)->buffer->readers > 0;
+        while (is_live && fuse_any_input(graph, node, read_words)) {
+            is_changed = true;
+        }
+        node->visit = graph->walk_count;
+    }
+    return is_changed;
+}
+
+void lc_graph_fuse(Graph *graph) {
+    merge_maps(graph);
+    if (prefer_words(graph)) {
+        merge_maps(graph);
     }
     for (size_t i = 0; i < graph->nodes.count; i++) {
         Node *node = graph->nodes.items[i];

@@ -18,6 +18,7 @@ typedef struct Graph {
     Attempt *attempt;
     NodeList nodes; /* Producers come before their readers. */
     int walk_count;
+    bool rewrites; /* A builder may look through the operators before its own. */
 
     /* The operator that is being lowered. */
     const char *operator_name;

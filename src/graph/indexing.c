@@ -219,7 +219,7 @@ static bool run_check(const Node *node, const Call *call) {
     Number *indices = call_output(node, call, 0);
     lc_load_numbers(list->type, call->data[0], list->strides[0], count, indices);
     for (int64_t i = 0; i < count; i++) {
-        if (indices[i].integer < 0 || indices[i].integer >= size) {
+        if ((uint64_t)indices[i].integer >= (uint64_t)size) {
             return fail_for_index(call, indices[i].integer, size);
         }
     }

@@ -1,238 +1,185 @@
-/* Exact integer products on the float32 kernels.
+/* Exact integer products.
  *
- * float32 holds every integer up to 2^24, so a sum of products that cannot pass that is exact in
- * any order. A deeper sum is cut into parts that cannot, and these are added with a carry. */
+ * Codes less their zero point fit an int16, and processors multiply those in pairs. Padding is then
+ * plain zeros, and no sum needs a correction. A convolution with one channel in each group has no
+ * pairs, but its sums are short: float32 holds every integer up to 2^24, so it is exact as well. */
 #include "graph/quantize.h"
 
 #include "base/integers.h"
 #include "graph/map.h"
-#include "graph/matmul.h"
 #include "graph/movement.h"
-#include "graph/reduce.h"
+#include "graph/steps.h"
 #include "graph/views.h"
 
-enum {
-    CARRY_UNIT = 1 << 12,
-    LARGEST_PART = (1 << 24) - CARRY_UNIT, /* Leaves room for what the last carry left behind. */
-    MOST_DEPTH = 1 << 24
-};
+#include <stdlib.h>
 
-typedef LIST(Tensor *) Parts;
+enum { LARGEST_EXACT_FLOAT = 1 << 24, LARGEST_PRODUCT = UINT8_MAX * UINT8_MAX };
 
-/* ---- Cutting a sum -------------------------------------------------------------------------- */
-
-/* How far a code can lie from its zero point. */
-static int64_t reach_of(Graph *graph, Quantized operand) {
+static bool has_small_codes(Quantized operand) {
     lichen_type type = operand.codes->type;
-    if (!type_is_integer(type) || lc_type_info(type)->bits > 8) {
-        lc_reject(graph, "an operand is %s; expected integers of up to 8 bits", type_name(type));
-    }
-    int64_t lowest = lc_lowest_number(type).integer;
-    int64_t highest = lc_highest_number(type).integer;
-    if (operand.zero == NULL) {
-        return max_i64(-lowest, highest);
-    }
-    lc_require_same_type(graph, operand.codes, operand.zero);
-    if (operand.zero->dependence != DEPENDS_ON_WEIGHTS) {
-        return highest - lowest;
-    }
-    const int64_t *zeros = lc_read_integers(graph, operand.zero);
-    int64_t reach = 1;
-    for (int64_t i = 0; i < tensor_count(operand.zero); i++) {
-        reach = max_i64(reach, max_i64(zeros[i] - lowest, highest - zeros[i]));
-    }
-    return reach;
+    return type_is_integer(type) && lc_type_info(type)->bits <= 8 &&
+           (operand.zero == NULL || operand.zero->type == type);
 }
 
-/* How many products one part may add up. */
-static int64_t exact_depth(Graph *graph, Quantized a, Quantized b) {
-    return LARGEST_PART / (reach_of(graph, a) * reach_of(graph, b));
-}
-
-/* The length of even pieces of an axis, on which a sum of `depth` products has `size` places. */
-static int64_t piece_length(Graph *graph, int64_t size, int64_t depth, int64_t most_depth) {
-    if (depth > MOST_DEPTH) {
-        lc_abandon(graph->attempt, LICHEN_ERROR_LIMIT,
-                   "a sum of %" PRId64 " integer products is past the limit of 2^24", depth);
+static void require_small_codes(Graph *graph, Quantized operand) {
+    if (operand.zero != NULL) {
+        lc_require_same_type(graph, operand.codes, operand.zero);
     }
-    int64_t longest = max_i64(most_depth / (depth / size), 1);
-    return divide_up(size, divide_up(size, longest));
-}
-
-/* Weights are cut while they are still codes, so that each piece converts only its own. */
-static Quantized slice_codes(Graph *graph, Quantized whole, int axis, int64_t first,
-                             int64_t count) {
-    Quantized piece = {.codes = lc_slice(graph, whole.codes, axis, first, count, 1)};
-    if (whole.zero != NULL) {
-        Tensor *zero = lc_broadcast(graph, whole.zero, whole.codes->shape);
-        piece.zero = lc_slice(graph, zero, axis, first, count, 1);
+    if (!has_small_codes(operand)) {
+        lc_reject(graph, "an operand is %s; expected integers of up to 8 bits",
+                  type_name(operand.codes->type));
     }
-    return piece;
 }
 
-/* ---- Adding the parts ----------------------------------------------------------------------- */
-
-/* Two float32 tensors of integers, whose sum may not fit one. Either may be NULL, for zeros. */
-typedef struct WideSum {
-    Tensor *high;
-    Tensor *low;
-} WideSum;
-
-static Tensor *plus(Graph *graph, Tensor *a, Tensor *b_or_null) {
-    return b_or_null == NULL ? a : lc_binary(graph, MAP_ADD, a, b_or_null);
-}
-
-static WideSum split_bias(Graph *graph, Tensor *bias, Shape shape) {
-    if (bias->type != LICHEN_I32) {
-        lc_reject(graph, "the bias is %s; expected int32", type_name(bias->type));
+/* The bias as adjacent int32s, one for each column; or NULL. */
+static Tensor *bias_of(Graph *graph, Tensor *bias, int64_t columns) {
+    if (bias == NULL) {
+        return NULL;
     }
-    Tensor *high = lc_with_number(graph, MAP_AND, bias, -CARRY_UNIT);
-    Tensor *low = lc_with_number(graph, MAP_AND, bias, CARRY_UNIT - 1);
-    return (WideSum){lc_broadcast(graph, lc_cast(graph, high, LICHEN_F32), shape),
-                     lc_broadcast(graph, lc_cast(graph, low, LICHEN_F32), shape)};
-}
-
-/* Moves whole units into `high`, which is then exact up to 2^36. */
-static void carry(Graph *graph, WideSum *sum) {
-    Tensor *units = lc_with_number(graph, MAP_MULTIPLY, sum->low, 1.0 / CARRY_UNIT);
-    Tensor *moved =
-        lc_with_number(graph, MAP_MULTIPLY, lc_unary(graph, MAP_ROUND, units), CARRY_UNIT);
-    sum->high = plus(graph, moved, sum->high);
-    sum->low = lc_binary(graph, MAP_SUBTRACT, sum->low, moved);
-}
-
-static WideSum add_parts(Graph *graph, Tensor *const *parts, size_t count, Tensor *bias) {
-    if (bias == NULL && count == 2) {
-        return (WideSum){parts[0], parts[1]};
+    if (bias->type != LICHEN_I32 || (tensor_count(bias) != 1 && tensor_count(bias) != columns)) {
+        lc_reject(graph, "the bias is %s %s; expected int32 [%" PRId64 "]", type_name(bias->type),
+                  lc_shape_text(&bias->shape).text, columns);
     }
-    WideSum sum = bias != NULL ? split_bias(graph, bias, parts[0]->shape) : (WideSum){0};
-    for (size_t i = 0; i < count; i++) {
-        if (i > 0) {
-            carry(graph, &sum);
-        }
-        sum.low = plus(graph, parts[i], sum.low);
+    bias = lc_reshape(graph, bias, SHAPE(tensor_count(bias)));
+    return lc_row_major(graph, lc_broadcast(graph, bias, SHAPE(columns)));
+}
+
+/* ---- Pairs ---------------------------------------------------------------------------------- */
+
+static Tensor *centred_words(Graph *graph, Quantized operand) {
+    Tensor *reals = lc_center(graph, operand);
+    if (reals->buffer->words != NULL) {
+        return lc_twin(graph, reals, reals->buffer->words, LICHEN_I16);
     }
-    return sum;
+    Tensor *words = lc_cast(graph, reals, LICHEN_I16);
+    if (lc_are_twins(reals, words)) {
+        reals->buffer->words = words->buffer;
+    }
+    return words;
 }
 
-/* Adding two exact floats rounds once, just as casting their integer sum does. Pruning drops
- * whichever of the two forms nothing reads. */
-static Tensor *total_of(Graph *graph, Tensor *const *parts, size_t count, Tensor *bias) {
-    WideSum sum = add_parts(graph, parts, count, bias);
-    Tensor *high = sum.high == NULL ? NULL : lc_cast(graph, sum.high, LICHEN_I32);
-    Tensor *integers = plus(graph, lc_cast(graph, sum.low, LICHEN_I32), high);
-    return lc_with_reals(integers, plus(graph, sum.low, sum.high));
+/* Makes the operand what IntegerSums asks for, where `axis` is the depths of so many groups. */
+static Tensor *in_pairs(Graph *graph, Quantized operand, int axis, int64_t groups) {
+    Tensor *words = lc_move_axis(graph, centred_words(graph, operand), axis, -1);
+    int64_t depth = tensor_dim(words, -1) / groups;
+    if (depth % 2 != 0) {
+        int64_t before[MAX_RANK] = {0};
+        int64_t after[MAX_RANK] = {0, 1};
+        Shape padded = words->shape;
+        padded.dims[padded.rank - 1] += groups;
+        Tensor *rows = lc_reshape(graph, words, SHAPE(tensor_count(words) / depth, depth));
+        words = lc_reshape(graph, lc_pad(graph, rows, before, after, PAD_CONSTANT, NULL), padded);
+    }
+    words = lc_row_major(graph, words);
+    if (words->offset % 2 != 0) {
+        words = lc_copy(graph, words, NULL);
+    }
+    return lc_move_axis(graph, words, -1, axis);
 }
-
-/* ---- Matrices ------------------------------------------------------------------------------- */
 
 Tensor *lc_integer_matmul(Graph *graph, Quantized a, Quantized b, Tensor *bias) {
-    int64_t most_depth = exact_depth(graph, a, b);
-    Tensor *left = lc_with_adjacent_columns(graph, lc_center(graph, a));
-    /* Building the whole product checks the shapes, even where it is then cut instead. */
-    Tensor *whole = lc_matmul(graph, left, lc_center(graph, b));
-    int64_t depth = tensor_dim(left, -1);
-    if (depth <= most_depth) {
-        return total_of(graph, &whole, 1, bias);
+    require_small_codes(graph, a);
+    require_small_codes(graph, b);
+    lc_check_matmul(graph, a.codes, b.codes);
+    bool is_vector = b.codes->shape.rank == 1;
+    Tensor *left = in_pairs(graph, a, -1, 1);
+    Tensor *right = in_pairs(graph, b, is_vector ? -1 : -2, 1);
+    if (bias != NULL && bias->shape.rank > 1 && tensor_count(bias) != tensor_dim(bias, -1)) {
+        Tensor *sums = lc_matmul_summing(graph, left, right, &(IntegerSums){NULL, LICHEN_I32});
+        return lc_binary(graph, MAP_ADD, sums, lc_broadcast(graph, bias, sums->shape));
     }
-    Parts parts = {0};
-    int depth_axis = b.codes->shape.rank == 1 ? -1 : -2;
-    int64_t length = piece_length(graph, depth, depth, most_depth);
-    for (int64_t first = 0; first < depth; first += length) {
-        int64_t count = min_i64(length, depth - first);
-        Tensor *right = lc_center(graph, slice_codes(graph, b, depth_axis, first, count));
-        Tensor *part = lc_matmul(graph, lc_slice(graph, left, -1, first, count, 1), right);
-        LIST_APPEND(graph->attempt, parts, part);
-    }
-    return total_of(graph, parts.items, parts.count, bias);
+    bias = bias_of(graph, bias, is_vector ? 1 : tensor_dim(right, -1));
+    /* Pruning drops whichever of the two nothing reads. */
+    return lc_with_reals(lc_matmul_summing(graph, left, right, &(IntegerSums){bias, LICHEN_I32}),
+                         lc_matmul_summing(graph, left, right, &(IntegerSums){bias, LICHEN_F32}));
 }
 
 /* ---- Convolutions --------------------------------------------------------------------------- */
 
-typedef struct Convolution {
-    Tensor *input; /* Centred, so that its padding is zeros. */
-    Quantized weights;
-    Window window;
-    int64_t groups;
-} Convolution;
-
-static Tensor *convolve(Graph *graph, const Convolution *convolution) {
-    return lc_convolve(graph, convolution->input, lc_center(graph, convolution->weights),
-                       &convolution->window, convolution->groups);
-}
-
-static int64_t depth_of(const Convolution *convolution) {
-    const Shape *shape = &convolution->weights.codes->shape;
-    return shape_span(shape, 1, shape->rank);
-}
-
-/* Keeps the same channels of each group. */
-static void keep_channels(Graph *graph, Convolution *piece, int64_t first, int64_t count) {
-    Shape joined = piece->input->shape;
-    Shape grouped = lc_unsqueeze(graph, piece->input, 1)->shape;
-    grouped.dims[1] = piece->groups;
-    grouped.dims[2] /= piece->groups;
-    joined.dims[1] = piece->groups * count;
-    Tensor *kept = lc_slice(graph, lc_reshape(graph, piece->input, grouped), 2, first, count, 1);
-    piece->input = lc_reshape(graph, kept, joined);
-}
-
-/* Keeps some of the taps along an axis that has no padding. */
-static void keep_taps(Graph *graph, Convolution *piece, int axis, int64_t first, int64_t count) {
-    WindowAxis *taps = &piece->window.axes[axis - 2];
-    int64_t size = tensor_dim(piece->input, axis) - (taps->size - count) * taps->dilation;
-    piece->input = lc_slice(graph, piece->input, axis, first * taps->dilation, size, 1);
-    taps->size = count;
-}
-
-static void pad_input(Graph *graph, Convolution *convolution) {
-    int64_t before[MAX_RANK] = {0};
-    int64_t after[MAX_RANK] = {0};
-    for (int i = 0; i < convolution->window.rank; i++) {
-        WindowAxis *axis = &convolution->window.axes[i];
-        before[2 + i] = axis->pad_before;
-        after[2 + i] = axis->pad_after;
-        axis->pad_before = axis->pad_after = 0;
+static bool sums_fit_float(Graph *graph, const Tensor *weights, const Tensor *bias) {
+    int64_t depth = shape_span(&weights->shape, 1, weights->shape.rank);
+    int64_t room = LARGEST_EXACT_FLOAT - multiply_saturating(depth, LARGEST_PRODUCT);
+    if (bias == NULL || room < 0) {
+        return room >= 0;
     }
-    convolution->input = lc_pad(graph, convolution->input, before, after, PAD_CONSTANT, NULL);
-}
-
-/* Cuts the weights along `axis`, and along those after it where one place is still too deep. */
-static void cut(Graph *graph, const Convolution *whole, int axis, int64_t most_depth,
-                Parts *parts) {
-    if (depth_of(whole) <= most_depth) {
-        Tensor *part = convolve(graph, whole);
-        LIST_APPEND(graph->attempt, *parts, part);
-        return;
+    if (bias->dependence != DEPENDS_ON_WEIGHTS) {
+        return false;
     }
-    int64_t size = tensor_dim(whole->weights.codes, axis);
-    int64_t length = piece_length(graph, size, depth_of(whole), most_depth);
-    for (int64_t first = 0; first < size; first += length) {
-        int64_t count = min_i64(length, size - first);
-        Convolution piece = *whole;
-        piece.weights = slice_codes(graph, whole->weights, axis, first, count);
-        if (axis == 1) {
-            keep_channels(graph, &piece, first, count);
-        } else {
-            keep_taps(graph, &piece, axis, first, count);
+    const int64_t *terms = lc_read_integers(graph, bias);
+    for (int64_t i = 0; i < tensor_count(bias); i++) {
+        if (llabs(terms[i]) > room) {
+            return false;
         }
-        cut(graph, &piece, axis + 1, most_depth, parts);
     }
+    return true;
+}
+
+static Tensor *convolve_as_floats(Graph *graph, Quantized input, Quantized weights, Window window,
+                                  int64_t groups, Tensor *bias) {
+    window.is_exact = true;
+    Tensor *sums = lc_convolve_summing(graph, lc_center(graph, input), lc_center(graph, weights),
+                                       &window, groups, NULL);
+    if (bias != NULL) {
+        Tensor *terms = lc_per_channel(graph, lc_cast(graph, bias, LICHEN_F32), sums);
+        sums = lc_binary(graph, MAP_ADD, sums, terms);
+    }
+    return lc_with_reals(lc_cast(graph, sums, LICHEN_I32), sums);
 }
 
 Tensor *lc_integer_convolve(Graph *graph, Quantized input, Quantized weights, const Window *window,
                             int64_t groups, Tensor *bias) {
-    int64_t most_depth = exact_depth(graph, input, weights);
-    Convolution convolution = {lc_center(graph, input), weights, *window, groups};
-    convolution.window.is_exact = true;
-    Tensor *whole = convolve(graph, &convolution);
-    if (depth_of(&convolution) <= most_depth) {
-        return total_of(graph, &whole, 1, bias);
+    require_small_codes(graph, input);
+    require_small_codes(graph, weights);
+    lc_check_convolution(graph, input.codes, weights.codes, window, groups);
+    bias = bias_of(graph, bias, tensor_dim(weights.codes, 0));
+    if (tensor_dim(weights.codes, 1) == 1 && sums_fit_float(graph, weights.codes, bias)) {
+        return convolve_as_floats(graph, input, weights, *window, groups, bias);
     }
-    if (depth_of(&convolution) / tensor_dim(weights.codes, 1) > most_depth) {
-        pad_input(graph, &convolution);
+    Tensor *left = in_pairs(graph, input, 1, groups);
+    Tensor *right = in_pairs(graph, weights, 1, 1);
+    return lc_with_reals(
+        lc_convolve_summing(graph, left, right, window, groups, &(IntegerSums){bias, LICHEN_I32}),
+        lc_convolve_summing(graph, left, right, window, groups, &(IntegerSums){bias, LICHEN_F32}));
+}
+
+/* ---- Products of dequantised tensors -------------------------------------------------------- */
+
+/* Whether int32 holds each sum, and one scale serves it: the weights' may vary along one axis. */
+static bool find_operands(Graph *graph, Tensor *input, Tensor *weights, int axis, int64_t depth,
+                          Quantized operands[2]) {
+    return lc_find_codes(graph, input, &operands[0]) &&
+           lc_find_codes(graph, weights, &operands[1]) && has_small_codes(operands[0]) &&
+           has_small_codes(operands[1]) && depth <= INT32_MAX / LARGEST_PRODUCT &&
+           tensor_count(operands[0].scale) == 1 &&
+           tensor_count(operands[1].scale) == tensor_dim(operands[1].scale, axis);
+}
+
+/* One for all columns, or one for each. */
+static Tensor *joint_scales(Graph *graph, const Quantized operands[2]) {
+    Tensor *first = lc_reshape(graph, operands[0].scale, SCALAR_SHAPE);
+    Tensor *second = lc_reshape(graph, operands[1].scale, SHAPE(tensor_count(operands[1].scale)));
+    return lc_binary(graph, MAP_MULTIPLY, lc_cast(graph, first, LICHEN_F32),
+                     lc_cast(graph, second, LICHEN_F32));
+}
+
+Tensor *lc_try_dequantized_matmul(Graph *graph, Tensor *a, Tensor *b) {
+    Quantized operands[2];
+    if (b->shape.rank < 2 || !find_operands(graph, a, b, -1, tensor_dim(a, -1), operands)) {
+        return NULL;
     }
-    Parts parts = {0};
-    cut(graph, &convolution, 1, most_depth, &parts);
-    return total_of(graph, parts.items, parts.count, bias);
+    Tensor *sums = lc_integer_matmul(graph, operands[0], operands[1], NULL);
+    return lc_binary(graph, MAP_MULTIPLY, lc_cast(graph, sums, LICHEN_F32),
+                     joint_scales(graph, operands));
+}
+
+Tensor *lc_try_dequantized_convolve(Graph *graph, Tensor *input, Tensor *weights,
+                                    const Window *window, int64_t groups) {
+    Quantized operands[2];
+    int64_t depth = shape_span(&weights->shape, 1, weights->shape.rank);
+    if (!find_operands(graph, input, weights, 0, depth, operands)) {
+        return NULL;
+    }
+    Tensor *sums = lc_integer_convolve(graph, operands[0], operands[1], window, groups, NULL);
+    return lc_binary(graph, MAP_MULTIPLY, lc_cast(graph, sums, LICHEN_F32),
+                     lc_per_channel(graph, joint_scales(graph, operands), sums));
 }

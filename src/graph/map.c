@@ -155,10 +155,24 @@ Tensor *lc_select(Graph *graph, Tensor *condition, Tensor *if_true, Tensor *if_f
     return apply(graph, MAP_SELECT, if_true->type, (Tensor *[]){condition, if_true, if_false});
 }
 
-/* The same view of a float32 buffer that is laid out as the tensor's own. */
-static Tensor *float_twin(Graph *graph, const Tensor *tensor, Buffer *twin) {
+Tensor *lc_saturate(Graph *graph, Tensor *a, Tensor *low, Tensor *high) {
+    lc_require_float(graph, a);
+    lc_require_same_type(graph, a, low);
+    lc_require_same_type(graph, a, high);
+    return apply(graph, MAP_SATURATE, a->type, (Tensor *[]){a, low, high});
+}
+
+bool lc_is_known_number(const Tensor *tensor, double *number) {
+    if (!type_is_number(tensor->type) || !is_known_number(tensor)) {
+        return false;
+    }
+    *number = lc_load_real(tensor->type, tensor->buffer->data, tensor->offset);
+    return true;
+}
+
+Tensor *lc_twin(Graph *graph, const Tensor *tensor, Buffer *twin, lichen_type type) {
     Tensor *view = lc_new_view(graph, tensor);
-    view->type = LICHEN_F32;
+    view->type = type;
     view->buffer = twin;
     return view;
 }
@@ -168,7 +182,7 @@ Tensor *lc_cast(Graph *graph, Tensor *a, lichen_type type) {
         return a;
     }
     if (type == LICHEN_F32 && a->buffer->reals != NULL && a->buffer->data == NULL) {
-        return float_twin(graph, a, a->buffer->reals);
+        return lc_twin(graph, a, a->buffer->reals, LICHEN_F32);
     }
     if (!type_is_number(a->type) || !type_is_number(type)) {
         lc_abandon(graph->attempt, LICHEN_ERROR_UNSUPPORTED, "cannot cast %s to %s",
@@ -181,7 +195,7 @@ Tensor *lc_widen(Graph *graph, Tensor *a) {
     if (a->buffer->wide == NULL || type_size(a->type) != 2 || !type_is_float(a->type)) {
         return lc_cast(graph, a, LICHEN_F32);
     }
-    return float_twin(graph, a, a->buffer->wide);
+    return lc_twin(graph, a, a->buffer->wide, LICHEN_F32);
 }
 
 Tensor *lc_narrow(Graph *graph, Tensor *a, lichen_type type) {

@@ -62,6 +62,9 @@ typedef enum MapOp {
     MAP_LESS_EQUAL,
 
     MAP_SELECT,
+    /* A float, rounded with ties to even and held from the second to the third, which are integers
+     * of less than 2^22. NaN gives the second, and there is no -0. */
+    MAP_SATURATE,
     MAP_OP_COUNT
 } MapOp;
 
@@ -73,6 +76,7 @@ static inline int map_op_arity(MapOp op) {
 Tensor *lc_unary(Graph *graph, MapOp op, Tensor *a);
 Tensor *lc_binary(Graph *graph, MapOp op, Tensor *a, Tensor *b);
 Tensor *lc_select(Graph *graph, Tensor *condition, Tensor *if_true, Tensor *if_false);
+Tensor *lc_saturate(Graph *graph, Tensor *a, Tensor *low, Tensor *high);
 
 /* lc_binary with lc_scalar of a's type on the right. */
 Tensor *lc_with_number(Graph *graph, MapOp op, Tensor *a, double number);
@@ -85,6 +89,12 @@ Tensor *lc_cast(Graph *graph, Tensor *a, lichen_type type);
  * throughout. */
 Tensor *lc_widen(Graph *graph, Tensor *a);
 Tensor *lc_narrow(Graph *graph, Tensor *a, lichen_type type);
+
+/* Whether planning knows that all its elements are the same number, and which. */
+bool lc_is_known_number(const Tensor *tensor, double *number);
+
+/* The same view of another buffer, which is laid out as the tensor's own. */
+Tensor *lc_twin(Graph *graph, const Tensor *tensor, Buffer *twin, lichen_type type);
 
 /* Always a new buffer, dense in that order. Takes any type. */
 Tensor *lc_copy(Graph *graph, Tensor *a, const AxisOrder *order);

@@ -191,6 +191,13 @@ static void compute(const MapProgram *program, int position, Number strips[][STR
         }
         return;
     }
+    if (op == MAP_SATURATE) {
+        const Number *high = strips[instruction->arguments[2]];
+        for (int64_t i = 0; i < count; i++) {
+            result[i].real = nearbyint(fmin(fmax(a[i].real, b[i].real), high[i].real)) + 0.0;
+        }
+        return;
+    }
     if (op == MAP_CAST) {
         memcpy(result, a, (size_t)count * sizeof *a);
     } else if (type_class == CLASS_FLOAT) {

@@ -1,6 +1,7 @@
 #include "graph/matmul.h"
 
 #include "base/integers.h"
+#include "graph/quantize.h"
 #include "graph/views.h"
 
 enum { STRIP = 64 };
@@ -26,6 +27,19 @@ void lc_accumulate_products(lichen_type type, const void *a, int64_t a_stride, c
     }
 }
 
+void lc_store_sum(const Node *node, const Call *call, const int64_t *index, Number sum) {
+    const Tensor *output = node_output(node, 0);
+    if (node->is_exact && !type_is_float(node->operands[0]->type)) {
+        if (lc_node_own_input_count(node) > 2) {
+            sum.integer +=
+                lc_load_integer(LICHEN_I32, call->data[2], index[output->shape.rank - 1]);
+        }
+        lc_convert_numbers(LICHEN_I64, LICHEN_I32, 1, &sum);
+        lc_convert_numbers(LICHEN_I32, output->type, 1, &sum);
+    }
+    lc_store_number(output->type, call_output(node, call, 0), tensor_locate(output, index), sum);
+}
+
 static bool run_reference(const Node *node, const Call *call) {
     const Tensor *a = node->operands[0];
     const Tensor *b = node->operands[1];
@@ -42,7 +56,7 @@ static bool run_reference(const Node *node, const Call *call) {
                                    tensor_stride(a, -1), (char *)call->data[1] + column * size,
                                    tensor_stride(b, -2), tensor_dim(a, -1), &sum);
         }
-        lc_store_number(a->type, call_output(node, call, 0), tensor_locate(output, index), sum);
+        lc_store_sum(node, call, index, sum);
     } while (lc_shape_advance(&output->shape, index) && !call_is_cancelled(call));
     return true;
 }
@@ -62,19 +76,22 @@ static Shape batch_of(const Tensor *tensor) {
     return batch;
 }
 
-static Tensor *add_node(Graph *graph, Tensor *a, Tensor *b) {
+static Tensor *add_node(Graph *graph, Tensor *a, Tensor *b, const IntegerSums *sums) {
     Shape shape = with_matrix(batch_of(a), tensor_dim(a, -2), tensor_dim(b, -1));
-    Tensor *operands[] = {a, b, lc_new_tensor(graph, a->type, &shape, NULL)};
+    Tensor *output = lc_new_tensor(graph, sums != NULL ? sums->type : a->type, &shape, NULL);
+    bool has_bias = sums != NULL && sums->bias != NULL;
+    Tensor *operands[] = {a, b, has_bias ? sums->bias : output, output};
     double flops = 2 * (double)shape_count(&shape) * (double)tensor_dim(a, -1);
     lc_add_node(graph, &(Node){.primitive = &lc_matmul_primitive,
                                .operands = operands,
-                               .input_count = 2,
+                               .input_count = 2 + has_bias,
                                .output_count = 1,
-                               .flops = flops});
-    return operands[2];
+                               .flops = flops,
+                               .is_exact = sums != NULL});
+    return output;
 }
 
-static Tensor *multiply_matrices(Graph *graph, Tensor *a, Tensor *b) {
+static Tensor *multiply_matrices(Graph *graph, Tensor *a, Tensor *b, const IntegerSums *sums) {
     int64_t rows = tensor_dim(a, -2);
     int64_t depth = tensor_dim(a, -1);
     int64_t columns = tensor_dim(b, -1);
@@ -85,28 +102,38 @@ static Tensor *multiply_matrices(Graph *graph, Tensor *a, Tensor *b) {
     if (shape_count(&b_batch) == 1) {
         /* One tall product reads the right matrix once, and not once for each of the batch. */
         Tensor *tall = lc_reshape(graph, a, SHAPE(shape_count(&a_batch) * rows, depth));
-        Tensor *product = add_node(graph, tall, lc_reshape(graph, b, SHAPE(depth, columns)));
+        Tensor *product = add_node(graph, tall, lc_reshape(graph, b, SHAPE(depth, columns)), sums);
         return lc_reshape(graph, product, with_matrix(batch, rows, columns));
     }
     return add_node(graph, lc_broadcast(graph, a, with_matrix(batch, rows, depth)),
-                    lc_broadcast(graph, b, with_matrix(batch, depth, columns)));
+                    lc_broadcast(graph, b, with_matrix(batch, depth, columns)), sums);
 }
 
-Tensor *lc_matmul(Graph *graph, Tensor *a, Tensor *b) {
-    lc_require_number(graph, a);
-    lc_require_same_type(graph, a, b);
+void lc_check_matmul(Graph *graph, const Tensor *a, const Tensor *b) {
     lc_require_rank(graph, a, "the left operand", 1, MAX_RANK);
     lc_require_rank(graph, b, "the right operand", 1, MAX_RANK);
-    bool a_is_vector = a->shape.rank == 1;
-    bool b_is_vector = b->shape.rank == 1;
-    if (tensor_dim(a, -1) != tensor_dim(b, b_is_vector ? -1 : -2)) {
+    if (tensor_dim(a, -1) != tensor_dim(b, b->shape.rank == 1 ? -1 : -2)) {
         lc_reject(graph, "cannot multiply matrices of shapes %s and %s: the inner sizes differ",
                   lc_shape_text(&a->shape).text, lc_shape_text(&b->shape).text);
     }
+}
+
+Tensor *lc_matmul_summing(Graph *graph, Tensor *a, Tensor *b, const IntegerSums *sums) {
+    lc_require_number(graph, a);
+    lc_require_same_type(graph, a, b);
+    lc_check_matmul(graph, a, b);
+    bool a_is_vector = a->shape.rank == 1;
+    bool b_is_vector = b->shape.rank == 1;
     Tensor *product = multiply_matrices(graph, a_is_vector ? lc_unsqueeze(graph, a, 0) : a,
-                                        b_is_vector ? lc_unsqueeze(graph, b, 1) : b);
+                                        b_is_vector ? lc_unsqueeze(graph, b, 1) : b, sums);
     if (a_is_vector) {
         product = lc_squeeze(graph, product, -2);
     }
     return b_is_vector ? lc_squeeze(graph, product, -1) : product;
+}
+
+Tensor *lc_matmul(Graph *graph, Tensor *a, Tensor *b) {
+    lc_check_matmul(graph, a, b);
+    Tensor *exact = lc_try_dequantized_matmul(graph, a, b);
+    return exact != NULL ? exact : lc_matmul_summing(graph, a, b, NULL);
 }

@@ -86,23 +86,26 @@ static Tensor trailing_axes(const Tensor *tensor, int first) {
 }
 
 /* A size that is known when compiling turns each memcpy into a move. */
-ALWAYS_INLINE void pick_runs(char *target, const char *source, int64_t stride, const Number *picks,
+ALWAYS_INLINE void pick_each(char *target, const char *source, int64_t stride, const Number *picks,
                              int64_t count, size_t bytes) {
     for (int64_t i = 0; i < count; i++) {
         memcpy(target + (size_t)i * bytes, source + picks[i].integer * stride, bytes);
     }
 }
 
-enum { PIECE = 16 };
-
-/* For short runs, such as small embeddings, a call would cost more than the moves. */
-static void pick_pieces(char *target, const char *source, int64_t stride, const Number *picks,
-                        int64_t count, int64_t bytes) {
-    for (int64_t i = 0; i < count; i++, target += bytes) {
-        const char *run = source + picks[i].integer * stride;
-        for (int64_t done = 0; done < bytes; done += PIECE) {
-            memcpy(target + done, run + done, PIECE);
-        }
+/* For single elements and small embeddings, a call would cost more than the moves. */
+static void pick_runs(char *target, const char *source, int64_t stride, const Number *picks,
+                      int64_t count, size_t bytes) {
+    if (bytes == 4) {
+        pick_each(target, source, stride, picks, count, 4);
+    } else if (bytes == 32) {
+        pick_each(target, source, stride, picks, count, 32);
+    } else if (bytes == 64) {
+        pick_each(target, source, stride, picks, count, 64);
+    } else if (bytes == 128) {
+        pick_each(target, source, stride, picks, count, 128);
+    } else {
+        pick_each(target, source, stride, picks, count, bytes);
     }
 }
 
@@ -112,11 +115,7 @@ static void pick_blocks(const Loops *block, int64_t size, char *target, const ch
     int64_t bytes = shape_count(&block->shape) * size;
     bool is_one_run = bytes == size || (bytes == block->shape.dims[1] * size &&
                                         block->shape.rank == 2 && block->strides[1][1] == 1);
-    if (is_one_run && bytes == sizeof(float)) {
-        pick_runs(target, source, stride, picks, count, sizeof(float));
-    } else if (is_one_run && bytes <= 2 * (int64_t)CACHE_LINE && bytes % PIECE == 0) {
-        pick_pieces(target, source, stride, picks, count, bytes);
-    } else if (is_one_run) {
+    if (is_one_run) {
         pick_runs(target, source, stride, picks, count, (size_t)bytes);
     } else {
         for (int64_t i = 0; i < count; i++) {
@@ -133,6 +132,7 @@ static bool run_gather(const Node *node, const Call *call) {
     const Tensor *indices = node->operands[1];
     const Tensor *output = node_output(node, 0);
     int64_t size = type_size(input->type);
+    int64_t length = tensor_dim(input, axis);
     Tensor source_block = trailing_axes(input, axis + 1);
     Tensor target_block = trailing_axes(output, axis + 1);
     Loops block;
@@ -147,7 +147,8 @@ static bool run_gather(const Node *node, const Call *call) {
         lc_load_numbers(indices->type, (char *)call->data[1] + skipped, indices->strides[0], count,
                         picks);
         for (int64_t i = 0; i < count; i++) {
-            if (!resolve_index(&picks[i].integer, tensor_dim(input, axis), call->error)) {
+            if ((uint64_t)picks[i].integer >= (uint64_t)length &&
+                !resolve_index(&picks[i].integer, length, call->error)) {
                 return false;
             }
         }

@@ -18,6 +18,10 @@ typedef struct Call {
     /* These two are only for a node whose `dependence` is DEPENDS_ON_DATA. */
     Arena *text; /* For the bytes of the strings that it makes. */
     struct Entropy *entropy;
+    /* For `run_region`, whose first input may be a ring of lines: an address from `ring_end` on
+     * stands for the one that is `ring_bytes` lower. */
+    uintptr_t ring_end;
+    size_t ring_bytes;
 } Call;
 
 /* A session's source of random numbers. */
@@ -65,9 +69,12 @@ struct Node {
     double flops;
     const char *name;
     const char *detail; /* For a profile. */
-    /* A map applied to the output in place. Its first operand is that output, and its others are
-     * the node's last inputs. */
+    /* A map applied to the float32 result. That is its first operand, and its others are the node's
+     * last inputs. */
     const struct MapProgram *epilogue;
+    /* It sums integers exactly. Its epilogue may then end in a cast, and may divide by multiplying
+     * where it goes on to round. */
+    bool is_exact;
     Kernel kernel; /* `run` is NULL where the reference serves. */
     Dependence
         dependence; /* What it depends on beside its inputs. With data, it is never folded. */
@@ -77,6 +84,9 @@ struct Node {
 static inline Tensor *node_output(const Node *node, int index) {
     return node->operands[node->input_count + index];
 }
+
+/* Its own inputs come before those of its epilogue. */
+int lc_node_own_input_count(const Node *node);
 
 static inline void *call_output(const Node *node, const Call *call, int index) {
     return call->data[node->input_count + index];

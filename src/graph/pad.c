@@ -1,5 +1,6 @@
 /* Padding, one axis at a time, as a concatenation of views: it needs no kernel of its own. */
 #include "base/integers.h"
+#include "graph/map.h"
 #include "graph/movement.h"
 #include "graph/views.h"
 
@@ -63,12 +64,6 @@ static Tensor *crop(Graph *graph, Tensor *input, int axis, int64_t *before, int6
     *before = clamp_i64(*before, 0, total);
     *after = total - kept - *before;
     return lc_slice(graph, input, axis, start, kept, 1);
-}
-
-static bool is_known_zero(const Tensor *fill) {
-    const void *data = fill->buffer->data;
-    return data != NULL && type_is_number(fill->type) &&
-           lc_load_real(fill->type, data, fill->offset) == 0;
 }
 
 static void note_margins(Graph *graph, Tensor *inner, Tensor *padded, const int64_t *before,
@@ -142,7 +137,8 @@ Tensor *lc_pad(Graph *graph, Tensor *input, const int64_t *before, const int64_t
         }
     }
     result = lc_unpermute(graph, result, &order);
-    if (mode == PAD_CONSTANT && is_known_zero(fill)) {
+    double number = 0;
+    if (mode == PAD_CONSTANT && lc_is_known_number(fill, &number) && number == 0) {
         note_margins(graph, input, result, before, after);
     }
     return result;

@@ -16,11 +16,26 @@ Tensor *lc_repeat_blocks(Graph *graph, Tensor *tensor, int axis, int64_t block, 
     return lc_slice(graph, lc_reshape(graph, repeated, joined), axis, 0, size, 1);
 }
 
+/* The float32 twin of codes less their one zero point. */
+typedef struct Centred {
+    Buffer *reals;
+    const Tensor *zero;
+} Centred;
+
+typedef struct Dequantized {
+    Quantized source;
+    const Tensor *reals;
+} Dequantized;
+
+bool lc_are_twins(const Tensor *a, const Tensor *b) {
+    Tensor same_place = *a;
+    same_place.type = b->type;
+    same_place.buffer = b->buffer;
+    return lc_tensor_covers_buffer(a) && lc_tensor_same(&same_place, b);
+}
+
 Tensor *lc_with_reals(Tensor *integers, const Tensor *reals) {
-    Tensor same_place = *reals;
-    same_place.type = integers->type;
-    same_place.buffer = integers->buffer;
-    if (lc_tensor_covers_buffer(reals) && lc_tensor_same(&same_place, integers)) {
+    if (lc_are_twins(reals, integers)) {
         integers->buffer->reals = reals->buffer;
     }
     return integers;
@@ -32,13 +47,79 @@ static Tensor *adjust(Graph *graph, MapOp op, Tensor *reals, Tensor *parameter) 
     return lc_binary(graph, op, reals, lc_broadcast(graph, wide, reals->shape));
 }
 
+static bool is_zero(const Tensor *zero) {
+    double number = 0;
+    return zero == NULL || (lc_is_known_number(zero, &number) && number == 0);
+}
+
+static bool is_same_zero(const Tensor *a, const Tensor *b) {
+    if (is_zero(a) || is_zero(b)) {
+        return is_zero(a) && is_zero(b);
+    }
+    double first = 0;
+    double second = 0;
+    if (lc_is_known_number(a, &first) && lc_is_known_number(b, &second)) {
+        return first == second;
+    }
+    return tensor_count(a) == 1 && tensor_count(b) == 1 && a->buffer == b->buffer &&
+           a->offset == b->offset;
+}
+
 Tensor *lc_center(Graph *graph, Quantized quantized) {
-    Tensor *reals = lc_cast(graph, quantized.codes, LICHEN_F32);
-    return quantized.zero == NULL ? reals : adjust(graph, MAP_SUBTRACT, reals, quantized.zero);
+    Tensor *codes = quantized.codes;
+    const Centred *centred = codes->buffer->centred;
+    if (quantized.zero != NULL) {
+        lc_broadcast(graph, quantized.zero, codes->shape);
+    }
+    if (centred != NULL && codes->buffer->data == NULL &&
+        is_same_zero(centred->zero, quantized.zero)) {
+        return lc_twin(graph, codes, centred->reals, LICHEN_F32);
+    }
+    Tensor *reals = lc_cast(graph, codes, LICHEN_F32);
+    return is_zero(quantized.zero) ? reals : adjust(graph, MAP_SUBTRACT, reals, quantized.zero);
 }
 
 Tensor *lc_dequantize(Graph *graph, Quantized quantized) {
-    return adjust(graph, MAP_MULTIPLY, lc_center(graph, quantized), quantized.scale);
+    Tensor *reals = adjust(graph, MAP_MULTIPLY, lc_center(graph, quantized), quantized.scale);
+    if (lc_tensor_covers_buffer(reals)) {
+        Dequantized *noted = ALLOCATE(graph->attempt, Dequantized, 1);
+        *noted = (Dequantized){quantized, reals};
+        reals->buffer->dequantized = noted;
+    }
+    return reals;
+}
+
+static bool follow(Graph *graph, Tensor **companion, const Tensor *from, const Tensor *to) {
+    Tensor *spread = lc_broadcast(graph, *companion, from->shape);
+    *companion = lc_new_view(graph, spread);
+    return lc_tensor_follow(spread, from, to, *companion);
+}
+
+static void drop_repeats(Tensor *parameter) {
+    for (int axis = 0; axis < parameter->shape.rank; axis++) {
+        if (parameter->strides[axis] == 0) {
+            parameter->shape.dims[axis] = 1;
+        }
+    }
+}
+
+bool lc_find_codes(Graph *graph, Tensor *reals, Quantized *quantized) {
+    const Dequantized *noted = reals->buffer->dequantized;
+    if (!graph->rewrites || noted == NULL || reals->type != LICHEN_F32 ||
+        tensor_count(reals) == 0 || !lc_tensor_covers_buffer(reals)) {
+        return false;
+    }
+    *quantized = noted->source;
+    if (!follow(graph, &quantized->codes, noted->reals, reals) ||
+        !follow(graph, &quantized->scale, noted->reals, reals) ||
+        (quantized->zero != NULL && !follow(graph, &quantized->zero, noted->reals, reals))) {
+        return false;
+    }
+    drop_repeats(quantized->scale);
+    if (quantized->zero != NULL) {
+        drop_repeats(quantized->zero);
+    }
+    return true;
 }
 
 double lc_saturation_bound(lichen_type type) {
@@ -65,6 +146,24 @@ static Tensor *quantize_to_float(Graph *graph, Tensor *steps, Tensor *zero, lich
     return lc_cast(graph, codes, type);
 }
 
+Tensor *lc_quantize_within(Graph *graph, Tensor *steps, Tensor *zero, lichen_type type, double low,
+                           double high) {
+    Tensor *offset =
+        zero != NULL ? lc_cast(graph, zero, LICHEN_F32) : lc_scalar(graph, LICHEN_F32, 0);
+    lc_broadcast(graph, offset, steps->shape);
+    Tensor *least = lc_binary(graph, MAP_SUBTRACT, lc_scalar(graph, LICHEN_F32, low), offset);
+    Tensor *most = lc_binary(graph, MAP_SUBTRACT, lc_scalar(graph, LICHEN_F32, high), offset);
+    Tensor *centred = lc_saturate(graph, steps, least, most);
+    Tensor *reals = is_zero(zero) ? centred : lc_binary(graph, MAP_ADD, centred, offset);
+    Tensor *codes = lc_with_reals(lc_cast(graph, reals, type), reals);
+    if (lc_are_twins(centred, codes)) {
+        Centred *noted = ALLOCATE(graph->attempt, Centred, 1);
+        *noted = (Centred){centred->buffer, zero};
+        codes->buffer->centred = noted;
+    }
+    return codes;
+}
+
 Tensor *lc_quantize(Graph *graph, Tensor *steps, Tensor *zero, lichen_type type) {
     if (type_is_float(type)) {
         return quantize_to_float(graph, steps, zero, type);
@@ -72,13 +171,8 @@ Tensor *lc_quantize(Graph *graph, Tensor *steps, Tensor *zero, lichen_type type)
     if (!type_is_integer(type) || lc_type_info(type)->bits > 16) {
         lc_reject(graph, "cannot quantise to %s", type_name(type));
     }
-    /* Adding even 0 turns -0 into what an integer would give back. */
-    Tensor *codes = adjust(graph, MAP_ADD, lc_unary(graph, MAP_ROUND, steps),
-                           zero != NULL ? zero : lc_scalar(graph, type, 0));
-    Tensor *lowest = lc_scalar(graph, LICHEN_F32, (double)lc_lowest_number(type).integer);
-    codes = lc_select(graph, lc_binary(graph, MAP_LESS, lowest, codes), codes, lowest);
-    codes = lc_with_number(graph, MAP_MIN, codes, (double)lc_highest_number(type).integer);
-    return lc_with_reals(lc_cast(graph, codes, type), codes);
+    return lc_quantize_within(graph, steps, zero, type, (double)lc_lowest_number(type).integer,
+                              (double)lc_highest_number(type).integer);
 }
 
 static Tensor *extreme_or_zero(Graph *graph, Tensor *reals, ReduceOp reduction, MapOp choice) {

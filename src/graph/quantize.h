@@ -23,6 +23,15 @@ Tensor *lc_dequantize(Graph *graph, Quantized quantized);
  * gives its lowest. */
 Tensor *lc_quantize(Graph *graph, Tensor *steps, Tensor *zero, lichen_type type);
 
+/* The same for an integer type, with codes from `low` to `high`. */
+Tensor *lc_quantize_within(Graph *graph, Tensor *steps, Tensor *zero, lichen_type type, double low,
+                           double high);
+
+/* What lc_dequantize made these reals from, if it did; they may since have been transposed or
+ * reshaped. The scale and the zero point have the codes' rank, and size 1 where they do not vary.
+ */
+bool lc_find_codes(Graph *graph, Tensor *reals, Quantized *quantized);
+
 /* uint8 codes whose range just covers the elements and zero. */
 Quantized lc_quantize_dynamically(Graph *graph, Tensor *reals);
 
@@ -35,6 +44,15 @@ double lc_saturation_bound(lichen_type type);
 Tensor *lc_integer_matmul(Graph *graph, Quantized a, Quantized b, Tensor *bias);
 Tensor *lc_integer_convolve(Graph *graph, Quantized input, Quantized weights, const Window *window,
                             int64_t groups, Tensor *bias);
+
+/* The product of two dequantised tensors, as their codes' exact product times their scales. NULL
+ * for any other operands, or if a scale changes within a sum. */
+Tensor *lc_try_dequantized_matmul(Graph *graph, Tensor *a, Tensor *b);
+Tensor *lc_try_dequantized_convolve(Graph *graph, Tensor *input, Tensor *weights,
+                                    const Window *window, int64_t groups);
+
+/* Whether each covers its buffer, with the same strides. */
+bool lc_are_twins(const Tensor *a, const Tensor *b);
 
 /* Records that `reals` holds what casting the new tensor `integers` to float32 would give. Float
  * work then runs on through a quantised tensor, which is stored only if something else reads it. */

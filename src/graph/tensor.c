@@ -184,6 +184,8 @@ static void copy_plane(CopyPlane plane, int64_t size, char *target, const char *
         }
     } else if (size == 1) {
         copy_tiles(plane, 1, target, source);
+    } else if (size == 2) {
+        copy_tiles(plane, 2, target, source);
     } else if (size == 4) {
         copy_tiles(plane, 4, target, source);
     } else if (size == 8) {

@@ -23,10 +23,16 @@ typedef struct Buffer {
     bool is_mapped;        /* `data` is in a file that lichen mapped. */
     bool is_widened;       /* It is larger than the weights that it comes from. */
     bool is_spread;        /* It repeats weights, perhaps as often as an input's shape says. */
-    struct Buffer *wide;   /* The same elements in float32, before lc_narrow rounded them. */
-    struct Buffer *reals;  /* What casting its integers to float32 gives; see lc_with_reals. */
-    const struct Margins *margins; /* If lc_pad made it, by adding zeros. */
-    int readers;                   /* Kept up to date from lc_graph_prune on. */
+    int readers;           /* Kept up to date from lc_graph_prune on. */
+
+    /* Other forms of the content, which a later operator may rather read. Pruning then drops the
+     * form that nothing does. A twin is laid out as the buffer itself. */
+    struct Buffer *wide;                   /* The float32 twin, before lc_narrow rounded it. */
+    struct Buffer *reals;                  /* The float32 twin of integers; see lc_with_reals. */
+    struct Buffer *words;                  /* The int16 twin of floats that are integers. */
+    const struct Centred *centred;         /* Of codes that lc_quantize made. */
+    const struct Dequantized *dequantized; /* Of reals that lc_dequantize made. */
+    const struct Margins *margins;         /* Of what lc_pad made by adding zeros. */
 
     /* For the planner. */
     int base;        /* If not 0, the buffer is a value outside the arena. */

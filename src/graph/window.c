@@ -63,11 +63,10 @@ int64_t lc_window_positions(Graph *graph, const Window *window, int i, int64_t s
 
 /* `weights` is NULL for pooling. */
 static Tensor *slide(Graph *graph, Tensor *input, Tensor *weights, const Window *window,
-                     WindowAttributes attributes) {
+                     WindowAttributes attributes, const IntegerSums *sums) {
     Shape shape = input->shape;
     double taps = 1;
     attributes.rank = window->rank;
-    attributes.is_exact = window->is_exact;
     for (int i = 0; i < window->rank; i++) {
         attributes.axes[i] = window->axes[i];
         attributes.positions[i] = lc_window_positions(graph, window, i, tensor_dim(input, 2 + i));
@@ -86,15 +85,20 @@ static Tensor *slide(Graph *graph, Tensor *input, Tensor *weights, const Window 
         input = lc_arrange(graph, input, &channels_last);
     }
     Shape flat = SHAPE(shape.dims[0], shape_span(&shape, 1, shape.rank - 1), channels);
-    Tensor *output = lc_new_tensor(graph, input->type, &flat, NULL);
-    Tensor *operands[] = {lc_move_axis(graph, input, 1, -1), weights != NULL ? weights : output,
-                          output};
+    Tensor *output = lc_new_tensor(graph, sums != NULL ? sums->type : input->type, &flat, NULL);
+    Tensor *operands[] = {lc_move_axis(graph, input, 1, -1), weights, NULL, NULL};
+    int input_count = weights != NULL ? 2 : 1;
+    if (sums != NULL && sums->bias != NULL) {
+        operands[input_count++] = sums->bias;
+    }
+    operands[input_count] = output;
     double flops_per_tap = weights != NULL ? 2 * (double)tensor_dim(weights, -2) : 1;
     lc_add_node(graph,
                 &(Node){.primitive = weights != NULL ? &lc_convolve_primitive : &lc_pool_primitive,
                         .attributes = &attributes,
                         .operands = operands,
-                        .input_count = weights != NULL ? 2 : 1,
+                        .input_count = input_count,
+                        .is_exact = window->is_exact || sums != NULL,
                         .output_count = 1,
                         .flops = (double)shape_count(&flat) * taps * flops_per_tap});
     return lc_move_axis(graph, lc_reshape(graph, output, shape), -1, 1);
@@ -109,16 +113,15 @@ Tensor *lc_pool(Graph *graph, PoolOp op, Tensor *input, const Window *window) {
     if (type_is_integer(type) && type_size(type) <= 2) {
         /* float32 holds these exactly, and has the fast kernel. */
         Tensor *maxima = slide(graph, lc_cast(graph, input, LICHEN_F32), NULL, window,
-                               (WindowAttributes){.pool_op = op});
+                               (WindowAttributes){.pool_op = op}, NULL);
         maxima = lc_with_number(graph, MAP_MAX, maxima, (double)lc_lowest_number(type).integer);
         return lc_with_reals(lc_cast(graph, maxima, type), maxima);
     }
-    return slide(graph, input, NULL, window, (WindowAttributes){.pool_op = op});
+    return slide(graph, input, NULL, window, (WindowAttributes){.pool_op = op}, NULL);
 }
 
 static void check_weights(Graph *graph, const Tensor *input, const Tensor *weights,
                           const Window *window, int64_t groups) {
-    lc_require_same_type(graph, input, weights);
     lc_require_rank(graph, weights, "the weight tensor", input->shape.rank, input->shape.rank);
     if (groups < 1 || groups > LARGEST_WINDOW_NUMBER || tensor_dim(weights, 0) % groups != 0) {
         lc_reject(graph, "%" PRId64 " groups do not divide weights of shape %s", groups,
@@ -142,7 +145,8 @@ static void require_channels(Graph *graph, const Tensor *input, int64_t channels
 /* Converters often write a convolution's padding as an operator of its own. */
 static Tensor *absorb_margins(Graph *graph, Tensor *input, Window *window) {
     Margins margins;
-    if (!lc_find_margins(graph, input, &margins) || tensor_count(input) > LARGEST_WINDOW_NUMBER ||
+    if (!graph->rewrites || !lc_find_margins(graph, input, &margins) ||
+        tensor_count(input) > LARGEST_WINDOW_NUMBER ||
         shape_span(&margins.inner->shape, 0, 2) != shape_span(&input->shape, 0, 2)) {
         return input;
     }
@@ -153,15 +157,29 @@ static Tensor *absorb_margins(Graph *graph, Tensor *input, Window *window) {
     return margins.inner;
 }
 
-Tensor *lc_convolve(Graph *graph, Tensor *input, Tensor *weights, const Window *window,
-                    int64_t groups) {
+void lc_check_convolution(Graph *graph, const Tensor *input, const Tensor *weights,
+                          const Window *window, int64_t groups) {
     check_window(graph, input, window, 0);
     check_weights(graph, input, weights, window, groups);
     require_channels(graph, input, multiply_saturating(tensor_dim(weights, 1), groups));
+}
+
+Tensor *lc_convolve_summing(Graph *graph, Tensor *input, Tensor *weights, const Window *window,
+                            int64_t groups, const IntegerSums *sums) {
+    lc_require_same_type(graph, input, weights);
+    lc_check_convolution(graph, input, weights, window, groups);
     weights = lc_move_axis(graph, lc_move_axis(graph, weights, 1, -1), 0, -1);
+    return slide(graph, input, weights, window, (WindowAttributes){.groups = groups}, sums);
+}
+
+Tensor *lc_convolve(Graph *graph, Tensor *input, Tensor *weights, const Window *window,
+                    int64_t groups) {
+    lc_check_convolution(graph, input, weights, window, groups);
     Window padded = *window;
-    input = window->is_exact ? input : absorb_margins(graph, input, &padded);
-    return slide(graph, input, weights, &padded, (WindowAttributes){.groups = groups});
+    input = absorb_margins(graph, input, &padded);
+    Tensor *exact = lc_try_dequantized_convolve(graph, input, weights, &padded, groups);
+    return exact != NULL ? exact
+                         : lc_convolve_summing(graph, input, weights, &padded, groups, NULL);
 }
 
 /* ---- Transposed convolution -------------------------------------------------------------------
@@ -241,6 +259,7 @@ static Tensor *interleave_phases(Graph *graph, Tensor *phased, const Window *win
 Tensor *lc_convolve_transposed(Graph *graph, Tensor *input, Tensor *weights, const Window *window,
                                int64_t groups) {
     check_window(graph, input, window, -LARGEST_WINDOW_NUMBER);
+    lc_require_same_type(graph, input, weights);
     check_weights(graph, input, weights, window, groups);
     require_channels(graph, input, tensor_dim(weights, 0));
     Window phased = {.rank = window->rank, .is_exact = window->is_exact};

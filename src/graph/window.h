@@ -5,7 +5,7 @@
 #ifndef LICHEN_GRAPH_WINDOW_H
 #define LICHEN_GRAPH_WINDOW_H
 
-#include "graph/graph.h"
+#include "graph/matmul.h"
 
 enum { MAX_WINDOW_RANK = 5 };
 
@@ -31,6 +31,14 @@ typedef struct Window {
 /* `weights` is [output channels, input channels / groups, window sizes...]. */
 Tensor *lc_convolve(Graph *graph, Tensor *input, Tensor *weights, const Window *window,
                     int64_t groups);
+
+/* Rejects shapes that cannot be convolved. */
+void lc_check_convolution(Graph *graph, const Tensor *input, const Tensor *weights,
+                          const Window *window, int64_t groups);
+
+/* `sums` may be NULL. Its depth is the channels of one group. */
+Tensor *lc_convolve_summing(Graph *graph, Tensor *input, Tensor *weights, const Window *window,
+                            int64_t groups, const IntegerSums *sums);
 
 /* `weights` is [input channels, output channels / groups, window sizes...]. Each axis gets
  * (input - 1) * stride + (size - 1) * dilation + 1 - pad_before - pad_after elements; a negative
@@ -75,7 +83,6 @@ typedef struct WindowAttributes {
     WindowAxis axes[MAX_WINDOW_RANK];
     int64_t positions[MAX_WINDOW_RANK]; /* The output's size along each axis. */
     int64_t groups;
-    int64_t is_exact;
     int32_t rank;
     int32_t pool_op;
 } WindowAttributes;

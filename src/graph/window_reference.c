@@ -114,8 +114,7 @@ static bool run_reference(const Node *node, const Call *call) {
             Number result = node->primitive == &lc_pool_primitive
                                 ? pool_one(node, call, &overlap, index[2])
                                 : convolve_one(node, call, &overlap, index[2]);
-            lc_store_number(output->type, call_output(node, call, 0), tensor_locate(output, index),
-                            result);
+            lc_store_sum(node, call, index, result);
         }
     } while (lc_shape_advance(&pixels, index) && !call_is_cancelled(call));
     return true;

@@ -211,6 +211,7 @@ bool lc_plan_segment(lichen_session *session, size_t start, Segment **segment,
                            .position = start}};
     Planner *planner = &job.planner;
     planner->graph.attempt = &planner->attempt;
+    planner->graph.rewrites = session->model->rewrites;
     planner->graph.text = &planner->plan;
     session->plan_count++;
     bool is_planned = lc_attempt(&planner->attempt, plan, &job);

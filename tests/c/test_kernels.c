@@ -3,6 +3,8 @@
 #include "cpu/cpu.h"
 #include "graph/matmul.h"
 #include "graph/movement.h"
+#include "graph/quantize.h"
+#include "graph/steps.h"
 #include "graph/views.h"
 #include "graph/window.h"
 #include "harness.h"
@@ -321,6 +323,100 @@ static void pooling(void) {
     try_case(&(TrialCase){build_average_pool, "average_pool", .repeats = 50, .of_largest = 1e-5});
 }
 
+/* ---- Integer products ----------------------------------------------------------------------- */
+
+static double draw_byte(void) {
+    return (double)random_between(0, UINT8_MAX);
+}
+
+static double draw_bias(void) {
+    return (double)random_between(-50000, 50000);
+}
+
+/* A power of two, so that scaling rounds alike in any order. */
+static double draw_scale(void) {
+    return ldexp(1, (int)random_between(-12, -8));
+}
+
+static Quantized draw_codes(Trial *trial, Graph *graph, Shape shape) {
+    lichen_type type = random_below(2) == 0 ? LICHEN_U8 : LICHEN_I8;
+    return (Quantized){strided_input(trial, type, shape, draw_byte),
+                       .zero = random_below(3) > 0 ? lc_scalar(graph, type, draw_byte()) : NULL};
+}
+
+/* Leaves sums as they are, or scales them, or goes on to codes and perhaps to a residual. */
+static Tensor *requantize(Trial *trial, Graph *graph, Tensor *sums, int trailing_axes) {
+    static const lichen_type types[] = {LICHEN_U8, LICHEN_I8, LICHEN_I16};
+    int64_t steps = random_below(6);
+    if (steps == 0) {
+        return sums;
+    }
+    Shape columns = SHAPE(random_below(2) == 0 ? tensor_dim(sums, -1 - trailing_axes) : 1);
+    Tensor *scale = dense_input(trial, LICHEN_F32, columns, draw_scale);
+    Tensor *x = lc_binary(graph, MAP_MULTIPLY, lc_cast(graph, sums, LICHEN_F32),
+                          lc_extend_rank(graph, scale, 1 + trailing_axes));
+    if (random_below(2) == 0) {
+        Tensor *offset = dense_input(trial, LICHEN_F32, columns, draw_half);
+        x = lc_binary(graph, MAP_ADD, x, lc_extend_rank(graph, offset, 1 + trailing_axes));
+    }
+    x = random_below(3) == 0 ? lc_clamp(graph, x, -20.25, 100.5) : x;
+    for (int64_t round = 0; round < steps / 2 && round < 2; round++) {
+        if (round > 0) {
+            x = lc_binary(graph, MAP_ADD, lc_cast(graph, x, LICHEN_F32),
+                          lc_center(graph, draw_codes(trial, graph, x->shape)));
+        }
+        lichen_type type = types[random_below(COUNT_OF(types))];
+        x = lc_quantize(graph, lc_with_number(graph, MAP_DIVIDE, x, 2),
+                        lc_scalar(graph, type, (double)random_below(3)), type);
+    }
+    return x;
+}
+
+static Tensor *draw_biases(Trial *trial, int64_t count) {
+    return random_below(2) == 0 ? dense_input(trial, LICHEN_I32, SHAPE(count), draw_bias) : NULL;
+}
+
+static Tensor *build_integer_matmul(Trial *trial, Graph *graph) {
+    int64_t rows = draw_size(random_below(4) == 0 ? 200 : 8);
+    int64_t depth = draw_size(random_below(8) == 0 ? 3000 : 30);
+    int64_t columns = draw_size(depth > LONG_SUM || rows > LONG_SUM ? 12 : 200);
+    Quantized a = draw_codes(trial, graph, SHAPE(depth > LONG_SUM ? 2 : rows, depth));
+    Quantized b = draw_codes(trial, graph, SHAPE(depth, columns));
+    return requantize(trial, graph, lc_integer_matmul(graph, a, b, draw_biases(trial, columns)), 0);
+}
+
+static Tensor *convolve_codes(Trial *trial, Graph *graph, int64_t groups, int64_t inputs,
+                              int64_t outputs, bool has_bias) {
+    Shape shape;
+    Window window = draw_window(&shape, groups * inputs);
+    Shape sizes = {shape.rank, {groups * outputs, inputs}};
+    for (int i = 0; i < window.rank; i++) {
+        sizes.dims[2 + i] = window.axes[i].size;
+    }
+    Quantized input = draw_codes(trial, graph, shape);
+    Quantized weights = draw_codes(trial, graph, sizes);
+    Tensor *bias = has_bias ? draw_biases(trial, sizes.dims[0]) : NULL;
+    Tensor *sums = lc_integer_convolve(graph, input, weights, &window, groups, bias);
+    return requantize(trial, graph, sums, window.rank);
+}
+
+static Tensor *build_integer_convolution(Trial *trial, Graph *graph) {
+    int64_t groups = random_below(4) == 0 ? 2 : 1;
+    int64_t inputs = random_between(2, random_below(6) == 0 ? 70 : 5);
+    return convolve_codes(trial, graph, groups, inputs, draw_size(inputs > 5 ? 4 : 40), true);
+}
+
+static Tensor *build_exact_depthwise(Trial *trial, Graph *graph) {
+    int64_t channels = random_between(2, random_below(4) == 0 ? 150 : 20);
+    return convolve_codes(trial, graph, channels, 1, 1, false);
+}
+
+static void integer_products(void) {
+    try_case(&(TrialCase){build_integer_matmul, "matmul_integer", .repeats = 60});
+    try_case(&(TrialCase){build_integer_convolution, "conv_integer", .repeats = 60});
+    try_case(&(TrialCase){build_exact_depthwise, "conv_depthwise", .repeats = 30});
+}
+
 /* ---- Recurrent cells ------------------------------------------------------------------------ */
 
 static Tensor *build_recurrent(Trial *trial, Graph *graph) {
@@ -526,11 +622,11 @@ static void copies(void) {
 
 int main(int argc, char **argv) {
     static const TestCase tests[] = {
-        TEST(matmul),        TEST(convolution), TEST(depthwise),
-        TEST(pooling),       TEST(softmax),     TEST(normalisation),
-        TEST(reduction),     TEST(copies),      TEST(each_elementwise_operation),
-        TEST(fused_chains),  TEST(winograd),    TEST(recurrent_cells),
-        TEST(window_chains),
+        TEST(matmul),        TEST(convolution),      TEST(depthwise),
+        TEST(pooling),       TEST(softmax),          TEST(normalisation),
+        TEST(reduction),     TEST(copies),           TEST(each_elementwise_operation),
+        TEST(fused_chains),  TEST(winograd),         TEST(recurrent_cells),
+        TEST(window_chains), TEST(integer_products),
     };
     printf("instruction sets:");
     for (size_t i = 0; lc_cpu_usable_kernels(i) != NULL; i++) {

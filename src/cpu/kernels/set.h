@@ -8,6 +8,13 @@
 enum { PANEL_WIDTH = TILE_VECTORS * LANES };
 
 void KERNEL(lc_multiply)(const Product *product);
+void KERNEL(lc_multiply_pairs)(const Product *product);
+void KERNEL(lc_requantize)(const Requantizer *job);
+void KERNEL(lc_read_floats)(lichen_type type, const void *source, int64_t stride, int64_t count,
+                            float *target);
+void KERNEL(lc_write_floats)(lichen_type type, void *target, int64_t stride, int64_t count,
+                             const float *source);
+void KERNEL(lc_write_codes)(int64_t size, void *target, int64_t count, const float *source);
 void KERNEL(lc_winograd_spread)(int tile, const float *const *pixels, int64_t channels,
                                 float *planes, int64_t pitch);
 void KERNEL(lc_winograd_gather)(int tile, const WinogradTile *target);

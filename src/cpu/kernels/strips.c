@@ -21,6 +21,11 @@ ALWAYS_INLINE Vec vec_floor(Vec x) {
     return vec_subtract(rounded, truth(vec_less(x, rounded)));
 }
 
+ALWAYS_INLINE Vec vec_saturate(Vec x, Vec low, Vec high) {
+    Vec held = vec_min(high, vec_max_of_numbers(x, low));
+    return vec_subtract(vec_add(held, vec_splat(ROUNDER)), vec_splat(ROUNDER));
+}
+
 ALWAYS_INLINE Vec vec_negate(Vec x) {
     return vec_multiply(x, vec_splat(-1));
 }
@@ -87,6 +92,7 @@ ALWAYS_INLINE Vec vec_negate(Vec x) {
     KERNEL_FOR(less, MAP_LESS, truth(vec_less(a, b)))                                              \
     KERNEL_FOR(less_equal, MAP_LESS_EQUAL, truth(vec_less_equal(a, b)))                            \
     KERNEL_FOR(select, MAP_SELECT, vec_select(vec_equal(a, vec_splat(0)), c, b))                   \
+    KERNEL_FOR(saturate, MAP_SATURATE, vec_saturate(a, b, c))                                      \
     KERNEL_FOR(is_nonzero, STRIP_IS_NONZERO,                                                       \
                vec_select(vec_equal(a, vec_splat(0)), vec_splat(0), vec_splat(1)))                 \
     KERNEL_FOR(multiply_add, STRIP_MULTIPLY_ADD, vec_multiply_add(a, b, c))                        \

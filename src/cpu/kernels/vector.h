@@ -9,12 +9,17 @@
  *   vec_multiply_add        a * b + c, fused where the processor can
  *   vec_bits_as_number      each lane's bits as a signed integer, converted to float
  *   vec_bits_to_exponent    each lane's bits, shifted left by 23
+ *   Ints                    as many int32s, whose sums wrap
+ *   ints_add_pairs          takes each lane of two as a pair of int16s, and adds both products
+ *   vec_store_words         floats that are integers and fit, as int16s; vec_store_bytes likewise
  *
  * and the plain arithmetic whose names say it all. */
 #ifndef LICHEN_CPU_KERNELS_VECTOR_H
 #define LICHEN_CPU_KERNELS_VECTOR_H
 
 #include "base/compiler.h"
+
+#include <string.h>
 
 #if defined(LICHEN_ISA_AVX512)
 #include "cpu/kernels/vector_avx512.h"
@@ -63,6 +68,23 @@ ALWAYS_INLINE void vec_store_up_to(float *target, Vec vector, int64_t count) {
     }
 }
 
+/* Stores up to `count` floats as elements of 1, 2 or 4 bytes. For the first two they are integers
+ * that fit. */
+ALWAYS_INLINE void vec_store_codes(int64_t size, void *target, Vec vector, int64_t count) {
+    float tail[LANES];
+    void *place = count >= LANES ? target : tail;
+    if (size == 1) {
+        vec_store_bytes(place, vector);
+    } else if (size == 2) {
+        vec_store_words(place, vector);
+    } else {
+        vec_store(place, vector);
+    }
+    if (count < LANES) {
+        memcpy(target, tail, (size_t)(count * size));
+    }
+}
+
 /* Keeps the first `count` lanes, and takes the others from `fill`. */
 ALWAYS_INLINE Vec vec_first_lanes(Vec vector, int64_t count, Vec fill) {
     static const float numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
@@ -89,6 +111,15 @@ ALWAYS_INLINE Vec vec_max_of_numbers(Vec candidate, Vec best) {
     return vmaxnmq_f32(candidate, best);
 #else
     return vec_max(candidate, best);
+#endif
+}
+
+/* Asks for a line in the first cache, for a use that comes at once. */
+ALWAYS_INLINE void prefetch_near(uintptr_t address) {
+#if defined(__GNUC__) || defined(__clang__)
+    __builtin_prefetch((const void *)address, 0, 3); /* NOLINT(performance-no-int-to-ptr) */
+#else
+    (void)address;
 #endif
 }
 

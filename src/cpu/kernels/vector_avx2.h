@@ -122,4 +122,46 @@ ALWAYS_INLINE void vec_store_part(float *target, Vec vector, int64_t count) {
     }
 }
 
+/* ---- Integers ------------------------------------------------------------------------------- */
+
+typedef __m256i Ints;
+
+ALWAYS_INLINE Ints ints_load(const void *source) {
+    return _mm256_loadu_si256(source);
+}
+
+ALWAYS_INLINE void ints_store(void *target, Ints ints) {
+    _mm256_storeu_si256(target, ints);
+}
+
+ALWAYS_INLINE Ints ints_splat(int32_t value) {
+    return _mm256_set1_epi32(value);
+}
+
+ALWAYS_INLINE Ints ints_add(Ints a, Ints b) {
+    return _mm256_add_epi32(a, b);
+}
+
+ALWAYS_INLINE Ints ints_add_pairs(Ints a, Ints b, Ints sums) {
+    return _mm256_add_epi32(_mm256_madd_epi16(a, b), sums);
+}
+
+ALWAYS_INLINE Vec vec_from_ints(Ints ints) {
+    return _mm256_cvtepi32_ps(ints);
+}
+
+ALWAYS_INLINE __m128i words_of(Vec integers) {
+    Ints ints = _mm256_cvtps_epi32(integers);
+    return _mm_packs_epi32(_mm256_castsi256_si128(ints), _mm256_extracti128_si256(ints, 1));
+}
+
+ALWAYS_INLINE void vec_store_words(void *target, Vec integers) {
+    _mm_storeu_si128(target, words_of(integers));
+}
+
+ALWAYS_INLINE void vec_store_bytes(void *target, Vec integers) {
+    __m128i low_bytes = _mm_and_si128(words_of(integers), _mm_set1_epi16(UINT8_MAX));
+    _mm_storel_epi64(target, _mm_packus_epi16(low_bytes, low_bytes));
+}
+
 #endif

@@ -105,4 +105,43 @@ ALWAYS_INLINE void vec_store_part(float *target, Vec vector, int64_t count) {
 }
 #endif
 
+/* ---- Integers ------------------------------------------------------------------------------- */
+
+typedef __m512i Ints;
+
+ALWAYS_INLINE Ints ints_load(const void *source) {
+    return _mm512_loadu_si512(source);
+}
+
+ALWAYS_INLINE void ints_store(void *target, Ints ints) {
+    _mm512_storeu_si512(target, ints);
+}
+
+ALWAYS_INLINE Ints ints_splat(int32_t value) {
+    return _mm512_set1_epi32(value);
+}
+
+ALWAYS_INLINE Ints ints_add(Ints a, Ints b) {
+    return _mm512_add_epi32(a, b);
+}
+
+ALWAYS_INLINE Ints ints_add_pairs(Ints a, Ints b, Ints sums) {
+    return _mm512_add_epi32(_mm512_madd_epi16(a, b), sums);
+}
+
+ALWAYS_INLINE Vec vec_from_ints(Ints ints) {
+    return _mm512_cvtepi32_ps(ints);
+}
+
+ALWAYS_INLINE void vec_store_words(void *target, Vec integers) {
+    _mm256_storeu_si256(target, _mm512_cvtsepi32_epi16(_mm512_cvtps_epi32(integers)));
+}
+
+ALWAYS_INLINE void vec_store_bytes(void *target, Vec integers) {
+    __m256i words = _mm512_cvtsepi32_epi16(_mm512_cvtps_epi32(integers));
+    __m256i low_bytes = _mm256_and_si256(words, _mm256_set1_epi16(UINT8_MAX));
+    _mm_storeu_si128(target, _mm_packus_epi16(_mm256_castsi256_si128(low_bytes),
+                                              _mm256_extracti128_si256(low_bytes, 1)));
+}
+
 #endif

@@ -4,6 +4,7 @@
 #include "base/compiler.h"
 
 #include <arm_neon.h>
+#include <string.h>
 
 #define KERNEL(name) name##_neon
 #define SET_NAME "neon"
@@ -84,6 +85,47 @@ ALWAYS_INLINE Vec vec_bits_as_number(Vec a) {
 
 ALWAYS_INLINE Vec vec_bits_to_exponent(Vec a) {
     return vreinterpretq_f32_u32(vshlq_n_u32(vreinterpretq_u32_f32(a), 23));
+}
+
+/* ---- Integers ------------------------------------------------------------------------------- */
+
+typedef int32x4_t Ints;
+
+ALWAYS_INLINE Ints ints_load(const void *source) {
+    return vreinterpretq_s32_u8(vld1q_u8(source));
+}
+
+ALWAYS_INLINE void ints_store(void *target, Ints ints) {
+    vst1q_u8(target, vreinterpretq_u8_s32(ints));
+}
+
+ALWAYS_INLINE Ints ints_splat(int32_t value) {
+    return vdupq_n_s32(value);
+}
+
+ALWAYS_INLINE Ints ints_add(Ints a, Ints b) {
+    return vaddq_s32(a, b);
+}
+
+ALWAYS_INLINE Ints ints_add_pairs(Ints a, Ints b, Ints sums) {
+    int16x8_t left = vreinterpretq_s16_s32(a);
+    int16x8_t right = vreinterpretq_s16_s32(b);
+    Ints low = vmull_s16(vget_low_s16(left), vget_low_s16(right));
+    return vaddq_s32(vpaddq_s32(low, vmull_high_s16(left, right)), sums);
+}
+
+ALWAYS_INLINE Vec vec_from_ints(Ints ints) {
+    return vcvtq_f32_s32(ints);
+}
+
+ALWAYS_INLINE void vec_store_words(void *target, Vec integers) {
+    vst1_u8(target, vreinterpret_u8_s16(vmovn_s32(vcvtq_s32_f32(integers))));
+}
+
+ALWAYS_INLINE void vec_store_bytes(void *target, Vec integers) {
+    int16x4_t words = vmovn_s32(vcvtq_s32_f32(integers));
+    int32_t bytes = vget_lane_s32(vreinterpret_s32_s8(vmovn_s16(vcombine_s16(words, words))), 0);
+    memcpy(target, &bytes, sizeof bytes);
 }
 
 #endif

@@ -93,4 +93,43 @@ ALWAYS_INLINE Vec vec_bits_to_exponent(Vec a) {
     return a;
 }
 
+/* ---- Integers ------------------------------------------------------------------------------- */
+
+typedef uint32_t Ints;
+
+ALWAYS_INLINE Ints ints_load(const void *source) {
+    Ints ints;
+    memcpy(&ints, source, sizeof ints);
+    return ints;
+}
+
+ALWAYS_INLINE void ints_store(void *target, Ints ints) {
+    memcpy(target, &ints, sizeof ints);
+}
+
+ALWAYS_INLINE Ints ints_splat(int32_t value) {
+    return (Ints)value;
+}
+
+ALWAYS_INLINE Ints ints_add(Ints a, Ints b) {
+    return a + b;
+}
+
+ALWAYS_INLINE Ints ints_add_pairs(Ints a, Ints b, Ints sums) {
+    return (Ints)((int16_t)a * (int16_t)b) + (Ints)((int16_t)(a >> 16) * (int16_t)(b >> 16)) + sums;
+}
+
+ALWAYS_INLINE Vec vec_from_ints(Ints ints) {
+    return (float)(int32_t)ints;
+}
+
+ALWAYS_INLINE void vec_store_words(void *target, Vec integers) {
+    int16_t word = (int16_t)integers;
+    memcpy(target, &word, sizeof word);
+}
+
+ALWAYS_INLINE void vec_store_bytes(void *target, Vec integers) {
+    *(uint8_t *)target = (uint8_t)(int32_t)integers;
+}
+
 #endif

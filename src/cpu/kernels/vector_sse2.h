@@ -4,6 +4,7 @@
 #include "base/compiler.h"
 
 #include <emmintrin.h>
+#include <string.h>
 
 #define KERNEL(name) name##_sse2
 #define SET_NAME "sse2"
@@ -84,6 +85,49 @@ ALWAYS_INLINE Vec vec_bits_as_number(Vec a) {
 
 ALWAYS_INLINE Vec vec_bits_to_exponent(Vec a) {
     return _mm_castsi128_ps(_mm_slli_epi32(_mm_castps_si128(a), 23));
+}
+
+/* ---- Integers ------------------------------------------------------------------------------- */
+
+typedef __m128i Ints;
+
+ALWAYS_INLINE Ints ints_load(const void *source) {
+    return _mm_loadu_si128(source);
+}
+
+ALWAYS_INLINE void ints_store(void *target, Ints ints) {
+    _mm_storeu_si128(target, ints);
+}
+
+ALWAYS_INLINE Ints ints_splat(int32_t value) {
+    return _mm_set1_epi32(value);
+}
+
+ALWAYS_INLINE Ints ints_add(Ints a, Ints b) {
+    return _mm_add_epi32(a, b);
+}
+
+ALWAYS_INLINE Ints ints_add_pairs(Ints a, Ints b, Ints sums) {
+    return _mm_add_epi32(_mm_madd_epi16(a, b), sums);
+}
+
+ALWAYS_INLINE Vec vec_from_ints(Ints ints) {
+    return _mm_cvtepi32_ps(ints);
+}
+
+ALWAYS_INLINE __m128i words_of(Vec integers) {
+    Ints ints = _mm_cvtps_epi32(integers);
+    return _mm_packs_epi32(ints, ints);
+}
+
+ALWAYS_INLINE void vec_store_words(void *target, Vec integers) {
+    _mm_storel_epi64(target, words_of(integers));
+}
+
+ALWAYS_INLINE void vec_store_bytes(void *target, Vec integers) {
+    __m128i low_bytes = _mm_and_si128(words_of(integers), _mm_set1_epi16(UINT8_MAX));
+    int32_t bytes = _mm_cvtsi128_si32(_mm_packus_epi16(low_bytes, low_bytes));
+    memcpy(target, &bytes, sizeof bytes);
 }
 
 #endif

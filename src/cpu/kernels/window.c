@@ -123,6 +123,11 @@ ALWAYS_INLINE void slide_block(const WindowRun *run, int64_t pixel, int64_t chan
     float *output = run->finish.output + pixel * run->finish.output_pitch + channel;
     EACH_SUM(BEGIN)
     for (const Tap *tap = run->taps; tap < run->taps + run->tap_count; tap += 3) {
+        /* The next block's pixels come in an order that the processor cannot foresee. */
+        uintptr_t ahead = (uintptr_t)(tap->input + pixel * step + channel);
+        for (int64_t i = 6; i < 10; i++) {
+            prefetch_near(ahead + (uintptr_t)(i * step) * sizeof(float));
+        }
         SLIDE(0, sum_0, sum_2, sum_4, sum_6)
         SLIDE(1, sum_1, sum_3, sum_5, sum_7)
     }

@@ -16,7 +16,8 @@ static double code_of(const LiteOp *op, float real) {
     return (double)output->zero_point + roundf(real / (float)output->scale);
 }
 
-Tensor *lc_lite_store_codes(const LiteOp *op, Tensor *codes, FusedActivation activation) {
+static Tensor *store(const LiteOp *op, Tensor *steps, int64_t zero_point,
+                     FusedActivation activation) {
     Graph *graph = op->graph;
     lichen_type type = lc_lite_declared_output(op, 0)->type;
     if (!type_is_integer(type) || type_size(type) > 2) {
@@ -35,17 +36,17 @@ Tensor *lc_lite_store_codes(const LiteOp *op, Tensor *codes, FusedActivation act
     } else if (activation != FUSED_NONE) {
         lc_lite_refuse(op, "a fused TANH or SIGN_BIT on a quantised result");
     }
-    codes =
-        lc_clamp(graph, codes, fmin(fmax(low, lowest), highest), fmax(fmin(high, highest), lowest));
-    return lc_with_reals(lc_cast(graph, codes, type), codes);
+    return lc_quantize_within(graph, steps, lc_scalar(graph, type, (double)zero_point), type,
+                              fmin(fmax(low, lowest), highest), fmax(fmin(high, highest), lowest));
 }
 
-/* Adding even 0 turns -0 into what an integer would give back. */
+Tensor *lc_lite_store_codes(const LiteOp *op, Tensor *codes, FusedActivation activation) {
+    return store(op, codes, 0, activation);
+}
+
 Tensor *lc_lite_store_steps(const LiteOp *op, Tensor *steps, FusedActivation activation) {
-    double zero_point = (double)quantized_output(op)->zero_point;
     steps = lc_cast(op->graph, steps, LICHEN_F32);
-    return lc_lite_store_codes(op, lc_with_number(op->graph, MAP_ADD, steps, zero_point),
-                               activation);
+    return store(op, steps, quantized_output(op)->zero_point, activation);
 }
 
 Tensor *lc_lite_requantize(const LiteOp *op, Tensor *sums, double input_scale,
@@ -54,7 +55,7 @@ Tensor *lc_lite_requantize(const LiteOp *op, Tensor *sums, double input_scale,
     Tensor *unit = lc_with_number(graph, MAP_MULTIPLY, weights_scale, input_scale);
     Tensor *factor = lc_with_number(graph, MAP_DIVIDE, unit, quantized_output(op)->scale);
     Tensor *steps = lc_binary(graph, MAP_MULTIPLY, lc_cast(graph, sums, LICHEN_F32), factor);
-    return lc_lite_store_steps(op, lc_unary(graph, MAP_ROUND, steps), activation);
+    return lc_lite_store_steps(op, steps, activation);
 }
 
 /* LiteRT rounds a factor's fraction to 31 bits, and then to 15. */

@@ -1,6 +1,6 @@
-#include "cpu/floats.h"
-
+/* Converting runs of other types to and from float32. */
 #include "base/integers.h"
+#include "cpu/kernels/set.h"
 
 #include <math.h>
 #include <string.h>
@@ -22,10 +22,8 @@ static inline float float_from_half(uint16_t half) {
         const Element *elements = source;                                                          \
         int64_t i = 0;                                                                             \
         for (; stride == 1 && i + CHUNK <= count; i += CHUNK) {                                    \
-            Element chunk[CHUNK];                                                                  \
-            memcpy(chunk, elements + i, sizeof chunk);                                             \
             for (int lane = 0; lane < CHUNK; lane++) {                                             \
-                Element element = chunk[lane];                                                     \
+                Element element = elements[i + lane];                                              \
                 target[i + lane] = (float)(expression);                                            \
             }                                                                                      \
         }                                                                                          \
@@ -48,8 +46,8 @@ static void read_by_numbers(lichen_type type, const char *source, int64_t stride
     }
 }
 
-void lc_read_floats(lichen_type type, const void *source, int64_t stride, int64_t count,
-                    float *target) {
+void KERNEL(lc_read_floats)(lichen_type type, const void *restrict source, int64_t stride,
+                            int64_t count, float *restrict target) {
     switch (type) {
     case LICHEN_F32:
         READ_EACH(float, element);
@@ -65,6 +63,9 @@ void lc_read_floats(lichen_type type, const void *source, int64_t stride, int64_
         break;
     case LICHEN_I8:
         READ_EACH(int8_t, element);
+        break;
+    case LICHEN_I16:
+        READ_EACH(int16_t, element);
         break;
     case LICHEN_I32:
         READ_EACH(int32_t, element);
@@ -109,8 +110,8 @@ static bool chunk_fits_int32(const float *source) {
         memcpy((Element *)target + done, chunk, sizeof chunk);                                     \
     }
 
-void lc_write_floats(lichen_type type, void *target, int64_t stride, int64_t count,
-                     const float *source) {
+void KERNEL(lc_write_floats)(lichen_type type, void *target, int64_t stride, int64_t count,
+                             const float *source) {
     int64_t done = 0;
     if (type == LICHEN_F32) {
         for (; done < count; done++) {
@@ -120,11 +121,19 @@ void lc_write_floats(lichen_type type, void *target, int64_t stride, int64_t cou
         WRITE_CHUNKS(uint8_t, element != 0)
     } else if (type == LICHEN_U8 || type == LICHEN_I8) {
         WRITE_CHUNKS(uint8_t, (int32_t)element)
+    } else if (type == LICHEN_I16) {
+        WRITE_CHUNKS(uint16_t, (int32_t)element)
     } else if (type == LICHEN_I32) {
         WRITE_CHUNKS(int32_t, element)
     }
     if (done < count) {
         write_by_numbers(type, (char *)target + done * type_size(type), stride, count - done,
                          source + done);
+    }
+}
+
+void KERNEL(lc_write_codes)(int64_t size, void *target, int64_t count, const float *source) {
+    for (int64_t i = 0; i < count; i += LANES) {
+        vec_store_codes(size, (char *)target + i * size, vec_load(source + i), count - i);
     }
 }
