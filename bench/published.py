@@ -47,6 +47,13 @@ def patches(random: Random, size: int, high: float) -> Tensor:
     return uniform(random, 1, 4, 4, 3, high=high).repeat(size // 4, 1).repeat(size // 4, 2)
 
 
+def digit(random: Random) -> Tensor:
+    """White on black, from 0 to 1."""
+    picture = Image.new("L", (28, 28))
+    ImageDraw.Draw(picture).text((7, 0), str(random.integers(10)), fill="white", font_size=24)
+    return np.asarray(picture, np.float32)[np.newaxis] / np.float32(255)
+
+
 def vowel(random: Random) -> Tensor:
     """36 ms of a buzz that is enough like a voice for the detector to respond."""
     phase = 2 * np.pi * random.uniform(100, 250) * np.arange(576) / 16000
@@ -123,7 +130,7 @@ TFLITE = (
     published(
         "mnist_lstm_f32",
         "MNIST LSTM",
-        lambda r: {"serving_default_fixed_input:0": uniform(r, 1, 28, 28)},
+        lambda r: {"serving_default_fixed_input:0": digit(r)},
     ),
     published(
         "movie_review_text",

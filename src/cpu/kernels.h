@@ -74,8 +74,8 @@ typedef struct Tap {
 typedef struct WindowRun {
     const Tap *taps;
     int64_t tap_count;
-    int64_t pixel_step; /* From one window to the next. */
-    bool taps_slide;    /* They come in threes, each a pixel step from the one before. */
+    int64_t pixel_step;   /* From one window to the next. */
+    int64_t sliding_taps; /* How many in a row are each a pixel step from the one before; or 0. */
     int64_t pixels;
     int64_t channels;
     float scale;   /* For a pooled sum. */

@@ -55,7 +55,7 @@ static void combine_block(const WindowStep *step, const Call *call, int64_t imag
             taps[i].input = input_at(call, origin + sweep->tap_offsets[run.taps[i]]);
             taps[i].weights = step->has_weights ? weights + run.taps[i] * step->channels : NULL;
         }
-        line.taps_slide = may_slide && run.along_last_axis.end - run.along_last_axis.first == 3;
+        line.sliding_taps = may_slide ? run.along_last_axis.end - run.along_last_axis.first : 0;
         line.pixels = run.length;
         line.tap_count = run.tap_count;
         line.scale = pool_scale(sweep, &run);

@@ -185,7 +185,7 @@ static Window draw_window(Shape *input, int64_t channels) {
     for (int i = 0; i < window.rank; i++) {
         WindowAxis *axis = &window.axes[i];
         bool is_last = i == window.rank - 1;
-        axis->size = random_between(1, is_last ? 4 : 3);
+        axis->size = random_between(1, is_last ? 5 : 3);
         axis->stride = random_below(2) == 0 ? 1 : random_between(1, 3);
         axis->dilation = random_below(5) == 0 ? 2 : 1;
         axis->pad_before = random_below(2) == 0 ? 0 : random_between(0, 3);

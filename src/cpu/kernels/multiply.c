@@ -1,6 +1,8 @@
 /* The product of floats. */
 #include "cpu/kernels/finish.h"
 
+#include <math.h>
+
 typedef Vec Sums;
 
 ALWAYS_INLINE Sums load_sums(const float *source) {
@@ -37,7 +39,8 @@ ALWAYS_INLINE void finish_sums(const Finish *finish, Sums sums, int64_t column) 
             vec_leak(sum##row##vector, vec_load(&slopes[(int64_t)(vector) * LANES]));              \
     }
 
-#define CLAMP(row, vector) sum##row##vector = vec_clamp(sum##row##vector, low, high);
+#define RAISE(row, vector) sum##row##vector = vec_max(low, sum##row##vector);
+#define LOWER(row, vector) sum##row##vector = vec_min(high, sum##row##vector);
 
 #define STORE(row, vector)                                                                         \
     if (IN_TILE(row, vector)) {                                                                    \
@@ -79,8 +82,11 @@ static NEVER_INLINE void finish_ragged_tile(const Finish *finish, int64_t first_
     }                                                                                              \
     if (finish->clamps) {                                                                          \
         Vec low = vec_splat(finish->low);                                                          \
+        EACH_SUM(RAISE)                                                                            \
+    }                                                                                              \
+    if (finish->clamps && finish->high != INFINITY) {                                              \
         Vec high = vec_splat(finish->high);                                                        \
-        EACH_SUM(CLAMP)                                                                            \
+        EACH_SUM(LOWER)                                                                            \
     }                                                                                              \
     const int64_t pitch = finish->output_pitch;                                                    \
     float *output = finish->output + first_row * pitch + panel->column;                            \

@@ -87,60 +87,79 @@ ALWAYS_INLINE void combine_block(const WindowRun *run, const Combination combina
     FINISH_BLOCK
 }
 
-/* Four pixels with three sliding taps read six inputs, and not twelve. Each sum still takes its
- * taps in order, so the result is that of combine_block. */
-#define SLIDE(vector, first, second, third, fourth)                                                \
-    {                                                                                              \
-        const int64_t lane = channel + (int64_t)(vector) * LANES;                                  \
-        const float *input = tap->input + pixel * step + lane;                                     \
-        Vec left = vec_load(tap[0].weights + lane);                                                \
-        Vec middle = vec_load(tap[1].weights + lane);                                              \
-        Vec right = vec_load(tap[2].weights + lane);                                               \
-        (first) = vec_multiply_add(vec_load(input), left, first);                                  \
-        Vec element = vec_load(input + step);                                                      \
-        (first) = vec_multiply_add(element, middle, first);                                        \
-        (second) = vec_multiply_add(element, left, second);                                        \
-        element = vec_load(input + 2 * step);                                                      \
-        (first) = vec_multiply_add(element, right, first);                                         \
-        (second) = vec_multiply_add(element, middle, second);                                      \
-        (third) = vec_multiply_add(element, left, third);                                          \
-        element = vec_load(input + 3 * step);                                                      \
-        (second) = vec_multiply_add(element, right, second);                                       \
-        (third) = vec_multiply_add(element, middle, third);                                        \
-        (fourth) = vec_multiply_add(element, left, fourth);                                        \
-        element = vec_load(input + 4 * step);                                                      \
-        (third) = vec_multiply_add(element, right, third);                                         \
-        (fourth) = vec_multiply_add(element, middle, fourth);                                      \
-        (fourth) = vec_multiply_add(vec_load(input + 5 * step), right, fourth);                    \
+/* Four pixels with three sliding taps read six inputs, and not twelve; with five, eight. Each sum
+ * still takes its taps in order, so the result is that of combine_block. */
+#define FEED(sum, place)                                                                           \
+    if ((place) >= 0 && (place) < width) {                                                         \
+        *(sum) =                                                                                   \
+            vec_multiply_add(element, weights[(place) >= 0 && (place) < 5 ? (place) : 0], *(sum)); \
     }
 
-ALWAYS_INLINE void slide_block(const WindowRun *run, int64_t pixel, int64_t channel) {
+#define READ_INPUT(index)                                                                          \
+    if ((index) < width + 3) {                                                                     \
+        Vec element = vec_load(input + (index) * step);                                            \
+        FEED(first, index)                                                                         \
+        FEED(second, (index) - 1)                                                                  \
+        FEED(third, (index) - 2)                                                                   \
+        FEED(fourth, (index) - 3)                                                                  \
+    }
+
+ALWAYS_INLINE void slide(const Tap *tap, const int width, const float *input, int64_t step,
+                         int64_t lane, Vec *first, Vec *second, Vec *third, Vec *fourth) {
+    const Vec weights[5] = {vec_load(tap[0].weights + lane), vec_load(tap[1].weights + lane),
+                            vec_load(tap[2].weights + lane),
+                            vec_load(tap[width - 2].weights + lane),
+                            vec_load(tap[width - 1].weights + lane)};
+    EACH_SUM(READ_INPUT)
+}
+
+ALWAYS_INLINE void slide_block(const WindowRun *run, const int width, int64_t pixel,
+                               int64_t channel, const int vectors) {
     const Combination combination = WEIGHTED_SUM;
     const int pixels = 4;
-    const int vectors = 2;
     const int64_t count = LANES;
     const int64_t step = run->pixel_step;
     float *output = run->finish.output + pixel * run->finish.output_pitch + channel;
     EACH_SUM(BEGIN)
-    for (const Tap *tap = run->taps; tap < run->taps + run->tap_count; tap += 3) {
-        /* The next block's pixels come in an order that the processor cannot foresee. */
-        uintptr_t ahead = (uintptr_t)(tap->input + pixel * step + channel);
-        for (int64_t i = 6; i < 10; i++) {
-            prefetch_near(ahead + (uintptr_t)(i * step) * sizeof(float));
+    for (const Tap *tap = run->taps; tap < run->taps + run->tap_count; tap += width) {
+        const float *input = tap->input + pixel * step + channel;
+        if (vectors == 1) {
+            slide(tap, width, input, step, channel, &sum_0, &sum_1, &sum_2, &sum_3);
+            continue;
         }
-        SLIDE(0, sum_0, sum_2, sum_4, sum_6)
-        SLIDE(1, sum_1, sum_3, sum_5, sum_7)
+        /* The next block's pixels come in an order that the processor cannot foresee. */
+        uintptr_t ahead = (uintptr_t)input + (uintptr_t)((width + 3) * step) * sizeof(float);
+        prefetch_near(ahead);
+        prefetch_near(ahead + (uintptr_t)step * sizeof(float));
+        prefetch_near(ahead + (uintptr_t)step * 2 * sizeof(float));
+        prefetch_near(ahead + (uintptr_t)step * 3 * sizeof(float));
+        slide(tap, width, input, step, channel, &sum_0, &sum_2, &sum_4, &sum_6);
+        slide(tap, width, input + LANES, step, channel + LANES, &sum_1, &sum_3, &sum_5, &sum_7);
     }
     FINISH_BLOCK
+}
+
+/* Returns how many channels it has done. */
+ALWAYS_INLINE int64_t slide_pixels(const WindowRun *run, const int width, int64_t pixel) {
+    int64_t channel = 0;
+    for (; channel + 2 * (int64_t)LANES <= run->channels; channel += 2 * (int64_t)LANES) {
+        slide_block(run, width, pixel, channel, 2);
+    }
+    if (channel + LANES > run->channels) {
+        return channel;
+    }
+    slide_block(run, width, pixel, channel, 1);
+    return channel + LANES;
 }
 
 ALWAYS_INLINE void combine_pixels(const WindowRun *run, const Combination combination,
                                   int64_t pixel, const int pixels, const int vectors) {
     const int64_t width = (int64_t)vectors * LANES;
     int64_t channel = 0;
-    bool slides = combination == WEIGHTED_SUM && pixels == 4 && run->taps_slide;
-    for (; slides && channel + width <= run->channels; channel += width) {
-        slide_block(run, pixel, channel);
+    if (combination == WEIGHTED_SUM && pixels == 4 && run->sliding_taps == 3) {
+        channel = slide_pixels(run, 3, pixel);
+    } else if (combination == WEIGHTED_SUM && pixels == 4 && run->sliding_taps == 5) {
+        channel = slide_pixels(run, 5, pixel);
     }
     for (; channel + width <= run->channels; channel += width) {
         combine_block(run, combination, pixel, pixels, channel, vectors, LANES);
