@@ -5,15 +5,16 @@
  * pairs, but its sums are short: float32 holds every integer up to 2^24, so it is exact as well. */
 #include "graph/quantize.h"
 
-#include "base/integers.h"
 #include "graph/map.h"
 #include "graph/movement.h"
 #include "graph/steps.h"
 #include "graph/views.h"
 
-#include <stdlib.h>
-
-enum { LARGEST_EXACT_FLOAT = 1 << 24, LARGEST_PRODUCT = UINT8_MAX * UINT8_MAX };
+enum {
+    LARGEST_PRODUCT = UINT8_MAX * UINT8_MAX,
+    BIAS_UNIT = 1 << 12,
+    MOST_FLOAT_DEPTH = ((1 << 24) - BIAS_UNIT) / LARGEST_PRODUCT
+};
 
 static bool has_small_codes(Quantized operand) {
     lichen_type type = operand.codes->type;
@@ -96,34 +97,22 @@ Tensor *lc_integer_matmul(Graph *graph, Quantized a, Quantized b, Tensor *bias) 
 
 /* ---- Convolutions --------------------------------------------------------------------------- */
 
-static bool sums_fit_float(Graph *graph, const Tensor *weights, const Tensor *bias) {
-    int64_t depth = shape_span(&weights->shape, 1, weights->shape.rank);
-    int64_t room = LARGEST_EXACT_FLOAT - multiply_saturating(depth, LARGEST_PRODUCT);
-    if (bias == NULL || room < 0) {
-        return room >= 0;
-    }
-    if (bias->dependence != DEPENDS_ON_WEIGHTS) {
-        return false;
-    }
-    const int64_t *terms = lc_read_integers(graph, bias);
-    for (int64_t i = 0; i < tensor_count(bias); i++) {
-        if (llabs(terms[i]) > room) {
-            return false;
-        }
-    }
-    return true;
-}
-
+/* A dead channel's bias can be far past 2^24, so a bias is added in two parts. Each is exact, and
+ * the last addition rounds once, just as casting the integer would. */
 static Tensor *convolve_as_floats(Graph *graph, Quantized input, Quantized weights, Window window,
                                   int64_t groups, Tensor *bias) {
     window.is_exact = true;
     Tensor *sums = lc_convolve_summing(graph, lc_center(graph, input), lc_center(graph, weights),
                                        &window, groups, NULL);
-    if (bias != NULL) {
-        Tensor *terms = lc_per_channel(graph, lc_cast(graph, bias, LICHEN_F32), sums);
-        sums = lc_binary(graph, MAP_ADD, sums, terms);
+    if (bias == NULL) {
+        return lc_with_reals(lc_cast(graph, sums, LICHEN_I32), sums);
     }
-    return lc_with_reals(lc_cast(graph, sums, LICHEN_I32), sums);
+    bias = lc_extend_rank(graph, bias, sums->shape.rank - 1);
+    Tensor *low = lc_with_number(graph, MAP_AND, bias, BIAS_UNIT - 1);
+    Tensor *high = lc_with_number(graph, MAP_AND, bias, -BIAS_UNIT);
+    Tensor *reals = lc_binary(graph, MAP_ADD, sums, lc_cast(graph, low, LICHEN_F32));
+    reals = lc_binary(graph, MAP_ADD, reals, lc_cast(graph, high, LICHEN_F32));
+    return lc_with_reals(lc_binary(graph, MAP_ADD, lc_cast(graph, sums, LICHEN_I32), bias), reals);
 }
 
 Tensor *lc_integer_convolve(Graph *graph, Quantized input, Quantized weights, const Window *window,
@@ -132,7 +121,8 @@ Tensor *lc_integer_convolve(Graph *graph, Quantized input, Quantized weights, co
     require_small_codes(graph, weights);
     lc_check_convolution(graph, input.codes, weights.codes, window, groups);
     bias = bias_of(graph, bias, tensor_dim(weights.codes, 0));
-    if (tensor_dim(weights.codes, 1) == 1 && sums_fit_float(graph, weights.codes, bias)) {
+    int64_t depth = shape_span(&weights.codes->shape, 1, weights.codes->shape.rank);
+    if (tensor_dim(weights.codes, 1) == 1 && depth <= MOST_FLOAT_DEPTH) {
         return convolve_as_floats(graph, input, weights, *window, groups, bias);
     }
     Tensor *left = in_pairs(graph, input, 1, groups);

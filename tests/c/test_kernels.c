@@ -330,7 +330,8 @@ static double draw_byte(void) {
 }
 
 static double draw_bias(void) {
-    return (double)random_between(-50000, 50000);
+    int64_t reach = random_below(10) == 0 ? 1 << 30 : 50000;
+    return (double)random_between(-reach, reach);
 }
 
 /* A power of two, so that scaling rounds alike in any order. */
@@ -386,7 +387,7 @@ static Tensor *build_integer_matmul(Trial *trial, Graph *graph) {
 }
 
 static Tensor *convolve_codes(Trial *trial, Graph *graph, int64_t groups, int64_t inputs,
-                              int64_t outputs, bool has_bias) {
+                              int64_t outputs) {
     Shape shape;
     Window window = draw_window(&shape, groups * inputs);
     Shape sizes = {shape.rank, {groups * outputs, inputs}};
@@ -395,7 +396,7 @@ static Tensor *convolve_codes(Trial *trial, Graph *graph, int64_t groups, int64_
     }
     Quantized input = draw_codes(trial, graph, shape);
     Quantized weights = draw_codes(trial, graph, sizes);
-    Tensor *bias = has_bias ? draw_biases(trial, sizes.dims[0]) : NULL;
+    Tensor *bias = draw_biases(trial, sizes.dims[0]);
     Tensor *sums = lc_integer_convolve(graph, input, weights, &window, groups, bias);
     return requantize(trial, graph, sums, window.rank);
 }
@@ -403,12 +404,12 @@ static Tensor *convolve_codes(Trial *trial, Graph *graph, int64_t groups, int64_
 static Tensor *build_integer_convolution(Trial *trial, Graph *graph) {
     int64_t groups = random_below(4) == 0 ? 2 : 1;
     int64_t inputs = random_between(2, random_below(6) == 0 ? 70 : 5);
-    return convolve_codes(trial, graph, groups, inputs, draw_size(inputs > 5 ? 4 : 40), true);
+    return convolve_codes(trial, graph, groups, inputs, draw_size(inputs > 5 ? 4 : 40));
 }
 
 static Tensor *build_exact_depthwise(Trial *trial, Graph *graph) {
     int64_t channels = random_between(2, random_below(4) == 0 ? 150 : 20);
-    return convolve_codes(trial, graph, channels, 1, 1, false);
+    return convolve_codes(trial, graph, channels, 1, 1);
 }
 
 static void integer_products(void) {

@@ -107,11 +107,16 @@ ALWAYS_INLINE Ints ints_add(Ints a, Ints b) {
     return vaddq_s32(a, b);
 }
 
+/* The first of each pair, and then the second of each. A tile does this once for many products. */
+ALWAYS_INLINE int16x8_t unzip_pairs(Ints pairs) {
+    static const uint8_t order[] = {0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15};
+    return vreinterpretq_s16_u8(vqtbl1q_u8(vreinterpretq_u8_s32(pairs), vld1q_u8(order)));
+}
+
 ALWAYS_INLINE Ints ints_add_pairs(Ints a, Ints b, Ints sums) {
-    int16x8_t left = vreinterpretq_s16_s32(a);
-    int16x8_t right = vreinterpretq_s16_s32(b);
-    Ints low = vmull_s16(vget_low_s16(left), vget_low_s16(right));
-    return vaddq_s32(vpaddq_s32(low, vmull_high_s16(left, right)), sums);
+    int16x8_t left = unzip_pairs(a);
+    int16x8_t right = unzip_pairs(b);
+    return vmlal_high_s16(vmlal_s16(sums, vget_low_s16(left), vget_low_s16(right)), left, right);
 }
 
 ALWAYS_INLINE Vec vec_from_ints(Ints ints) {
