@@ -29,7 +29,7 @@ test-long: ## Run the tests on pretrained models; K=name filters them
 	scripts/install-package.sh
 	LICHEN_COMMAND="$$PWD/build/release/lichen" $(VENV)/pytest tests/long -k "$$K"
 
-bench: ## Measure lichen beside ONNX Runtime and OpenVINO; ARGS=--help lists the options
+bench: ## Measure lichen beside other runtimes; ARGS=--help lists the options
 	@scripts/setup.sh bench
 	scripts/install-package.sh
 	$(VENV)/python -m bench $(ARGS)

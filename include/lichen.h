@@ -194,8 +194,7 @@ typedef struct lichen_value_info {
     int32_t rank;     /* Or LICHEN_UNKNOWN. */
     const lichen_dimension *dimensions;
     const struct lichen_value_info *item; /* What a container holds (a map: its values), or NULL. */
-    /* A quantised tensor's elements stand for (element - zero_point) * scale. Otherwise both are 0.
-     */
+    /* A quantised element stands for (element - zero_point) * scale. Otherwise both are 0. */
     double scale;
     int64_t zero_point;
     /* Another name that it answers to, or NULL: the tensor's own, where a signature renames it. */
