@@ -36,13 +36,13 @@ test_sanitizers() {
     LICHEN_COMMAND="$PWD/build/sanitizers/lichen" \
         "$venv/bin/pytest" -q tests/platform/test_small_model.py
     # The operators are tested through Python, which was not built with the sanitizer's runtime. That
-    # must find the C++ one too, for ONNX Runtime's exceptions.
+    # must find the C++ one too, for ONNX Runtime's exceptions. Its allocator is not safe across a fork.
     "$venv/bin/pip" install --quiet --disable-pip-version-check --no-build-isolation --no-deps \
         --upgrade --target build/sanitized-package --config-settings build-dir=build/sanitized-python \
         --config-settings cmake.define.LICHEN_SANITIZE=address,undefined .
     PYTHONPATH=build/sanitized-package ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
         LD_PRELOAD="$(gcc -print-file-name=libasan.so) $(gcc -print-file-name=libstdc++.so.6)" \
-        "$venv/bin/pytest" -q --capture=sys tests/onnx
+        "$venv/bin/pytest" -q --capture=sys tests/onnx tests/tflite tests/dl4j -k 'not fork'
 }
 
 test_threads() {

@@ -10,15 +10,6 @@
 
 #include "cpu/strips.h"
 
-typedef struct Requantizing {
-    const CpuKernels *kernels;
-    Requantizer job; /* Without its addresses. */
-    bool has_biases;
-    bool keeps_integers; /* The output is the sums themselves. */
-    int scales;          /* The operand, or 0 for none. */
-    int offsets;
-} Requantizing;
-
 typedef struct Epilogue {
     int rank;
     const int64_t *dims;
@@ -32,8 +23,8 @@ typedef struct Epilogue {
     bool clamps;
     float low;
     float high;
-    const Requantizing *requantizing; /* If it is staged. */
-    const StripProgram *rest;         /* Or NULL. */
+    const struct Requantizing *requantizing; /* If it is staged. */
+    const StripProgram *rest;                /* Or NULL. */
 } Epilogue;
 
 /* `finishes` says whether the kernel applies a Finish. */

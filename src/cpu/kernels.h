@@ -1,7 +1,7 @@
 /* The inner loops, which are compiled once for each instruction set.
  *
- * They work on one thread, in float32, and never touch memory outside the elements that they are
- * given. Strides and pitches count elements. */
+ * They work on one thread, in float32 unless they say otherwise, and never touch memory outside the
+ * elements that they are given. Strides and pitches count elements. */
 #ifndef LICHEN_CPU_KERNELS_H
 #define LICHEN_CPU_KERNELS_H
 

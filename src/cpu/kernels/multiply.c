@@ -39,6 +39,7 @@ ALWAYS_INLINE void finish_sums(const Finish *finish, Sums sums, int64_t column) 
             vec_leak(sum##row##vector, vec_load(&slopes[(int64_t)(vector) * LANES]));              \
     }
 
+/* Most clamps are a ReLU, which needs only the first. */
 #define RAISE(row, vector) sum##row##vector = vec_max(low, sum##row##vector);
 #define LOWER(row, vector) sum##row##vector = vec_min(high, sum##row##vector);
 
