@@ -312,3 +312,23 @@ def test_an_unreadable_normalizer_matters_only_on_request(content, message):
         open_model(with_normalizer(content))
     with pytest.raises(lichen.Error, match=f"normaliser cannot be read: .*{message}"):
         open_model(with_normalizer(content), normalize=True)
+
+
+@pytest.mark.parametrize(
+    ("case", "usual", "alias"),
+    [
+        ("conv1d", "Convolution1DLayer", "Convolution1D"),
+        ("conv2d", "ConvolutionLayer", "Convolution2D"),
+        ("pooling1d", "Subsampling1DLayer", "Pooling1D"),
+        ("pooling2d", "SubsamplingLayer", "Pooling2D"),
+    ],
+)
+def test_a_subclass_that_only_renames_a_layer_gives_its_results(case, usual, alias):
+    path = fixture(case)
+    members = unpack(path)
+    text = members["configuration.json"].decode()
+    members["configuration.json"] = text.replace(f'{LAYERS}{usual}"', f'{LAYERS}{alias}"')
+    assert f'{alias}"' in members["configuration.json"]
+    actual = run(open_model(pack(members), dl4j_version="M2.1"), example(path)["input0"])
+    expected = example(path)["output0"]
+    np.testing.assert_allclose(actual, expected, rtol=0, atol=1e-5 * np.abs(expected).max())

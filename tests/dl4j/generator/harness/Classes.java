@@ -17,4 +17,13 @@ final class Classes {
             throw new IllegalStateException("cannot create " + name, error);
         }
     }
+
+    /** A constant of an enum. */
+    static Object constant(String type, String name) {
+        try {
+            return Class.forName(type).getField(name).get(null);
+        } catch (ReflectiveOperationException error) {
+            throw new IllegalStateException("cannot find " + name + " in " + type, error);
+        }
+    }
 }
