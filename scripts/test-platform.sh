@@ -41,6 +41,7 @@ test_sanitizers() {
         --upgrade --target build/sanitized-package --config-settings build-dir=build/sanitized-python \
         --config-settings cmake.define.LICHEN_SANITIZE=address,undefined .
     PYTHONPATH=build/sanitized-package ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
+        LICHEN_COMMAND="$PWD/build/sanitizers/lichen" \
         LD_PRELOAD="$(gcc -print-file-name=libasan.so) $(gcc -print-file-name=libstdc++.so.6)" \
         "$venv/bin/pytest" -q --capture=sys tests/onnx tests/tflite tests/dl4j -k 'not fork'
 }
