@@ -13,10 +13,18 @@ import torch
 from torch import nn
 
 from bench import agreement, networks
-from bench.suite import CASES, EXPORTERS, IMAGENET_LABELS, PRETRAINED_RESNET, Case, Sentences
+from bench.suite import (
+    CASES,
+    EXPORTERS,
+    IMAGENET_LABELS,
+    MORE_CASES,
+    PRETRAINED_RESNET,
+    Case,
+    Sentences,
+)
 
 # Cases that differ only in their input share a model.
-CASE_OF_MODEL = {case.model: case for case in CASES}
+CASE_OF_MODEL = {case.model: case for case in CASES + MORE_CASES}
 
 
 def write_onnx(network: nn.Module, case: Case, exporter: str, path: Path) -> None:

@@ -80,6 +80,29 @@ def distilbert() -> nn.Module:
     return TextEncoder(transformers.DistilBertConfig(vocab_size=VOCABULARY_SIZE))
 
 
+class DeepLab(nn.Module):
+    """DeepLabV3 on MobileNetV3-Large, giving its scores as a plain tensor."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        segmentation = torchvision.models.segmentation
+        self.model = segmentation.deeplabv3_mobilenet_v3_large(weights_backbone=None)
+
+    def forward(self, pixels: torch.Tensor) -> torch.Tensor:
+        return self.model(pixels)["out"]
+
+
+class WhisperEncoder(nn.Module):
+    """The default configuration is that of Whisper-tiny."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.model = transformers.WhisperModel(transformers.WhisperConfig()).get_encoder()
+
+    def forward(self, spectrogram: torch.Tensor) -> torch.Tensor:
+        return self.model(spectrogram).last_hidden_state
+
+
 ARCHITECTURES: dict[str, Callable[[], nn.Module]] = {
     "resnet18": torchvision.models.resnet18,
     "resnet50": torchvision.models.resnet50,
@@ -91,6 +114,13 @@ ARCHITECTURES: dict[str, Callable[[], nn.Module]] = {
     "vit_b16": torchvision.models.vit_b_16,
     "minilm": minilm,
     "distilbert": distilbert,
+    # Its blocks start scaled by 1e-6, which would hide them.
+    "convnext_tiny": lambda: torchvision.models.convnext_tiny(layer_scale=0.5),
+    "swin_t": torchvision.models.swin_t,
+    "regnet_y_800mf": torchvision.models.regnet_y_800mf,
+    "shufflenet_v2": torchvision.models.shufflenet_v2_x1_0,
+    "deeplab_v3": DeepLab,
+    "whisper_encoder": WhisperEncoder,
 }
 
 

@@ -56,6 +56,16 @@ class Sentences:
 
 
 @dataclass(frozen=True)
+class Spectrograms:
+    """Thirty seconds in 80 mel bands, each band with its own loudness."""
+
+    def feeds(self, seed: int, batch: int = 1) -> Feeds:
+        random = np.random.default_rng(seed)
+        loudness = random.normal(0, 0.5, (batch, 80, 1))
+        return {"input": (random.normal(0, 0.5, (batch, 80, 3000)) + loudness).astype(np.float32)}
+
+
+@dataclass(frozen=True)
 class Case:
     name: str
     title: str
@@ -78,6 +88,16 @@ CASES = (
     Case("minilm_128", "MiniLM-L6, 128 tokens", "minilm", Sentences(128)),
     Case("minilm_16", "MiniLM-L6, 16 tokens", "minilm", Sentences(16)),
     Case("distilbert_128", "DistilBERT, 128 tokens", "distilbert", Sentences(128)),
+)
+
+# These show whether the speed carries over to architectures outside the suite.
+MORE_CASES = (
+    Case("convnext_tiny", "ConvNeXt-Tiny", "convnext_tiny", Pictures(224)),
+    Case("swin_t", "Swin-T", "swin_t", Pictures(224)),
+    Case("regnet_y_800mf", "RegNetY-800MF", "regnet_y_800mf", Pictures(224)),
+    Case("shufflenet_v2", "ShuffleNetV2 x1.0", "shufflenet_v2", Pictures(224)),
+    Case("deeplab_v3", "DeepLabV3-MobileNetV3, 320x320", "deeplab_v3", Pictures(320)),
+    Case("whisper_encoder", "Whisper-tiny encoder", "whisper_encoder", Spectrograms()),
 )
 
 
