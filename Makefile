@@ -31,6 +31,7 @@ test-long: ## Run the tests on pretrained models; K=name filters them
 
 bench: ## Measure lichen beside other runtimes; ARGS=--help lists the options
 	@scripts/setup.sh bench
+	@$(MAKE) build
 	scripts/install-package.sh
 	$(VENV)/python -m bench $(ARGS)
 

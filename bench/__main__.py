@@ -1,27 +1,34 @@
-"""Races lichen against other engines on the suite, and checks that their outputs agree.
+"""Measures lichen beside other engines, and checks that their outputs agree.
 
-A run of every case, engine and default thread count also rewrites the figures in
-docs/performance.md. Missing models are exported first.
+A part that runs with the default cases, threads, peers and exporter keeps its results in
+build/bench and rewrites its section of docs/performance.md. Missing models are exported first.
 
 examples:
   python -m bench
-  python -m bench --published tflite
-  python -m bench --cases 'resnet|minilm' --threads 1 --engines lichen onnxruntime --rounds 3
+  python -m bench int8 startup
+  python -m bench suite --cases 'resnet|minilm' --threads 1 --peers onnxruntime --rounds 3
 """
 
 import argparse
 import re
 import sys
-from collections.abc import Sequence
+from dataclasses import replace
 
-from bench import report
+from bench import chart, page, published, results, summary
 from bench.agreement import CheckError
-from bench.engines import ENGINES
-from bench.published import PUBLISHED, TFLITE, published_model
-from bench.race import race
-from bench.suite import CASES, EXPORTERS, Case, exported_model
+from bench.engines import ENGINES, Lichen
+from bench.parts.catalogue import NEED_PUBLISHED_MODELS, PARTS
+from bench.results import Record, Settings
+from bench.suite import EXPORTERS
 
-DEFAULT_THREADS = [1, 2]
+PEERS = [name for name in ENGINES if name != Lichen.package]
+DEFAULTS = Settings(
+    cases=re.compile("", re.IGNORECASE),
+    threads=list(summary.THREADS),
+    peers=[ENGINES[name] for name in PEERS],
+    rounds=10,
+    exporter="dynamo",
+)
 
 
 def positive_integer(text: str) -> int:
@@ -30,14 +37,17 @@ def positive_integer(text: str) -> int:
     return int(text)
 
 
-def matching_cases(cases: Sequence[Case], pattern: str) -> list[Case]:
+def regular_expression(text: str) -> re.Pattern[str]:
     try:
-        matches = [case for case in cases if re.search(pattern, case.name, re.IGNORECASE)]
+        return re.compile(text, re.IGNORECASE)
     except re.error as error:
-        raise CheckError(f"--cases is not a regular expression: {error}") from error
-    if not matches:
-        raise CheckError(f"{pattern!r} matches none of {', '.join(case.name for case in cases)}")
-    return matches
+        raise argparse.ArgumentTypeError(f"not a regular expression: {error}") from error
+
+
+def part_name(text: str) -> str:
+    if text not in PARTS:
+        raise argparse.ArgumentTypeError(f"expected one of {', '.join(PARTS)}, found {text}")
+    return text
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -46,62 +56,89 @@ def parse_arguments() -> argparse.Namespace:
         description=__doc__,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument(
+    add = parser.add_argument
+    add("parts", nargs="*", type=part_name, metavar="PART", help=f"default: {' '.join(PARTS)}")
+    add(
         "--cases",
-        default="",
+        type=regular_expression,
+        default=DEFAULTS.cases,
         metavar="REGEX",
-        help="choose among " + ", ".join(case.name for case in CASES),
+        help="in the parts that have several models, those whose names match",
     )
-    parser.add_argument(
-        "--published",
-        choices=["onnx", "tflite"],
-        help="race the models of that format in LICHEN_TEST_MODELS instead of the suite",
+    add(
+        "--threads", type=positive_integer, nargs="+", default=DEFAULTS.threads, help="default: 1 2"
     )
-    parser.add_argument(
-        "--threads", type=positive_integer, nargs="+", default=DEFAULT_THREADS, help="default: 1 2"
-    )
-    parser.add_argument(
-        "--engines",
-        choices=ENGINES,
-        nargs="+",
-        help="the first is compared with the others; default: all that read the models",
-    )
-    parser.add_argument("--rounds", type=positive_integer, default=15, help="default: %(default)s")
-    parser.add_argument(
-        "--exporter", choices=EXPORTERS, default="dynamo", help="default: %(default)s"
-    )
-    parser.add_argument("--no-write", action="store_true", help="leave docs/performance.md alone")
+    add("--peers", choices=PEERS, nargs="*", default=PEERS, help="default: all that a part has")
+    add("--rounds", type=positive_integer, default=DEFAULTS.rounds, help="default: %(default)s")
+    add("--exporter", choices=EXPORTERS, default=DEFAULTS.exporter, help="default: %(default)s")
+    writing = parser.add_mutually_exclusive_group()
+    writing.add_argument("--no-write", action="store_true", help="only print the figures")
+    writing.add_argument("--redraw", action="store_true", help="write the kept results again")
     return parser.parse_args()
+
+
+def available_parts() -> list[str]:
+    if published.FOLDER:
+        return list(PARTS)
+    left_out = ", ".join(NEED_PUBLISHED_MODELS)
+    print(f"Leaving out {left_out}: LICHEN_TEST_MODELS is not set.", file=sys.stderr)
+    return [name for name in PARTS if name not in NEED_PUBLISHED_MODELS]
+
+
+def measure(name: str, settings: Settings) -> Record:
+    measured = []
+    for result in PARTS[name].measure(settings):
+        figures = ", ".join(f"{key} {each['least']:.4g}" for key, each in result.figures.items())
+        progress = f"{name}: {result.name}, threads={result.threads}: {figures} {result.quantity}"
+        print(progress, file=sys.stderr)
+        measured.append(result)
+    return Record(page.conditions(measured, settings.rounds), measured)
+
+
+def section(name: str, record: Record) -> str:
+    return f"{record.conditions}\n\n{PARTS[name].markdown(record.results)}"
+
+
+def write_page(names: list[str]) -> None:
+    """Rewrites the sections of these parts, and what is drawn from several."""
+    records = {name: results.load(name) for name in PARTS if results.path_of(name).exists()}
+    for name in records.keys() & names:
+        page.write_section(name, section(name, records[name]))
+        if name == "suite":
+            chart.draw(records[name].results, page.CHART)
+    # Part of a summary must not replace a whole one.
+    if records.keys() == PARTS.keys():
+        page.write_section("summary", summary.markdown(records))
+
+
+def run(names: list[str], settings: Settings, may_write: bool) -> None:
+    is_standard = replace(settings, rounds=DEFAULTS.rounds) == DEFAULTS
+    records = {}
+    for name in names:
+        record = measure(name, settings)
+        if not record.results:
+            continue
+        records[name] = record
+        print(f"\n## {name}\n\n{section(name, record)}\n", flush=True)
+        if is_standard and may_write:
+            results.save(name, record)
+            write_page([name])
+    if not records:
+        raise CheckError(f"{settings.cases.pattern!r} matches no model of {', '.join(names)}")
+    if is_standard:
+        print(f"## summary of this run\n\n{summary.markdown(records)}")
 
 
 def main() -> None:
     arguments = parse_arguments()
-    if arguments.published:
-        section, source = arguments.published, "published models"
-        listed = PUBLISHED if section == "onnx" else TFLITE
-        names = ["lichen", "onnxruntime" if section == "onnx" else "ai-edge-litert"]
-        cases = matching_cases(listed, arguments.cases)
-        models = {case: published_model(case, section) for case in cases}
-    else:
-        section, names = "benchmark", ["lichen", "onnxruntime", "openvino"]
-        source = f"batch 1, PyTorch's {arguments.exporter} exporter"
-        cases = matching_cases(CASES, arguments.cases)
-        models = {case: exported_model(case, arguments.exporter) for case in cases}
-    engines = [ENGINES[name] for name in dict.fromkeys(arguments.engines or names)]
-
-    results = []
-    for threads in arguments.threads:
-        for case, model in models.items():
-            result = race(case, model, threads, engines, arguments.rounds)
-            results.append(result)
-            progress = (f"{each.title} {report.times(result.seconds[each])}" for each in engines)
-            print(f"{case.name}, threads={threads}: {', '.join(progress)} ms", file=sys.stderr)
-
-    figures = report.markdown(results, source, arguments.rounds)
-    print(f"\n{figures}")
-    is_full_run = not arguments.cases and not arguments.engines
-    if is_full_run and arguments.threads == DEFAULT_THREADS and not arguments.no_write:
-        report.write_page(section, figures)
+    if arguments.redraw:
+        write_page(arguments.parts or list(PARTS))
+        return
+    peers = [ENGINES[name] for name in PEERS if name in arguments.peers]
+    settings = Settings(
+        arguments.cases, arguments.threads, peers, arguments.rounds, arguments.exporter
+    )
+    run(arguments.parts or available_parts(), settings, may_write=not arguments.no_write)
 
 
 if __name__ == "__main__":

@@ -8,19 +8,30 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import ClassVar
 
-from bench.suite import Feeds, Tensor
+import numpy as np
+
+from bench import conversions
+from bench.agreement import CheckError
+from bench.suite import Case, Feeds, Tensor
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"
+# NumPy's workers would spin in each engine's process, and count as its own.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 
 class Engine(ABC):
     title: ClassVar[str]
     package: ClassVar[str]
 
+    @staticmethod
+    def convert(case: Case, model: Path) -> Path:
+        """Returns the model in a format that the engine reads."""
+        return model
+
     @abstractmethod
     def __init__(self, model: Path, threads: int, example: Feeds) -> None:
-        """Loads the model in float32 with the engine's best settings for inputs like `example`."""
+        """Loads the model at its own precision, with the best settings for such inputs."""
 
     @abstractmethod
     def run(self, feeds: Feeds) -> Tensor:
@@ -46,6 +57,7 @@ class Lichen(Engine):
 class OnnxRuntime(Engine):
     title = "ONNX Runtime"
     package = "onnxruntime"
+    optimises = True
 
     def __init__(self, model: Path, threads: int, example: Feeds) -> None:
         import onnx
@@ -55,6 +67,10 @@ class OnnxRuntime(Engine):
         options.intra_op_num_threads = threads
         options.inter_op_num_threads = 1
         options.log_severity_level = 3  # errors only
+        if not self.optimises:
+            options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        # Its default int8 kernels saturate on x86 processors without VNNI.
+        options.add_session_config_entry("session.x64quantprecision", "1")
         # With fixed dimensions it folds the shape arithmetic away, as the others do.
         for declared in onnx.load(model, load_external_data=False).graph.input:
             if declared.name not in example:  # old files list their weights as inputs
@@ -68,6 +84,12 @@ class OnnxRuntime(Engine):
     def run(self, feeds: Feeds) -> Tensor:
         output: Tensor = self.session.run(None, feeds)[0]
         return output
+
+
+class LiteralOnnxRuntime(OnnxRuntime):
+    """Runs each node as it stands. It only gives a second opinion, and is not raced."""
+
+    optimises = False
 
 
 class OpenVino(Engine):
@@ -116,8 +138,76 @@ class LiteRt(Engine):
         return output
 
 
+class Ncnn(Engine):
+    title = "ncnn"
+    package = "ncnn"
+
+    @staticmethod
+    def convert(case: Case, model: Path) -> Path:
+        return conversions.ncnn_model(case)
+
+    def __init__(self, model: Path, threads: int, example: Feeds) -> None:
+        import ncnn
+
+        self.ncnn = ncnn
+        self.network = ncnn.Net()
+        options = self.network.opt
+        options.num_threads = threads
+        options.use_vulkan_compute = False
+        options.use_fp16_storage = options.use_fp16_packed = options.use_fp16_arithmetic = False
+        options.use_bf16_storage = options.use_bf16_packed = False
+        if self.network.load_param(str(model)) != 0:
+            raise CheckError("ncnn: it lacks a layer that pnnx left in the model")
+        if self.network.load_model(str(model.with_suffix(".bin"))) != 0:
+            raise CheckError("ncnn: it cannot read the weights that pnnx wrote")
+
+    def run(self, feeds: Feeds) -> Tensor:
+        # It takes no batch axis and no attention mask, and its tokens have 32 bits.
+        tensor = next(iter(feeds.values()))[0]
+        if tensor.dtype == np.int64:
+            tensor = tensor.astype(np.int32)
+        with self.network.create_extractor() as extractor:
+            extractor.input("in0", self.ncnn.Mat(tensor))
+            status, self.output = extractor.extract("out0")
+        if status != 0:
+            raise CheckError(f"ncnn: its run failed with status {status}")
+        return np.asarray(self.output)[np.newaxis]
+
+
+class Mnn(Engine):
+    title = "MNN"
+    package = "mnn"
+
+    @staticmethod
+    def convert(case: Case, model: Path) -> Path:
+        return conversions.mnn_model(case)
+
+    def __init__(self, model: Path, threads: int, example: Feeds) -> None:
+        import MNN
+
+        self.expr = MNN.expr
+        settings = {"backend": "CPU", "precision": "high", "numThread": threads}
+        self.runtime = MNN.nn.create_runtime_manager((settings,))
+        self.module = MNN.nn.load_module_from_file(
+            str(model), list(example), ["output"], runtime_manager=self.runtime, shape_mutable=False
+        )
+
+    def variable(self, tensor: Tensor) -> object:
+        if tensor.dtype == np.int64:
+            return self.expr.const(
+                tensor.astype(np.int32), tensor.shape, self.expr.NCHW, self.expr.int
+            )
+        return self.expr.const(tensor, tensor.shape, self.expr.NCHW, self.expr.float)
+
+    def run(self, feeds: Feeds) -> Tensor:
+        (result,) = self.module.forward([self.variable(tensor) for tensor in feeds.values()])
+        self.output = self.expr.convert(result, self.expr.NCHW)
+        output: Tensor = self.output.read()
+        return output
+
+
 ENGINES: dict[str, type[Engine]] = {
-    engine.package: engine for engine in (Lichen, OnnxRuntime, OpenVino, LiteRt)
+    engine.package: engine for engine in (Lichen, OnnxRuntime, OpenVino, LiteRt, Ncnn, Mnn)
 }
 
 

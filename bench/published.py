@@ -1,4 +1,4 @@
-"""Float models that other people published, from the folder that LICHEN_TEST_MODELS names.
+"""Models that other people published, from the folder that LICHEN_TEST_MODELS names.
 
 They come from many exporters, so they show whether any operator in real use is on a slow path.
 """
@@ -12,7 +12,9 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from bench.agreement import CheckError
-from bench.suite import Case, Feeds, Tensor
+from bench.suite import Arithmetic, Case, Feeds, Tensor
+
+FOLDER = os.environ.get("LICHEN_TEST_MODELS")
 
 Random = np.random.Generator
 
@@ -47,6 +49,21 @@ def patches(random: Random, size: int, high: float) -> Tensor:
     return uniform(random, 1, 4, 4, 3, high=high).repeat(size // 4, 1).repeat(size // 4, 2)
 
 
+def waves(random: Random, *shape: int) -> Tensor:
+    """From 0 to 1, and changing slowly along each axis, as pictures and spectra do."""
+    places = np.moveaxis(np.indices(shape), 0, -1) / shape
+    ripples = [np.sin(places @ random.uniform(-9, 9, len(shape)) + phase) for phase in range(5)]
+    levels: Tensor = 0.5 + np.sum(ripples, axis=0) / 8 + random.normal(0, 0.01, shape)
+    return levels.clip(0, 1).astype(np.float32)
+
+
+def codes(fractions: Tensor, dtype: type[np.integer]) -> Tensor:
+    """Spreads values from 0 to 1 over the whole range of an integer type."""
+    limits = np.iinfo(dtype)
+    levels: Tensor = np.round(limits.min + fractions * (limits.max - limits.min))
+    return levels.astype(dtype)
+
+
 def digit(random: Random) -> Tensor:
     """White on black, from 0 to 1."""
     picture = Image.new("L", (28, 28))
@@ -65,6 +82,10 @@ def published(model: str, title: str, draw: Callable[[Random], Feeds]) -> Case:
     return Case(model.split("/")[0], title, model, Drawn(draw))
 
 
+def quantised(model: str, title: str, draw: Callable[[Random], Feeds]) -> Case:
+    return Case(model, title, model, Drawn(draw), Arithmetic.QUANTISED)
+
+
 def forest(model: str, title: str, name: str, highest: list[float], rows: int) -> Case:
     """Each feature is drawn from 0 to its highest value."""
 
@@ -77,7 +98,7 @@ def forest(model: str, title: str, name: str, highest: list[float], rows: int) -
 IRIS: list[float] = [8, 4.5, 7, 2.5]
 WINE: list[float] = [15, 6, 3, 30, 160, 4, 5, 0.7, 3.6, 13, 1.7, 4, 1700]
 
-PUBLISHED = (
+ONNX = (
     published(
         "dtln_1",
         "DTLN, one frame",
@@ -111,6 +132,13 @@ PUBLISHED = (
     forest("sklearn_randomforest", "Random forest", "X", IRIS, 10000),
     forest("xgboost_classifier_tree", "XGBoost", "input", WINE, 10),
     forest("xgboost_classifier_tree", "XGBoost", "input", WINE, 10000),
+    quantised("cinecla_qdq", "Cinecla, QDQ", lambda r: {"images": waves(r, 1, 3, 96, 96)}),
+    quantised(
+        "person_qlinear", "Person detector, QOperator", lambda r: {"images": waves(r, 1, 3, 96, 96)}
+    ),
+    quantised(
+        "mnist_convinteger", "MNIST, ConvInteger", lambda r: {"Input3": 255 * digit(r)[np.newaxis]}
+    ),
 )
 
 TFLITE = (
@@ -139,9 +167,51 @@ TFLITE = (
     ),
 )
 
+QUANTISED_TFLITE = (
+    quantised(
+        "ssd_mobilenet_v1_uint8",
+        "SSD MobileNetV1, uint8",
+        lambda r: {"normalized_input_image_tensor": codes(waves(r, 1, 300, 300, 3), np.uint8)},
+    ),
+    quantised(
+        "mobilenet_v1_025_128_uint8",
+        "MobileNetV1 0.25, uint8",
+        lambda r: {"input": codes(waves(r, 1, 128, 128, 3), np.uint8)},
+    ),
+    quantised(
+        "mlperf_resnet8_int8",
+        "MLPerf Tiny ResNet-8, int8",
+        lambda r: {"input_1_int8": codes(patches(r, 32, high=1), np.int8)},
+    ),
+    quantised(
+        "mnist_lstm_int8",
+        "MNIST LSTM, int8",
+        lambda r: {"serving_default_fixed_input:0": codes(digit(r), np.int8)},
+    ),
+    quantised(
+        "okay_nabu_streaming",
+        "Okay Nabu wake word, int8",
+        lambda r: {"serving_default_input_audio:0": codes(waves(r, 1, 3, 40), np.int8)},
+    ),
+    quantised(
+        "ds_cnn_int16x8",
+        "DS-CNN, int16x8",
+        lambda r: {"serving_default_input:0": codes(waves(r, 1, 490), np.int16) // 16},
+    ),
+    quantised(
+        "mlperf_kws_dynrange",
+        "MLPerf Tiny keywords, dynamic range",
+        lambda r: {"input_1": 20 * waves(r, 1, 49, 10, 1) - 10},
+    ),
+    quantised(
+        "dtln_1_dynrange",
+        "DTLN, dynamic range",
+        lambda r: {"input_2": uniform(r, 1, 1, 257), "input_3": uniform(r, 1, 2, 128, 2)},
+    ),
+)
+
 
 def published_model(case: Case, file_format: str) -> Path:
-    folder = os.environ.get("LICHEN_TEST_MODELS")
-    if not folder:
+    if not FOLDER:
         raise CheckError("LICHEN_TEST_MODELS does not name the folder of published models")
-    return Path(folder) / file_format / f"{case.model}.{file_format}"
+    return Path(FOLDER) / file_format / f"{case.model}.{file_format}"

@@ -6,28 +6,24 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 from bench import agreement
-from bench.engines import Engine, oracle_for
-from bench.suite import Case, Feeds, Tensor
+from bench.agreement import CheckError
+from bench.engines import Engine, Lichen, LiteralOnnxRuntime, oracle_for
+from bench.results import Result, spread
+from bench.suite import Arithmetic, Case, Feeds, Tensor
 
 # Short turns let every engine meet the same quiet and busy spells of a shared machine.
 TURN_SECONDS = 0.1
 LEAST_RUNS_PER_TURN = 1
 IDLE_PROBE_SECONDS = 0.02
 MOST_IDLE_PROBES = 100
+FLOAT_CHECKS = 2
+QUANTISED_CHECKS = 8
 
 Answer = TypeVar("Answer")
-
-
-@dataclass(frozen=True)
-class Result:
-    case: Case
-    threads: int
-    seconds: dict[type[Engine], list[float]]
 
 
 # What follows, up to Contestant, runs in an engine's process.
@@ -63,48 +59,79 @@ def wait_until_idle() -> None:
         time.sleep(IDLE_PROBE_SECONDS)
         if time.process_time() - before < IDLE_PROBE_SECONDS / 10:
             return
-    raise agreement.CheckError(f"{loaded.title}: its workers keep spinning between runs")
+    raise CheckError(f"{loaded.title}: its workers keep spinning between runs")
 
 
 class Contestant(ProcessPoolExecutor):
     """The process of one engine."""
 
-    def __init__(self, label: str) -> None:
+    def __init__(self, engine: type[Engine]) -> None:
         super().__init__(max_workers=1, mp_context=multiprocessing.get_context("spawn"))
-        self.label = label
+        self.engine = engine
 
     def call(self, function: Callable[..., Answer], *arguments: Any) -> Answer:
         try:
             return self.submit(function, *arguments).result()
         except BrokenProcessPool as error:
-            raise agreement.CheckError(f"{self.label}: the process died") from error
+            raise CheckError(f"{self.engine.title}: the process died") from error
+
+    def outputs(self, case: Case, model: Path, threads: int, inputs: list[Feeds]) -> list[Tensor]:
+        """Loads the model afresh, and leaves the engine warm."""
+        self.call(load, self.engine, self.engine.convert(case, model), threads, inputs[0])
+        return self.call(compute, inputs)
+
+
+class Judge:
+    """Holds a case's inputs, and what the oracle makes of them."""
+
+    def __init__(self, case: Case, model: Path, oracle: Contestant) -> None:
+        self.is_float = case.arithmetic is Arithmetic.FLOAT
+        count = FLOAT_CHECKS if self.is_float else QUANTISED_CHECKS
+        self.inputs = [case.inputs.feeds(seed) for seed in range(count)]
+        # On more threads the oracle adds up a forest's votes in another order, which flips ties.
+        self.expected = oracle.outputs(case, model, 1, self.inputs)
+        self.allowed_drift = agreement.QUANTISED_TOLERANCE
+        if self.is_float:
+            agreement.require_sensitive(case.name, self.expected[0], self.expected[1])
+        elif case.arithmetic is Arithmetic.DEEP_QUANTISED:
+            with Contestant(LiteralOnnxRuntime) as literal:
+                second_opinion = literal.outputs(case, model, 1, self.inputs)
+            self.allowed_drift = agreement.allowed_drift(self.expected, second_opinion)
+
+    def require_right(self, subject: str, outputs: list[Tensor]) -> None:
+        if self.is_float:
+            for output, wanted in zip(outputs, self.expected, strict=True):
+                agreement.require_agreement(subject, output, wanted)
+        else:
+            agreement.require_quantised_agreement(
+                subject, outputs, self.expected, self.allowed_drift
+            )
 
 
 def race(
     case: Case, model: Path, threads: int, engines: Sequence[type[Engine]], rounds: int
 ) -> Result:
-    inputs = [case.inputs.feeds(seed) for seed in (0, 1)]
+    """A peer that fails is left out, with its cause. lichen and the oracle must not fail."""
     oracle = oracle_for(model)
     with ExitStack() as stack:
-        contestants = {}
-        for engine in dict.fromkeys([oracle, *engines]):
-            label = f"{engine.title} on {case.name}, threads={threads}"
-            contestants[engine] = stack.enter_context(Contestant(label))
+        contestants = {each: stack.enter_context(Contestant(each)) for each in {oracle, *engines}}
+        judge = Judge(case, model, contestants[oracle])
 
-        # On more threads the oracle adds up a forest's votes in another order, which flips ties.
-        contestants[oracle].call(load, oracle, model, 1, inputs[0])
-        expected = contestants[oracle].call(compute, inputs)
-        agreement.require_sensitive(contestants[oracle].label, expected[0], expected[1])
-        # These runs also warm each engine up.
+        seconds: dict[type[Engine], list[float]] = {}
+        absences = {}
         for engine in engines:
-            contestants[engine].call(load, engine, model, threads, inputs[0])
-            outputs = contestants[engine].call(compute, inputs)
-            for actual, wanted in zip(outputs, expected, strict=True):
+            try:
+                outputs = contestants[engine].outputs(case, model, threads, judge.inputs)
                 if engine is not oracle:
-                    agreement.require_agreement(contestants[engine].label, actual, wanted)
+                    judge.require_right(engine.title, outputs)
+                seconds[engine] = []
+            except CheckError as error:
+                if engine in (Lichen, oracle):
+                    raise CheckError(f"{case.name}, threads={threads}, {error}") from error
+                absences[engine.title] = str(error)
 
-        seconds: dict[type[Engine], list[float]] = {engine: [] for engine in engines}
         for _ in range(rounds):
-            for engine in engines:
-                seconds[engine] += contestants[engine].call(take_turn, inputs[0])
-    return Result(case, threads, seconds)
+            for engine, samples in seconds.items():
+                samples += contestants[engine].call(take_turn, judge.inputs[0])
+    figures = {engine.title: spread(samples) for engine, samples in seconds.items()}
+    return Result(case.name, case.title, threads, figures, absences=absences)

@@ -3,6 +3,7 @@
 import os
 import subprocess
 from dataclasses import dataclass
+from enum import Enum, auto
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -65,15 +66,28 @@ class Spectrograms:
         return {"input": (random.normal(0, 0.5, (batch, 80, 3000)) + loudness).astype(np.float32)}
 
 
+class Arithmetic(Enum):
+    """It decides how closely two engines can agree."""
+
+    FLOAT = auto()
+    QUANTISED = auto()
+    DEEP_QUANTISED = auto()
+
+
 @dataclass(frozen=True)
 class Case:
     name: str
     title: str
     model: str
     inputs: Inputs
+    arithmetic: Arithmetic = Arithmetic.FLOAT
 
     def path(self, exporter: str) -> Path:
         return CACHE / "suite" / exporter / f"{self.model}.onnx"
+
+    def converted(self, suffix: str) -> Path:
+        """Where a peer's own form of the model is kept, which may hold for this input only."""
+        return CACHE / "suite" / "converted" / f"{self.name}{suffix}"
 
 
 CASES = (

@@ -3,7 +3,7 @@
 source "$(dirname "$0")/common.sh"
 
 find_c() {
-    find include src cli python examples tests tools -name '*.[ch]' "$@" | sort
+    find include src cli python examples bench tests tools -name '*.[ch]' "$@" | sort
 }
 
 find_java() {
@@ -20,11 +20,13 @@ tidy_all() {
     local python_h
     python_h="$("$venv/bin/python" -c 'import sysconfig; print(sysconfig.get_path("include"))')"
     configure_for_tests build/lint -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
-    find_c -name '*.c' ! -path 'src/cpu/kernels/*' ! -path '*/windows*' ! -path 'python/*' |
+    find_c -name '*.c' ! -path 'src/cpu/kernels/*' ! -path '*/windows*' ! -path 'python/*' \
+        ! -path 'bench/*' |
         xargs -P "$processors" -n 1 "$venv/bin/clang-tidy" --quiet -p build/lint
     find_c -path 'src/cpu/kernels/*.c' |
         tidy -Isrc --target=x86_64-linux-gnu -mavx2 -mfma -DLICHEN_ISA_AVX2 -DLICHEN_HAVE_AVX2
     find_c -path 'python/*.c' | tidy -isystem "$python_h"
+    find_c -path 'bench/*.c' | tidy
     if [ -d /usr/x86_64-w64-mingw32/include ]; then
         find_c -path '*/windows*.c' | tidy -Isrc -Icli --target=x86_64-w64-mingw32
     fi

@@ -5,7 +5,7 @@ set -eu
 
 torch_version=2.13.0
 torchvision_version=0.28.0
-packages="timm==1.0.32 transformers==5.27.1 onnx==1.24.0 onnxscript==0.7.2 numpy==2.4.6"
+packages="timm==1.0.32 transformers==5.27.1 onnx==1.24.0 onnxscript==0.7.2 numpy==2.4.6 pnnx==20261020"
 
 environment="${LICHEN_CACHE:-$HOME/.cache/lichen}/export-env"
 stamp="$environment/lichen-versions.txt"

@@ -9,10 +9,10 @@ import numpy as np
 import onnxruntime
 from huggingface_hub import hf_hub_download
 from PIL import Image
-from pretrained import exported
 from scipy.special import softmax
 
 from bench.agreement import require_agreement
+from bench.pretrained import exported
 
 SUBJECTS = {"chelsea.png": "cat", "coffee.png": "cup", "astronaut.png": "person"}
 

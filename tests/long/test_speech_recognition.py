@@ -8,13 +8,14 @@ from pathlib import Path
 import lichen
 import numpy as np
 import onnxruntime
+from decoding import agreed_tokens
 from huggingface_hub import hf_hub_download
-from pretrained import agreed_tokens, exported, greedy_steps
 from scipy import signal
 from scipy.io import wavfile
 from tokenizers import Tokenizer
 
 from bench.agreement import require_agreement
+from bench.pretrained import exported, greedy_steps
 
 REPOSITORY = "openai/whisper-tiny"
 SENTENCE = "The weather is very nice today, and we are going to the park."

@@ -6,7 +6,7 @@ import onnxruntime
 import pytest
 
 from bench.agreement import require_agreement, require_sensitive
-from bench.suite import CASES, EXPORTERS, Sentences, exported_model
+from bench.suite import CASES, EXPORTERS, MORE_CASES, Sentences, exported_model
 
 
 def other_shapes(case):
@@ -23,7 +23,7 @@ def open_session(path, threads):
 
 
 @pytest.mark.parametrize("exporter", EXPORTERS)
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+@pytest.mark.parametrize("case", CASES + MORE_CASES, ids=lambda case: case.name)
 def test_case_agrees_at_changing_shapes(case, exporter):
     path = str(exported_model(case, exporter))
     # The last run returns to the first shape, so it uses a cached plan.

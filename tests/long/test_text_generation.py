@@ -3,17 +3,14 @@
 from itertools import islice
 
 import lichen
-import numpy as np
 import onnxruntime
+from decoding import agreed_tokens
 from huggingface_hub import hf_hub_download
-from pretrained import agreed_tokens, exported, greedy_steps
 from tokenizers import Tokenizer
 
+from bench.pretrained import exported, full_mask, greedy_steps
+
 PROMPTS = ["Lichens grow on bare rock because they", "Once"]
-
-
-def full_mask(length):
-    return {"attention_mask": np.ones((1, length), np.int64)}
 
 
 def test_distilgpt2_generates_the_same_50_tokens():

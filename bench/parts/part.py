@@ -1,0 +1,15 @@
+"""What a part is. To add one, subclass Part, list it in PARTS and give the page its markers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+
+from bench.results import Result, Settings
+
+
+class Part(ABC):
+    @abstractmethod
+    def measure(self, settings: Settings) -> Iterator[Result]:
+        """Raises CheckError if lichen's output is wrong."""
+
+    @abstractmethod
+    def markdown(self, results: list[Result]) -> str: ...
