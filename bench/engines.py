@@ -19,6 +19,8 @@ os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"
 # NumPy's workers would spin in each engine's process, and count as its own.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
+MNN_WINOGRAD_HINT = 3
+
 
 class Engine(ABC):
     title: ClassVar[str]
@@ -177,6 +179,7 @@ class Ncnn(Engine):
 class Mnn(Engine):
     title = "MNN"
     package = "mnn"
+    winograd_level = 3  # its default, which allows the largest tiles
 
     @staticmethod
     def convert(case: Case, model: Path) -> Path:
@@ -188,6 +191,7 @@ class Mnn(Engine):
         self.expr = MNN.expr
         settings = {"backend": "CPU", "precision": "high", "numThread": threads}
         self.runtime = MNN.nn.create_runtime_manager((settings,))
+        self.runtime.set_hint(MNN_WINOGRAD_HINT, self.winograd_level)
         self.module = MNN.nn.load_module_from_file(
             str(model), list(example), ["output"], runtime_manager=self.runtime, shape_mutable=False
         )
@@ -205,6 +209,15 @@ class Mnn(Engine):
         output: Tensor = self.output.read()
         return output
 
+
+class CarefulMnn(Mnn):
+    """Its smallest Winograd tiles are slower, and round far less."""
+
+    winograd_level = 0
+
+
+# The settings to try if an engine's fastest give a wrong output.
+SECOND_TRIES: dict[type[Engine], type[Engine]] = {Mnn: CarefulMnn}
 
 ENGINES: dict[str, type[Engine]] = {
     engine.package: engine for engine in (Lichen, OnnxRuntime, OpenVino, LiteRt, Ncnn, Mnn)

@@ -14,7 +14,7 @@ CHART = PAGE.with_suffix(".svg")
 
 def conditions(results: list[Result], rounds: int) -> str:
     """The hardware, and the versions of the engines that took part."""
-    titles = {title for result in results for title in (*result.figures, *result.absences)}
+    titles = {title for result in results for title in (*result.figures, *result.notes)}
     engines = [engine for engine in ENGINES.values() if engine.title in titles]
     versions = ", ".join(f"{engine.title} {version(engine.package)}" for engine in engines)
     processor = cpuinfo.get_cpu_info()["brand_raw"]

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from bench import agreement
 from bench.agreement import CheckError
-from bench.engines import Engine, Lichen, LiteralOnnxRuntime, oracle_for
+from bench.engines import SECOND_TRIES, Engine, Lichen, LiteralOnnxRuntime, oracle_for
 from bench.results import Result, spread
 from bench.suite import Arithmetic, Case, Feeds, Tensor
 
@@ -108,6 +108,19 @@ class Judge:
             )
 
 
+def qualify(
+    contestant: Contestant, judge: Judge, case: Case, model: Path, threads: int
+) -> str | None:
+    """Loads the model and checks the outputs. Returns the fault, if there is one."""
+    try:
+        outputs = contestant.outputs(case, model, threads, judge.inputs)
+        if contestant.engine is not oracle_for(model):
+            judge.require_right(contestant.engine.title, outputs)
+    except CheckError as error:
+        return str(error)
+    return None
+
+
 def race(
     case: Case, model: Path, threads: int, engines: Sequence[type[Engine]], rounds: int
 ) -> Result:
@@ -117,21 +130,24 @@ def race(
         contestants = {each: stack.enter_context(Contestant(each)) for each in {oracle, *engines}}
         judge = Judge(case, model, contestants[oracle])
 
-        seconds: dict[type[Engine], list[float]] = {}
-        absences = {}
+        seconds: dict[Contestant, list[float]] = {}
+        notes = {}
         for engine in engines:
-            try:
-                outputs = contestants[engine].outputs(case, model, threads, judge.inputs)
-                if engine is not oracle:
-                    judge.require_right(engine.title, outputs)
-                seconds[engine] = []
-            except CheckError as error:
-                if engine in (Lichen, oracle):
-                    raise CheckError(f"{case.name}, threads={threads}, {error}") from error
-                absences[engine.title] = str(error)
+            contestant = contestants[engine]
+            fault = qualify(contestant, judge, case, model, threads)
+            if fault and engine in (Lichen, oracle):
+                raise CheckError(f"{case.name}, threads={threads}, {fault}")
+            if fault and engine in SECOND_TRIES:
+                notes[engine.title] = f"{fault}; it is timed at more exact settings"
+                contestant = stack.enter_context(Contestant(SECOND_TRIES[engine]))
+                fault = qualify(contestant, judge, case, model, threads)
+            if fault:
+                notes[engine.title] = fault
+            else:
+                seconds[contestant] = []
 
         for _ in range(rounds):
-            for engine, samples in seconds.items():
-                samples += contestants[engine].call(take_turn, judge.inputs[0])
-    figures = {engine.title: spread(samples) for engine, samples in seconds.items()}
-    return Result(case.name, case.title, threads, figures, absences=absences)
+            for contestant, samples in seconds.items():
+                samples += contestant.call(take_turn, judge.inputs[0])
+    figures = {each.engine.title: spread(samples) for each, samples in seconds.items()}
+    return Result(case.name, case.title, threads, figures, notes=notes)

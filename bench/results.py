@@ -41,7 +41,9 @@ class Result:
     threads: int
     figures: dict[str, Spread]
     quantity: str = "seconds"
-    absences: dict[str, str] = field(default_factory=dict)  # Why an engine has no figure.
+    notes: dict[str, str] = field(
+        default_factory=dict
+    )  # Why a peer has no figure, or a slower one.
 
     def advantage(self, peer: str | None, statistic: Statistic = "least") -> float:
         """How many times better lichen is than `peer`, or than the best peer if that is None."""

@@ -42,6 +42,6 @@ def mean_advantage(
 
 def speed(results: Sequence[Result], peer: str | None) -> str:
     """How many times faster lichen is than `peer`, or than the fastest peer if that is None."""
-    if any(len(result.figures) == 1 or peer in result.absences for result in results):
+    if any(len(result.figures) == 1 or peer not in (None, *result.figures) for result in results):
         return ABSENT
     return f"{mean_advantage(results, peer):.2f}x ({mean_advantage(results, peer, 'median'):.2f}x)"

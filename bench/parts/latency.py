@@ -28,16 +28,14 @@ class Latency(Part):
                 yield race(case, model, threads, engines, settings.rounds)
 
     def markdown(self, results: list[Result]) -> str:
-        entered = results[0].figures.keys() | results[0].absences.keys()
+        entered = results[0].figures.keys() | results[0].notes.keys()
         peers = [peer.title for peer in self.peers if peer.title in entered]
         blocks = []
         for threads, rows in tables.by_threads(results).items():
             blocks.append(table(tables.threads_title(threads), rows, peers))
-        absences = [
-            f"- {row.title}, {cause}." for row in results for cause in row.absences.values()
-        ]
-        if absences:
-            blocks.append("\n".join(dict.fromkeys(absences)))
+            notes = [f"- {row.title}, {note}." for row in rows for note in row.notes.values()]
+            if notes:
+                blocks.append("\n".join(notes))
         return "\n\n".join(blocks)
 
 

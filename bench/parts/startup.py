@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from statistics import geometric_mean
 
 import numpy as np
 
@@ -68,17 +69,31 @@ def mean_share(results: list[Result], quantity: str) -> str:
     return f"{1 / tables.mean_advantage(models, OnnxRuntime.title):.2f}x"
 
 
+def net_share(results: list[Result], quantity: str) -> str:
+    """The same, after taking away the cost of Python and NumPy, which both engines pay."""
+    bare, *models = [result for result in results if result.quantity == quantity]
+
+    def net(result: Result, engine: str) -> float:
+        return result.figures[engine]["least"] - bare.figures[engine]["least"]
+
+    costs = [(net(result, Lichen.title), net(result, OnnxRuntime.title)) for result in models]
+    if min(map(min, costs)) <= 0:  # lost in the noise of a busy machine
+        return tables.ABSENT
+    return f"{geometric_mean(ours / theirs for ours, theirs in costs):.2f}x"
+
+
 def table(corner: str, results: list[Result]) -> str:
-    header, means = [corner], ["**Geometric mean**"]
+    header, means, net_means = [corner], ["**Geometric mean**"], ["Without Python and NumPy"]
     for quantity, unit in UNITS.items():
         header += [*(f"{engine.title}, {unit}" for engine in ENGINES), "Ratio"]
         means += ["", "", f"**{mean_share(results, quantity)}**"]
+        net_means += ["", "", net_share(results, quantity)]
     rows: dict[str, list[str]] = {}
     for result in results:
         row = rows.setdefault(result.name, [result.title])
         row += [f"{figure['least']:.0f}" for figure in result.figures.values()]
         row.append("" if result.name == BARE else mean_share([result], result.quantity))
-    return tables.table(header, [*rows.values(), means])
+    return tables.table(header, [*rows.values(), means, net_means])
 
 
 class Startup(Part):
