@@ -2,14 +2,15 @@
  *
  * A map that would not fit the second cache is then never stored whole. Each link writes into a
  * short ring of lines, and is handed the address at which the whole map would begin. A line is one
- * place on the first spatial axis. */
-#include "cpu/choice.h"
+ * place on the first spatial axis. An elementwise map may head a chain: a batch norm and its
+ * activation ahead of a convolution, or the gate of a squeeze-and-excite block. */
+#include "cpu/join.h"
 #include "graph/window.h"
 
 enum {
     /* Longer chains get too few lines at a time to gain anything. */
-    MOST_LINKS = 3,
-    MOST_LINK_OPERANDS = 2 + MAX_WALKED,
+    MOST_WINDOWS = 3,
+    MOST_LINKS = 1 + MOST_WINDOWS,
     /* With fewer positions at a time, reading the weights again costs more than is saved. */
     FEWEST_POSITIONS = 4 * TILE_ROWS,
     /* A band computes its neighbours' halo again, so it should be much taller than that. */
@@ -17,9 +18,6 @@ enum {
 };
 
 typedef struct Link {
-    Kernel kernel;
-    int first_operand; /* Where its inputs are among the chain's. */
-    int input_count;
     WindowAxis axis;
     int64_t input_lines;
     int64_t lines;
@@ -32,8 +30,8 @@ typedef struct Link {
 typedef struct ChainStep {
     Tasks tasks;
     Link links[MOST_LINKS];
+    Stage stages[MOST_LINKS];
     int link_count;
-    int output; /* Among the chain's operands. */
     int64_t bands;
     int64_t lines_at_once;
     int64_t scratch_offset;
@@ -54,36 +52,30 @@ static Span lines_read(const Link *link, Span lines) {
 
 /* ---- Running -------------------------------------------------------------------------------- */
 
-/* Where the whole map would begin, if the line lay at its place in the ring. That may be outside
- * the ring, which only an integer may. */
+/* Where the whole map would begin, if the line lay at its place in the ring. */
 static void *origin_for(const Link *link, const char *ring, int64_t image, int64_t line) {
-    int64_t skipped = (image * link->lines + line - line % link->capacity) * link->line_bytes;
-    return (void *)((uintptr_t)ring - (uintptr_t)skipped); /* NOLINT(performance-no-int-to-ptr) */
+    return origin_before(ring,
+                         (image * link->lines + line - line % link->capacity) * link->line_bytes);
 }
 
 static void run_lines(const ChainStep *step, int index, const Call *call, int64_t image, Span lines,
                       char *scratch) {
     const Link *link = &step->links[index];
-    void *data[MOST_LINK_OPERANDS] = {call->data[0]};
     Call inner = *call;
-    inner.data = data;
+    void *input = NULL;
     if (index > 0) {
         const Link *source = link - 1;
         char *ring = scratch + source->ring_offset;
-        data[0] = origin_for(source, ring, image, lines_read(link, lines).first);
+        input = origin_for(source, ring, image, lines_read(link, lines).first);
         inner.ring_bytes = (size_t)(source->capacity * source->line_bytes);
         inner.ring_end = (uintptr_t)ring + inner.ring_bytes;
     }
-    for (int operand = 1; operand < link->input_count; operand++) {
-        data[operand] = call->data[link->first_operand + operand - 1];
-    }
-    data[link->input_count] =
-        index == step->link_count - 1
-            ? call->data[step->output]
-            : origin_for(link, scratch + link->ring_offset, image, lines.first);
-    link->kernel.run_region(link->kernel.parameters, &inner, image,
-                            lines.first * link->line_positions, lines.count * link->line_positions,
-                            scratch + step->scratch_offset);
+    void *output = index < step->link_count - 1
+                       ? origin_for(link, scratch + link->ring_offset, image, lines.first)
+                       : NULL;
+    Span positions = {lines.first * link->line_positions, lines.count * link->line_positions};
+    lc_stage_run(&step->stages[index], &inner, input, output, image, positions,
+                 scratch + step->scratch_offset);
 }
 
 /* Computes some of the last link's lines. `ends` says how far each of the others has come. */
@@ -128,19 +120,17 @@ typedef struct Chain {
     Node *nodes[MOST_LINKS];
     ChainStep step;
     int64_t weight_bytes;
+    double flops;
 } Chain;
 
 static bool is_window(const Node *node) {
-    return node->kernel.run_region != NULL &&
-           (node->primitive == &lc_convolve_primitive || node->primitive == &lc_pool_primitive);
+    return node->primitive == &lc_convolve_primitive || node->primitive == &lc_pool_primitive;
 }
 
-static Link link_of(const Node *node) {
+static Link link_of_window(const Node *node) {
     const WindowAttributes *window = node->attributes;
     const Tensor *output = node_output(node, 0);
-    Link link = {.kernel = node->kernel,
-                 .input_count = node->input_count,
-                 .axis = window->axes[0],
+    Link link = {.axis = window->axes[0],
                  .input_lines = tensor_dim(node->operands[0], 1),
                  .lines = window->positions[0],
                  .line_positions = tensor_dim(output, 1) / window->positions[0]};
@@ -148,16 +138,20 @@ static Link link_of(const Node *node) {
     return link;
 }
 
-/* Whether the reader takes the whole of what the writer makes, in the same lines, and alone. With
- * one spatial axis, its runs of pixels would cross from line to line. */
-static bool feeds_only(const Node *writer, const Node *reader) {
+/* A map takes whatever lines its reader sees. */
+static Link link_of_map(const Node *node, const Tensor *read) {
+    Link link = {
+        .axis = {1, 1, 1, 0, 0}, .input_lines = tensor_dim(read, 1), .lines = tensor_dim(read, 1)};
+    link.line_bytes = read->buffer->bytes / shape_span(&read->shape, 0, 2);
+    link.line_positions = link.line_bytes / type_size(node_output(node, 0)->type);
+    return link;
+}
+
+/* Whether the reader sees what a window makes in the same lines. */
+static bool keeps_lines(const Node *writer, const Tensor *read) {
     const Tensor *written = node_output(writer, 0);
-    const Tensor *read = reader->operands[0];
-    return is_window(writer) && read->shape.rank > 3 && written->buffer->readers == 1 &&
-           written->buffer->base == 0 && lc_tensor_covers_buffer(written) &&
-           lc_tensor_is_row_major(written) && lc_tensor_covers_buffer(read) &&
-           lc_tensor_is_row_major(read) && tensor_dim(read, 0) == tensor_dim(written, 0) &&
-           tensor_dim(read, 1) == link_of(writer).lines;
+    return lc_tensor_is_row_major(written) && tensor_dim(read, 0) == tensor_dim(written, 0) &&
+           tensor_dim(read, 1) == link_of_window(writer).lines;
 }
 
 /* Sizes the rings for so many of the last link's lines at a time, and returns their bytes. */
@@ -185,24 +179,42 @@ static int64_t weight_bytes_of(const Node *node) {
     return node->primitive == &lc_convolve_primitive ? node->operands[1]->buffer->bytes : 0;
 }
 
+/* What the rings may take. A lone product reads its weights again for each block of rows in any
+ * case, so those need not stay. */
+static int64_t ring_room(const CpuDevice *cpu, const Chain *chain, int64_t cache_bytes) {
+    bool is_lone = chain->step.link_count == 2 && !is_window(chain->nodes[0]) &&
+                   chain->weight_bytes <= 4 * cpu->l2_bytes;
+    return max_i64(cache_bytes - chain->weight_bytes, is_lone ? cpu->l2_bytes / 2 : 0);
+}
+
 /* Puts a node at the head of the chain, unless the chain would then leave the cache. */
-static bool try_prepending(const CpuDevice *cpu, Chain *chain, Node *node) {
-    if (chain->step.link_count == MOST_LINKS) {
-        return false;
-    }
+static bool try_prepending(const CpuDevice *cpu, Chain *chain, Node *node, Link link) {
     Chain longer = {.nodes = {node},
-                    .step = {.links = {link_of(node)}, .link_count = chain->step.link_count + 1},
-                    .weight_bytes = chain->weight_bytes + weight_bytes_of(node)};
+                    .step = {.links = {link}, .link_count = chain->step.link_count + 1},
+                    .weight_bytes = chain->weight_bytes + weight_bytes_of(node),
+                    .flops = chain->flops + node->flops};
     for (int i = 1; i < longer.step.link_count; i++) {
         longer.nodes[i] = chain->nodes[i - 1];
         longer.step.links[i] = chain->step.links[i - 1];
     }
     int64_t ring_bytes = size_rings(&longer.step, fewest_lines(&longer.step));
-    if (chain->step.link_count > 0 && ring_bytes + longer.weight_bytes > cpu->l2_bytes) {
+    if (chain->step.link_count > 0 && ring_bytes > ring_room(cpu, &longer, cpu->l2_bytes)) {
         return false;
     }
     *chain = longer;
     return true;
+}
+
+static bool try_extending(const CpuDevice *cpu, Chain *chain) {
+    const Node *head = chain->nodes[0];
+    const Tensor *read = head->operands[0];
+    /* With one spatial axis, a run of pixels would cross from line to line. */
+    Node *writer = is_window(head) && read->shape.rank > 3 ? lc_sole_feeder(head) : NULL;
+    if (writer != NULL && writer->primitive == &lc_map_primitive) {
+        return try_prepending(cpu, chain, writer, link_of_map(writer, read));
+    }
+    return writer != NULL && is_window(writer) && chain->step.link_count < MOST_WINDOWS &&
+           keeps_lines(writer, read) && try_prepending(cpu, chain, writer, link_of_window(writer));
 }
 
 static bool saves_traffic(const CpuDevice *cpu, const Chain *chain) {
@@ -213,20 +225,20 @@ static bool saves_traffic(const CpuDevice *cpu, const Chain *chain) {
     return bytes > cpu->l2_bytes / 2;
 }
 
-static void cut_into_bands(const CpuDevice *cpu, Chain *chain, double flops) {
+static void cut_into_bands(const CpuDevice *cpu, Chain *chain) {
     ChainStep *step = &chain->step;
-    int64_t images = tensor_dim(chain->nodes[0]->operands[0], 0);
+    int64_t images = tensor_dim(node_output(chain->nodes[step->link_count - 1], 0), 0);
     int64_t lines = step->links[step->link_count - 1].lines;
     size_rings(step, 1);
     int64_t halo = step->links[0].capacity - step->links[0].lines / lines;
     int64_t threads = divide_up(cpu->device.threads, images);
-    int64_t wanted = divide_up(lc_task_count(cpu, flops / cpu->kernels->lanes), images);
+    int64_t wanted = divide_up(lc_task_count(cpu, chain->flops / cpu->kernels->lanes), images);
     int64_t tall_bands = step->links[0].lines / max_i64(halo * LINES_PER_HALO_LINE, 1);
     int64_t bands = min_i64(wanted, max_i64(tall_bands - tall_bands % threads, threads));
     step->bands = min_i64(bands, lines);
     step->tasks = (Tasks){run_band, images * step->bands};
 
-    int64_t room = cpu->l2_bytes * 3 / 4 - chain->weight_bytes;
+    int64_t room = ring_room(cpu, chain, cpu->l2_bytes * 3 / 4);
     int64_t at_once = fewest_lines(step);
     while (at_once < lines && size_rings(step, at_once + 1 + at_once / 8) <= room) {
         at_once += 1 + at_once / 8;
@@ -234,74 +246,25 @@ static void cut_into_bands(const CpuDevice *cpu, Chain *chain, double flops) {
     size_rings(step, at_once);
 }
 
-static const Primitive chain_primitive = {.name = "chain"};
-
-/* The chain takes the place of its last node. Its inputs are the first node's first, and then each
- * node's others. */
-static void merge(const Choice *choice, Chain *chain) {
-    ChainStep *step = &chain->step;
-    Node merged = {.primitive = &chain_primitive,
-                   .operands = ALLOCATE(choice->graph->attempt, Tensor *,
-                                        (size_t)MOST_LINKS * MOST_LINK_OPERANDS),
-                   .output_count = 1,
-                   .name = chain->nodes[0]->name};
-    size_t scratch_bytes = 0;
-    merged.operands[merged.input_count++] = chain->nodes[0]->operands[0];
-    for (int i = 0; i < step->link_count; i++) {
-        Node *node = chain->nodes[i];
-        step->links[i].first_operand = merged.input_count;
-        for (int input = 1; input < node->input_count; input++) {
-            merged.operands[merged.input_count++] = node->operands[input];
-        }
-        merged.flops += node->flops;
-        if (node->kernel.scratch_bytes > scratch_bytes) {
-            scratch_bytes = node->kernel.scratch_bytes;
-        }
+void lc_try_chain(const Choice *choice) {
+    if (!is_window(choice->node)) {
+        return;
     }
-    step->output = merged.input_count;
-    merged.operands[step->output] = node_output(choice->node, 0);
-    cut_into_bands(choice->cpu, chain, merged.flops);
-    ChainStep *kept = ALLOCATE_IN_PLAN(choice, ChainStep, 1);
-    *kept = *step;
-    merged.kernel =
-        lc_tasks_kernel("conv_chain", &kept->tasks, (size_t)step->scratch_offset + scratch_bytes);
-    for (int i = 0; i + 1 < step->link_count; i++) {
-        chain->nodes[i]->output_count = 0;
-    }
-    *choice->node = merged;
-}
-
-static void gather_chain(const Choice *choice) {
     Chain chain = {0};
-    Node *node = choice->node;
-    while (try_prepending(choice->cpu, &chain, node)) {
-        Node *writer = node->operands[0]->buffer->producer;
-        if (writer == NULL || !feeds_only(writer, node)) {
-            break;
-        }
-        node = writer;
+    try_prepending(choice->cpu, &chain, choice->node, link_of_window(choice->node));
+    while (try_extending(choice->cpu, &chain)) {
     }
-    if (saves_traffic(choice->cpu, &chain)) {
-        merge(choice, &chain);
+    if (!saves_traffic(choice->cpu, &chain)) {
+        return;
     }
-}
-
-void lc_join_chains(const Device *device, Graph *graph, Arena *plan) {
-    NodeList *nodes = &graph->nodes;
-    lc_graph_count_readers(graph);
-    /* A node that a later one has swallowed is left without outputs. */
-    size_t first_kept = nodes->count;
-    for (size_t i = nodes->count; i-- > 0;) {
-        Node *node = nodes->items[i];
-        if (node->output_count == 0) {
-            continue;
-        }
-        if (is_window(node)) {
-            gather_chain(&(Choice){(const CpuDevice *)device, graph, plan, node});
-        }
-        nodes->items[--first_kept] = node;
+    cut_into_bands(choice->cpu, &chain);
+    ChainStep *step = ALLOCATE_IN_PLAN(choice, ChainStep, 1);
+    *step = chain.step;
+    size_t scratch_bytes =
+        lc_join_nodes(choice->graph, chain.nodes, step->link_count, step->stages);
+    if (!is_window(chain.nodes[0])) {
+        step->stages[0].flat_rows = step->links[0].lines * step->links[0].line_positions;
     }
-    if (first_kept > 0) {
-        *nodes = (NodeList){nodes->items + first_kept, nodes->count - first_kept};
-    }
+    choice->node->kernel =
+        lc_tasks_kernel("conv_chain", &step->tasks, (size_t)step->scratch_offset + scratch_bytes);
 }

@@ -38,7 +38,7 @@ void lc_choose_map(const Choice *choice);
 void lc_choose_copy(const Choice *choice); /* Also for a concatenation. */
 
 /* See Device. */
-void lc_join_chains(const Device *device, Graph *graph, Arena *plan);
+void lc_join_steps(const Device *device, Graph *graph, Arena *plan);
 
 /* The parameters of a step that is made of independent tasks begin with this. How the work is cut
  * must not change any result, since it depends on the thread count. */
@@ -69,6 +69,14 @@ static inline Span share_in_units(int64_t length, int64_t unit, int64_t parts, i
     Span units = share_of(divide_up(length, unit), parts, index);
     int64_t first = units.first * unit;
     return (Span){first, min_i64(units.count * unit, length - first)};
+}
+
+/* The first input's element at that position. In a ring, what follows it in its line is adjacent.
+ */
+static inline const float *input_at(const Call *call, int64_t position) {
+    uintptr_t address = (uintptr_t)call->data[0] + (uintptr_t)position * sizeof(float);
+    address -= address >= call->ring_end ? call->ring_bytes : 0;
+    return (const float *)address; /* NOLINT(performance-no-int-to-ptr) */
 }
 
 /* Where element number `index`, counted in row-major order over `rank` axes, lies. */

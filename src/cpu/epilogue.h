@@ -1,7 +1,7 @@
 /* The output of a node that makes matrices, and the map that is applied to it.
  *
- * A leading bias, addend, slope and clamp are applied while the sums are in registers. Whatever
- * remains runs over each block as soon as it is written, while it is still in cache.
+ * A leading bias, scale, addend, slope and clamp are applied while the sums are in registers.
+ * Whatever remains runs over each block as soon as it is written, while it is still in cache.
  *
  * The exact sums of a quantised node are staged: the kernel leaves a block of them in the scratch,
  * and one pass takes the usual way from there to codes. */
@@ -10,6 +10,12 @@
 
 #include "cpu/strips.h"
 
+/* A number for each column: an operand's row, or else a constant that is repeated in the plan. */
+typedef struct ColumnTerm {
+    int operand;
+    const float *repeated; /* NULL, with operand 0, if there is no such term. */
+} ColumnTerm;
+
 typedef struct Epilogue {
     int rank;
     const int64_t *dims;
@@ -17,9 +23,12 @@ typedef struct Epilogue {
     uint8_t sizes[MAP_MAX_OPERANDS]; /* Of their elements. */
     int operand_count;
     int first_extra; /* Where operand 1 is among the node's. The output comes after the last. */
-    int bias;        /* The operand, or 0 for none. */
-    int addend;      /* Likewise. */
-    int slopes;      /* Likewise. */
+    bool zeroes_nan;
+    ColumnTerm bias;
+    ColumnTerm scales;
+    ColumnTerm shifts;
+    int addend; /* The operand, or 0 for none. */
+    ColumnTerm slopes;
     bool clamps;
     float low;
     float high;
@@ -27,8 +36,21 @@ typedef struct Epilogue {
     const StripProgram *rest;                /* Or NULL. */
 } Epilogue;
 
-/* `finishes` says whether the kernel applies a Finish. */
-Epilogue lc_epilogue_plan(const Choice *choice, bool finishes);
+/* What a kernel can apply by itself, in the order that it does. */
+enum {
+    APPLIES_NAN_GUARD = 1 << 0,
+    APPLIES_BIAS = 1 << 1,
+    APPLIES_SCALES = 1 << 2,
+    APPLIES_SHIFTS = 1 << 3,
+    APPLIES_ADDEND = 1 << 4,
+    APPLIES_SLOPES = 1 << 5,
+    APPLIES_FLOOR = 1 << 6,
+    APPLIES_CEILING = 1 << 7,
+    APPLIES_SCALING = APPLIES_SCALES | APPLIES_SHIFTS,
+    APPLIES_FINISH = 2 * APPLIES_CEILING - APPLIES_BIAS
+};
+
+Epilogue lc_epilogue_plan(const Choice *choice, unsigned abilities);
 
 static inline size_t epilogue_scratch_bytes(const Epilogue *epilogue) {
     return epilogue->rest != NULL ? epilogue->rest->scratch_bytes : 0;

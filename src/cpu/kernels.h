@@ -14,6 +14,8 @@ enum { TILE_ROWS = 6, MOST_LANES = 16 };
 /* What happens to sums before they leave the registers, in this order. */
 typedef struct Finish {
     const float *bias;   /* One for each column, or NULL. */
+    const float *scales; /* Likewise. */
+    const float *shifts; /* Added as the scales multiply, and there if they are. */
     const float *addend; /* A matrix, or NULL. */
     int64_t addend_pitch;
     const float *slopes; /* What multiplies the negative sums of each column, or NULL. */
@@ -74,13 +76,27 @@ typedef struct Tap {
 typedef struct WindowRun {
     const Tap *taps;
     int64_t tap_count;
-    int64_t pixel_step;   /* From one window to the next. */
-    int64_t sliding_taps; /* How many in a row are each a pixel step from the one before; or 0. */
+    int64_t pixel_step; /* From one window to the next. */
     int64_t pixels;
     int64_t channels;
     float scale;   /* For a pooled sum. */
     Finish finish; /* Only a convolution's has more than the output. */
 } WindowRun;
+
+/* Output pixels in a line, whose windows may hang over its ends. */
+typedef struct DepthwiseLine {
+    const Tap *rows; /* Those of the window that are on the input, each at its first tap. */
+    int64_t row_count;
+    int64_t row_offset; /* From a row's `input` to its first pixel. */
+    int64_t input_pixels;
+    int64_t input_pitch;
+    int64_t first_column; /* Where the first window begins; negative in the padding. */
+    int64_t pixels;
+    int64_t channels; /* At least a vector of them. */
+    Finish finish;
+} DepthwiseLine;
+
+typedef void DepthwiseKernel(const DepthwiseLine *line);
 
 /* Winograd's convolution turns a square of `tile` + 2 pixels into as many planes, multiplies each
  * by its own weights, and turns the products into a square of `tile` pixels. `tile` is 2 or 4. */
@@ -140,6 +156,8 @@ enum {
     STRIP_IS_NONZERO = MAP_OP_COUNT,
     STRIP_MULTIPLY_ADD, /* a * b + c */
     STRIP_CLAMP,        /* a, from b to c, which are not NaN */
+    STRIP_RECTIFY,      /* max(a * b + c, 0) */
+    STRIP_GELU,         /* a * (erf(a * b) * c + c) */
     STRIP_SILU,         /* a * sigmoid(a) */
     STRIP_HARD_SWISH,   /* a * (a * b + c, from 0 to 1) */
     STRIP_OP_COUNT
@@ -151,6 +169,24 @@ typedef struct Matrix {
     int64_t rows;
     int64_t columns;
 } Matrix;
+
+/* Of any 32-bit elements, at any alignment. */
+typedef struct Transposition {
+    const char *source;
+    int64_t source_pitch;
+    int64_t rows; /* The source's. */
+    int64_t columns;
+    char *target;
+    int64_t target_pitch;
+} Transposition;
+
+typedef struct Rows {
+    RowOp op;
+    float epsilon;
+    bool zeroes_nan; /* For a softmax. */
+    Matrix input;
+    Finish finish; /* Only its scales, shifts and output. */
+} Rows;
 
 typedef struct CpuKernels {
     const char *name;
@@ -167,6 +203,7 @@ typedef struct CpuKernels {
                          const float *source);
     /* For integers that fit elements of 1 or 2 bytes. The source is padded to whole vectors. */
     void (*write_codes)(int64_t size, void *target, int64_t count, const float *source);
+    void (*transpose)(const Transposition *job);
     /* Stores whole vectors, past `channels`. */
     void (*winograd_spread)(int tile, const float *const *pixels, int64_t channels, float *planes,
                             int64_t pitch);
@@ -176,10 +213,11 @@ typedef struct CpuKernels {
                              int64_t pitch);
     void (*advance_cell)(CellStage stage, const Gates *gates);
     void (*depthwise)(const WindowRun *run);
+    /* A faster kernel for windows of that width and stride, or NULL. */
+    DepthwiseKernel *(*find_depthwise)(int64_t width, int64_t stride);
     void (*max_pool)(const WindowRun *run);
     void (*sum_pool)(const WindowRun *run);
-    void (*rescale_rows)(const RowAttributes *attributes, const Matrix *input, float *output,
-                         int64_t output_pitch);
+    void (*rescale_rows)(const Rows *job);
     /* For sums, means, minima and maxima. */
     void (*reduce_rows)(ReduceOp op, const Matrix *input, float *output, int64_t output_stride);
     void (*reduce_columns)(ReduceOp op, const Matrix *input, float *output);

@@ -19,13 +19,9 @@ typedef struct MapStep {
     int64_t column_parts;
 } MapStep;
 
-static void run_map_task(const void *parameters, const Call *call, int64_t index, char *scratch) {
-    const MapStep *step = parameters;
+static void run_block(const MapStep *step, const Call *call, Span rows, Span columns,
+                      char *scratch) {
     int last = step->rank - 1;
-    Span rows = share_of(step->all_rows, step->tasks.count / step->column_parts,
-                         index / step->column_parts);
-    Span columns = share_in_units(step->dims[last], MOST_LANES, step->column_parts,
-                                  index % step->column_parts);
     for (int64_t row = rows.first, end = rows.first + rows.count; row < end;) {
         Plane planes[MAX_WALKED];
         for (int i = 0; i < step->tensor_count; i++) {
@@ -41,30 +37,47 @@ static void run_map_task(const void *parameters, const Call *call, int64_t index
     }
 }
 
-static void swap_loops(Loops *loops, int count, int a, int b) {
-    int64_t size = loops->shape.dims[a];
-    loops->shape.dims[a] = loops->shape.dims[b];
-    loops->shape.dims[b] = size;
-    for (int i = 0; i < count; i++) {
-        int64_t stride = loops->strides[i][a];
-        loops->strides[i][a] = loops->strides[i][b];
-        loops->strides[i][b] = stride;
+static void run_map_task(const void *parameters, const Call *call, int64_t index, char *scratch) {
+    const MapStep *step = parameters;
+    Span rows = share_of(step->all_rows, step->tasks.count / step->column_parts,
+                         index / step->column_parts);
+    Span columns = share_in_units(step->dims[step->rank - 1], MOST_LANES, step->column_parts,
+                                  index % step->column_parts);
+    run_block(step, call, rows, columns, scratch);
+}
+
+/* Its positions are the output's elements, in the order that they lie. */
+static void run_map_region(const void *parameters, const Call *call, int64_t matrix, int64_t first,
+                           int64_t count, char *scratch) {
+    (void)matrix;
+    const MapStep *step = parameters;
+    int64_t width = step->dims[step->rank - 1];
+    for (int64_t end = first + count; first < end;) {
+        Span columns = {first % width, min_i64(width - first % width, end - first)};
+        Span rows = {first / width, columns.count == width ? (end - first) / width : 1};
+        run_block(step, call, rows, columns, scratch);
+        first += rows.count * columns.count;
     }
 }
 
-/* A block should fill a strip, and its rows most of a vector, even if that means gathering them. */
-static void prefer_large_blocks(Loops *loops, int count) {
+/* A block should fill a strip, and its rows most of a vector, even if that means gathering them.
+ * Returns whether any loops changed places. */
+static bool prefer_large_blocks(Loops *loops, int count) {
     enum { SHORT_ROW = 4, SMALL_BLOCK = STRIP_FLOATS / 4 };
     int last = loops->shape.rank - 1;
     const int64_t *dims = loops->shape.dims;
+    bool is_reordered = false;
     for (int axis = last - 2; axis >= 0 && dims[last - 1] * dims[last] < SMALL_BLOCK; axis--) {
         if (dims[axis] > dims[last - 1]) {
-            swap_loops(loops, count, axis, last - 1);
+            lc_loops_swap(loops, count, axis, last - 1);
+            is_reordered = true;
         }
     }
     if (dims[last] < SHORT_ROW && dims[last - 1] > dims[last]) {
-        swap_loops(loops, count, last - 1, last);
+        lc_loops_swap(loops, count, last - 1, last);
+        is_reordered = true;
     }
+    return is_reordered;
 }
 
 void lc_choose_map(const Choice *choice) {
@@ -82,7 +95,7 @@ void lc_choose_map(const Choice *choice) {
     }
     Loops loops;
     lc_loops_over(&loops, tensors, step->tensor_count, 2);
-    prefer_large_blocks(&loops, step->tensor_count);
+    bool is_reordered = prefer_large_blocks(&loops, step->tensor_count);
 
     int rank = loops.shape.rank;
     int64_t *layout = ALLOCATE_IN_PLAN(choice, int64_t, (1 + step->tensor_count) * rank);
@@ -104,4 +117,5 @@ void lc_choose_map(const Choice *choice) {
         min_i64(divide_up(wanted, row_parts), divide_up(layout[rank - 1], MOST_LANES));
     step->tasks = (Tasks){run_map_task, row_parts * step->column_parts};
     node->kernel = lc_tasks_kernel("map", &step->tasks, step->program->scratch_bytes);
+    node->kernel.run_region = is_reordered ? NULL : run_map_region;
 }

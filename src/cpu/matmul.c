@@ -14,10 +14,11 @@ static void find_rows(const ProductStep *product, const Call *call, int64_t matr
     (void)scratch;
     const MatmulStep *step = (const MatmulStep *)product;
     int batch_rank = product->epilogue.rank - 2;
-    const float *left = call->data[0];
-    left += locate_flat(matrix, batch_rank, product->epilogue.dims, step->left_strides);
+    int64_t pitch = step->left_strides[batch_rank];
+    int64_t start = locate_flat(matrix, batch_rank, product->epilogue.dims, step->left_strides);
+    const float *left = input_at(call, start + rows.first * pitch);
     for (int64_t row = 0; row < rows.count; row++) {
-        table[row] = left + (rows.first + row) * step->left_strides[batch_rank];
+        table[row] = left + row * pitch;
     }
 }
 

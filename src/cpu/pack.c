@@ -3,57 +3,65 @@
 #include "graph/views.h"
 #include "graph/window.h"
 
-#include <stdlib.h>
 #include <string.h>
+
+enum { SIZE = sizeof(float), MOST_PANEL_WIDTH = 4 * MOST_LANES };
 
 typedef struct PackStep {
     Tasks tasks;
     Shape shape;
     int64_t strides[MAX_RANK];
+    const CpuKernels *kernels;
     int64_t lanes;
     int64_t panel_width;
     int64_t panels; /* In each matrix. */
 } PackStep;
 
 /* The source may be unaligned. */
-static void copy_floats(float *target, int64_t target_stride, const char *source,
-                        int64_t source_stride, int64_t count) {
+static void copy_floats(float *target, const char *source, int64_t stride, int64_t count) {
     enum { CHUNK = 8 };
     int64_t i = 0;
-    for (; target_stride == 1 && source_stride == 1 && i + CHUNK <= count; i += CHUNK) {
-        memcpy(target + i, source + i * (int64_t)sizeof(float), CHUNK * sizeof(float));
+    for (; stride == 1 && i + CHUNK <= count; i += CHUNK) {
+        memcpy(target + i, source + i * SIZE, CHUNK * sizeof(float));
     }
     for (; i < count; i++) {
-        memcpy(target + i * target_stride, source + i * source_stride * (int64_t)sizeof(float),
-               sizeof(float));
+        memcpy(target + i, source + i * stride * SIZE, sizeof(float));
     }
 }
 
 static void pack_panel(const PackStep *step, const char *source, int64_t columns, float *panel) {
-    /* Reading down the columns goes in bands, so that the rows being written stay in cache. */
-    enum { BAND = 64 };
+    enum { STAGED_ROWS = 64 };
     const int64_t *dims = step->shape.dims + step->shape.rank - 3;
     const int64_t *strides = step->strides + step->shape.rank - 3;
     int64_t width = round_up(columns, step->lanes);
-    bool reads_rows = llabs(strides[2]) <= llabs(strides[1]);
+    int64_t rows = dims[0] * dims[1];
     if (width > columns) {
-        memset(panel, 0, (size_t)(dims[0] * dims[1] * width) * sizeof *panel);
+        memset(panel, 0, (size_t)(rows * width) * sizeof *panel);
     }
-    for (int64_t first = 0; first < dims[1]; first += BAND) {
-        int64_t rows = min_i64(BAND, dims[1] - first);
-        for (int64_t tap = 0; tap < dims[0]; tap++) {
-            const char *from =
-                source + (tap * strides[0] + first * strides[1]) * (int64_t)sizeof(float);
-            float *to = panel + (tap * dims[1] + first) * width;
-            for (int64_t row = 0; row < rows && reads_rows; row++) {
-                copy_floats(to + row * width, 1, from + row * strides[1] * (int64_t)sizeof(float),
-                            strides[2], columns);
-            }
-            for (int64_t column = 0; column < columns && !reads_rows; column++) {
-                copy_floats(to + column, width, from + column * strides[2] * (int64_t)sizeof(float),
-                            strides[1], rows);
-            }
+    Transposition job = {source, strides[2], columns, rows, (char *)panel, width};
+    if (strides[1] == 1 && (dims[0] == 1 || strides[0] == dims[1])) {
+        step->kernels->transpose(&job);
+        return;
+    }
+    /* PyTorch keeps the taps innermost, so the rows of a transposition need dealing out. */
+    bool has_inner_taps = strides[0] == 1 && strides[1] == dims[0];
+    float stage[STAGED_ROWS * MOST_PANEL_WIDTH];
+    job.target = (char *)stage;
+    for (int64_t row = 0, tap = 0, k = 0; row < rows; row++) {
+        if (has_inner_taps && row % STAGED_ROWS == 0) {
+            job.source = source + row * SIZE;
+            job.columns = min_i64(STAGED_ROWS, rows - row);
+            step->kernels->transpose(&job);
         }
+        float *target = panel + (tap * dims[1] + k) * width;
+        if (has_inner_taps) {
+            copy_floats(target, job.target + row % STAGED_ROWS * width * SIZE, 1, columns);
+        } else {
+            copy_floats(target, source + (tap * strides[0] + k * strides[1]) * SIZE, strides[2],
+                        columns);
+        }
+        tap = tap + 1 < dims[0] ? tap + 1 : 0;
+        k += tap == 0;
     }
 }
 
@@ -71,7 +79,7 @@ static void run_pack_task(const void *parameters, const Call *call, int64_t inde
         int64_t source = locate_flat(matrix, batch_rank, step->shape.dims, step->strides) +
                          column * step->strides[batch_rank + 2];
         int64_t target = (matrix * round_up(columns, step->lanes) + column) * rows;
-        pack_panel(step, (const char *)call->data[0] + source * (int64_t)sizeof(float),
+        pack_panel(step, (const char *)call->data[0] + source * SIZE,
                    min_i64(step->panel_width, columns - column), (float *)call->data[1] + target);
     }
 }
@@ -94,6 +102,7 @@ Tensor *lc_pack_panels(const Choice *choice, Tensor *matrices) {
     PackStep *step = lc_allocate_in(graph->attempt, home, 1, sizeof *step);
     step->shape = distinct->shape;
     memcpy(step->strides, distinct->strides, sizeof step->strides);
+    step->kernels = kernels;
     step->lanes = kernels->lanes;
     step->panel_width = kernels->panel_width;
     step->panels = divide_up(tensor_dim(matrices, -1), step->panel_width);

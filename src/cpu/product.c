@@ -145,8 +145,10 @@ void lc_product_plan(const Choice *choice, ProductStep *step, const char *name) 
     step->kernels = choice->cpu->kernels;
     bool takes_pairs = choice->node->operands[0]->type != LICHEN_F32;
     step->multiply = takes_pairs ? step->kernels->multiply_pairs : step->kernels->multiply;
-    step->epilogue = lc_epilogue_plan(choice, true);
     cut_sum(step);
+    /* The first part of a long sum takes the addend, which scales would have to come before. */
+    bool is_cut = step->taps_at_once < step->taps || step->depth_at_once < step->depth;
+    step->epilogue = lc_epilogue_plan(choice, APPLIES_FINISH & ~(is_cut ? APPLIES_SCALING : 0));
     cut_output(choice->cpu, step, choice->node->flops);
     step->tasks = (Tasks){run_product_task,
                           step->matrices * step->row_parts * step->groups * step->column_parts};

@@ -1,47 +1,7 @@
-/* Steps for reductions, softmax and normalisation. */
-#include "cpu/epilogue.h"
+/* Steps for reductions. */
+#include "cpu/choice.h"
 
 #include <math.h>
-
-typedef struct RowStep {
-    Tasks tasks;
-    const CpuKernels *kernels;
-    RowAttributes attributes;
-    Matrix input;
-    Epilogue epilogue;
-} RowStep;
-
-static void run_row_task(const void *parameters, const Call *call, int64_t index, char *scratch) {
-    const RowStep *step = parameters;
-    Span rows = share_of(step->input.rows, step->tasks.count, index);
-    /* The epilogue should find its rows in the first cache. */
-    int64_t rows_at_once = divide_up((int64_t)2 * STRIP_FLOATS, step->input.columns);
-    for (int64_t row = rows.first, end = rows.first + rows.count; row < end; row += rows_at_once) {
-        Matrix input = step->input;
-        input.data = (const float *)call->data[0] + row * input.pitch;
-        input.rows = min_i64(rows_at_once, end - row);
-        OutputBlock block;
-        lc_epilogue_locate(&step->epilogue, call, 0, row, 0, &block);
-        step->kernels->rescale_rows(&step->attributes, &input, block.finish.output,
-                                    block.finish.output_pitch);
-        lc_epilogue_complete(&step->epilogue, &block, input.rows, input.columns, scratch);
-    }
-}
-
-void lc_choose_rows(const Choice *choice) {
-    static const char *const names[] = {"softmax", "log_softmax", "layer_norm", "rms_norm"};
-    Node *node = choice->node;
-    const Tensor *input = node->operands[0];
-    RowStep *step = ALLOCATE_IN_PLAN(choice, RowStep, 1);
-    step->kernels = choice->cpu->kernels;
-    step->attributes = *(const RowAttributes *)node->attributes;
-    step->input = (Matrix){NULL, input->strides[0], tensor_dim(input, 0), tensor_dim(input, 1)};
-    step->epilogue = lc_epilogue_plan(choice, false);
-    int64_t tasks = lc_task_count(choice->cpu, 4 * node->flops / step->kernels->lanes);
-    step->tasks = (Tasks){run_row_task, min_i64(tasks, step->input.rows)};
-    node->kernel = lc_tasks_kernel(names[step->attributes.op], &step->tasks,
-                                   epilogue_scratch_bytes(&step->epilogue));
-}
 
 /* Matrices whose rows, or else whose columns, each become one element. */
 typedef struct ReduceStep {

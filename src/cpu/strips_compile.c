@@ -89,11 +89,80 @@ static bool combine_with(const Draft *draft, StripInstruction *outer, int side) 
     return true;
 }
 
+/* What an instruction is in terms of an earlier one: slope * base + offset. */
+typedef struct Line {
+    int base;
+    float slope;
+    float offset;
+} Line;
+
+static Line line_of(const Draft *draft, int position) {
+    const StripInstruction *instruction = &draft->code[position];
+    bool commutes = instruction->op == MAP_ADD || instruction->op == MAP_MULTIPLY;
+    int side = commutes && is_bound(draft, instruction->arguments[0]) ? 0 : 1;
+    if ((!commutes && instruction->op != MAP_DIVIDE) || draft->uses[position] != 1 ||
+        !is_bound(draft, instruction->arguments[side])) {
+        return (Line){position, 1, 0};
+    }
+    float number = draft->code[instruction->arguments[side]].constant;
+    Line line = line_of(draft, instruction->arguments[1 - side]);
+    if (instruction->op == MAP_ADD) {
+        return (Line){line.base, line.slope, line.offset + number};
+    }
+    number = instruction->op == MAP_DIVIDE ? 1 / number : number;
+    return (Line){line.base, line.slope * number, line.offset * number};
+}
+
+static StripInstruction constant_of(float number) {
+    return (StripInstruction){.op = MAP_CONSTANT, .type = LICHEN_F32, .constant = number};
+}
+
+/* Exporters order GELU's factors in every way. Its two constants take the places of the error
+ * function and of its argument, which nothing else reads. */
+static void find_gelu(Draft *draft, int position, int side) {
+    Line whole = line_of(draft, position);
+    const StripInstruction *product = &draft->code[whole.base];
+    if (product->op != MAP_MULTIPLY || whole.offset != 0) {
+        return;
+    }
+    Line gate = line_of(draft, product->arguments[side]);
+    Line other = line_of(draft, product->arguments[1 - side]);
+    if (draft->code[gate.base].op != MAP_ERF || gate.slope != gate.offset || other.offset != 0 ||
+        draft->uses[gate.base] != 1 || draft->uses[whole.base] != 1) {
+        return;
+    }
+    uint8_t argument = draft->code[gate.base].arguments[0];
+    Line inner = line_of(draft, argument);
+    if (inner.base == other.base && inner.base != argument && inner.offset == 0) {
+        draft->code[argument] = constant_of(inner.slope);
+        draft->code[gate.base] = constant_of(gate.slope * other.slope * whole.slope);
+        draft->code[position] = (StripInstruction){
+            STRIP_GELU, 3, {(uint8_t)inner.base, argument, (uint8_t)gate.base}, LICHEN_F32, 0, 0};
+        count_uses(draft);
+    }
+}
+
 static void combine(Draft *draft) {
+    for (int position = draft->length - 1; position >= 0; position--) {
+        if (draft->code[position].op == MAP_MULTIPLY && draft->uses[position] > 0) {
+            find_gelu(draft, position, 0);
+            find_gelu(draft, position, 1);
+        }
+    }
     for (int position = 0; position < draft->length; position++) {
         StripInstruction *instruction = &draft->code[position];
         if (instruction->arity == 2 && !combine_with(draft, instruction, 0)) {
             combine_with(draft, instruction, 1);
+        }
+    }
+    /* Only now, since a maximum may be the first half of a clamp. */
+    for (int position = 0; position < draft->length; position++) {
+        StripInstruction *maximum = &draft->code[position];
+        const uint8_t *arguments = maximum->arguments;
+        if (maximum->op == MAP_MAX && draft->code[arguments[0]].op == STRIP_MULTIPLY_ADD &&
+            draft->uses[arguments[0]] == 1 && is_constant(draft, arguments[1], 0)) {
+            *maximum = draft->code[arguments[0]];
+            maximum->op = STRIP_RECTIFY;
         }
     }
 }

@@ -22,13 +22,6 @@ bool lc_sweep_can_list(const Node *node);
 
 void lc_sweep_plan(const Choice *choice, int listed_rank, Sweep *sweep);
 
-/* The input's element at that position, where a run of pixels in one line begins. */
-static inline const float *input_at(const Call *call, int64_t position) {
-    uintptr_t address = (uintptr_t)call->data[0] + (uintptr_t)position * sizeof(float);
-    address -= address >= call->ring_end ? call->ring_bytes : 0;
-    return (const float *)address; /* NOLINT(performance-no-int-to-ptr) */
-}
-
 typedef struct Run {
     int64_t length;
     int64_t origin; /* Where tap 0 of its first position is, or would be, in the input. */

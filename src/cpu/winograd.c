@@ -262,7 +262,7 @@ bool lc_try_winograd(const Choice *choice) {
     WinogradStep *step = ALLOCATE_IN_PLAN(choice, WinogradStep, 1);
     *step =
         (WinogradStep){.kernels = choice->cpu->kernels,
-                       .epilogue = lc_epilogue_plan(choice, true),
+                       .epilogue = lc_epilogue_plan(choice, APPLIES_FINISH),
                        .tile = tile,
                        .input_size = {tensor_dim(input, 1), tensor_dim(input, 2)},
                        .input_strides = {input->strides[0], input->strides[1], input->strides[2]},

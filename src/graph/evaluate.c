@@ -28,6 +28,9 @@ static bool ends_in_cast(const Node *node) {
 static bool run_with_cast(const Node *node, const Call *call) {
     Tensor result = *node_output(node, 0);
     result.type = LICHEN_F32;
+    for (int axis = 0; axis < result.shape.rank; axis++) {
+        result.strides[axis] = shape_span(&result.shape, axis + 1, result.shape.rank);
+    }
     Tensor *operands[2 * MAX_WALKED];
     void *data[2 * MAX_WALKED];
     for (int i = 0; i <= node->input_count; i++) {

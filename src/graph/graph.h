@@ -100,6 +100,10 @@ void lc_graph_count_readers(Graph *graph);
  * been pruned, and must be again. */
 void lc_graph_fuse(Graph *graph);
 
+/* Has producers write into the concatenations that they feed. The graph must have been pruned, and
+ * cannot be again. */
+void lc_graph_concatenate_in_place(Graph *graph);
+
 /* The nodes to run, in order, to fill a buffer from those whose data is known. */
 NodeList lc_graph_pending(Graph *graph, Buffer *buffer);
 

@@ -8,18 +8,27 @@
 
 /* ---- Concat --------------------------------------------------------------------------------- */
 
+Tensor lc_concat_place(const Node *concat, const Tensor *whole, int input, int64_t *start) {
+    int64_t axis = *(const int64_t *)concat->attributes;
+    Tensor place = *whole;
+    place.shape = concat->operands[input]->shape;
+    place.offset += *start * whole->strides[axis];
+    *start += place.shape.dims[axis];
+    return place;
+}
+
 static bool run_concat(const Node *node, const Call *call) {
-    int axis = (int)*(const int64_t *)node->attributes;
-    Tensor part = *node_output(node, 0);
-    int64_t size = type_size(part.type);
-    char *target = call_output(node, call, 0);
-    int64_t filled = 0;
+    const Tensor *output = node_output(node, 0);
+    int64_t size = type_size(output->type);
+    int64_t start = 0;
     for (int i = 0; i < node->input_count; i++) {
-        Loops loops;
-        part.shape = node->operands[i]->shape;
-        lc_loops_over(&loops, (const Tensor *[]){&part, node->operands[i]}, 2, 2);
-        lc_loops_copy(&loops, size, target + filled * part.strides[axis] * size, call->data[i]);
-        filled += part.shape.dims[axis];
+        Tensor place = lc_concat_place(node, output, i, &start);
+        char *target = (char *)call_output(node, call, 0) + (place.offset - output->offset) * size;
+        if (target != call->data[i]) {
+            Loops loops;
+            lc_loops_over(&loops, (const Tensor *[]){&place, node->operands[i]}, 2, 2);
+            lc_loops_copy(&loops, size, target, call->data[i]);
+        }
     }
     return true;
 }

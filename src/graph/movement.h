@@ -60,4 +60,8 @@ Tensor *lc_range(Graph *graph, Tensor *start, Tensor *limit, Tensor *step, liche
 extern const Primitive lc_concat_primitive;
 extern const Primitive lc_gather_primitive;
 
+/* Where in `whole` a concatenation's input belongs. `start` is where along the axis that is, and
+ * moves on to the next. The input may be there already. */
+Tensor lc_concat_place(const Node *concat, const Tensor *whole, int input, int64_t *start);
+
 #endif

@@ -49,9 +49,9 @@ typedef struct Primitive {
 typedef struct Kernel {
     const char *name;
     bool (*run)(const void *parameters, const Call *call);
-    /* Optional, for a window: computes `count` positions of one image, on the calling thread. It
-     * reads only the part of the input that their windows cover. */
-    void (*run_region)(const void *parameters, const Call *call, int64_t image, int64_t first,
+    /* Optional: computes `count` rows of one of the output's matrices, on the calling thread. It
+     * reads only the part of the first input that they need. */
+    void (*run_region)(const void *parameters, const Call *call, int64_t matrix, int64_t first,
                        int64_t count, char *scratch);
     const void *parameters;
     size_t scratch_bytes; /* For each thread. */

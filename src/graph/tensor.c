@@ -144,6 +144,17 @@ void lc_loops_over(Loops *loops, const Tensor *const *tensors, int count, int le
     }
 }
 
+void lc_loops_swap(Loops *loops, int count, int a, int b) {
+    int64_t size = loops->shape.dims[a];
+    loops->shape.dims[a] = loops->shape.dims[b];
+    loops->shape.dims[b] = size;
+    for (int i = 0; i < count; i++) {
+        int64_t stride = loops->strides[i][a];
+        loops->strides[i][a] = loops->strides[i][b];
+        loops->strides[i][b] = stride;
+    }
+}
+
 /* Two loops of a copy, with strides in bytes. */
 typedef struct CopyPlane {
     int64_t rows;

@@ -12,7 +12,7 @@ typedef enum Dependence {
     DEPENDS_ON_DATA
 } Dependence;
 
-/* Storage that is written once, by one node or from outside the graph. */
+/* Storage that is written once, by one node or from outside the graph; but see in_place.c. */
 typedef struct Buffer {
     int64_t bytes;
     struct Node *producer;
@@ -38,6 +38,8 @@ typedef struct Buffer {
     int base;        /* If not 0, the buffer is a value outside the arena. */
     size_t last_use; /* Counts nodes from 1; 0 if no step reads it. */
     int64_t arena_offset;
+    bool is_placed;
+    struct Use *uses; /* Only while concatenations are put in place. */
 } Buffer;
 
 /* Constant once made, apart from the memo. */
@@ -107,6 +109,9 @@ typedef struct Loops {
 
 /* Leading axes of size 1 make up any shortfall from `least_rank`. */
 void lc_loops_over(Loops *loops, const Tensor *const *tensors, int count, int least_rank);
+
+/* Exchanges two loops, for the first `count` tensors. */
+void lc_loops_swap(Loops *loops, int count, int a, int b);
 
 /* How many elements from its first each tensor's part begins, for the loops at `index`. */
 static inline int64_t loops_locate(const Loops *loops, int tensor, const int64_t *index, int rank) {

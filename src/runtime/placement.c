@@ -45,9 +45,10 @@ int64_t lc_place_buffers(Attempt *attempt, const NodeList *steps) {
     for (size_t i = 0; i < steps->count; i++) {
         for (int output = 0; output < steps->items[i]->output_count; output++) {
             Buffer *buffer = node_output(steps->items[i], output)->buffer;
-            if (buffer->base != 0) {
+            if (buffer->base != 0 || buffer->is_placed) {
                 continue;
             }
+            buffer->is_placed = true;
             place(attempt, &tenants, buffer, i + 1);
             size = max_i64(size, buffer->arena_offset + footprint(buffer));
             if (size > MAX_ELEMENTS) {

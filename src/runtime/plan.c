@@ -30,6 +30,7 @@ static void rewrite(Planner *planner) {
     if (planner->session->model->rewrites) {
         lc_graph_fuse(&planner->graph);
         lc_graph_prune(&planner->graph, planner->results.items, planner->results.count);
+        lc_graph_concatenate_in_place(&planner->graph);
     }
 }
 

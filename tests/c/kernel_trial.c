@@ -74,7 +74,7 @@ static void run_node(Trial *trial, const Node *node, Team *team) {
     static const Atomic not_cancelled = {0};
     void *data[MOST_BUFFERS];
     for (int i = 0; i < node->input_count + node->output_count; i++) {
-        if (i >= node->input_count) {
+        if (i >= node->input_count && node->operands[i]->buffer->base == 0) {
             allocate_buffer(trial, node->operands[i]->buffer);
         }
         data[i] = first_element(trial, node->operands[i]);
@@ -116,6 +116,7 @@ static void build_and_run(void *context) {
     if (trial->fuses) {
         lc_graph_fuse(graph);
         lc_graph_prune(graph, &result, 1);
+        lc_graph_concatenate_in_place(graph);
     }
     if (trial->cpu != NULL) {
         choose_kernels(trial);

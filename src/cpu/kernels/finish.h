@@ -11,6 +11,10 @@ ALWAYS_INLINE Vec vec_leak(Vec x, Vec slope) {
 /* Finishes and stores up to `count` sums of a row. */
 ALWAYS_INLINE void finish_vector(const Finish *finish, Vec sums, int64_t row, int64_t column,
                                  int64_t count) {
+    if (finish->scales != NULL) {
+        sums = vec_multiply_add(sums, vec_load_up_to(finish->scales + column, count),
+                                vec_load_up_to(finish->shifts + column, count));
+    }
     if (finish->addend != NULL) {
         const float *addend = finish->addend + row * finish->addend_pitch + column;
         sums = vec_add(sums, vec_load_up_to(addend, count));

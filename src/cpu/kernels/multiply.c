@@ -27,6 +27,13 @@ ALWAYS_INLINE void finish_sums(const Finish *finish, Sums sums, int64_t column) 
                      ->addend[(first_row + (row)) * finish->addend_pitch + panel->column]);        \
     }
 
+#define SCALE(row, vector)                                                                         \
+    if (IN_TILE(row, vector)) {                                                                    \
+        sum##row##vector =                                                                         \
+            vec_multiply_add(sum##row##vector, vec_load(&scales[(int64_t)(vector) * LANES]),       \
+                             vec_load(&shifts[(int64_t)(vector) * LANES]));                        \
+    }
+
 #define ADD_ADDEND(row, vector)                                                                    \
     if (IN_TILE(row, vector)) {                                                                    \
         sum##row##vector = vec_add(sum##row##vector,                                               \
@@ -71,6 +78,11 @@ static NEVER_INLINE void finish_ragged_tile(const Finish *finish, int64_t first_
         EACH_SUM(STORE)                                                                            \
         finish_ragged_tile(finish, panel->column, panel->width, output, first_row, rows);          \
         return;                                                                                    \
+    }                                                                                              \
+    if (finish->scales != NULL) {                                                                  \
+        const float *scales = finish->scales + panel->column;                                      \
+        const float *shifts = finish->shifts + panel->column;                                      \
+        EACH_SUM(SCALE)                                                                            \
     }                                                                                              \
     if (finish->addend != NULL) {                                                                  \
         const int64_t pitch = finish->addend_pitch;                                                \

@@ -15,6 +15,7 @@ void KERNEL(lc_read_floats)(lichen_type type, const void *source, int64_t stride
 void KERNEL(lc_write_floats)(lichen_type type, void *target, int64_t stride, int64_t count,
                              const float *source);
 void KERNEL(lc_write_codes)(int64_t size, void *target, int64_t count, const float *source);
+void KERNEL(lc_transpose_words)(const Transposition *job);
 void KERNEL(lc_winograd_spread)(int tile, const float *const *pixels, int64_t channels,
                                 float *planes, int64_t pitch);
 void KERNEL(lc_winograd_gather)(int tile, const WinogradTile *target);
@@ -22,10 +23,10 @@ void KERNEL(lc_winograd_weights)(int tile, const float *taps, int64_t count, flo
                                  int64_t pitch);
 void KERNEL(lc_advance_cell)(CellStage stage, const Gates *gates);
 void KERNEL(lc_depthwise)(const WindowRun *run);
+DepthwiseKernel *KERNEL(lc_find_depthwise)(int64_t width, int64_t stride);
 void KERNEL(lc_max_pool)(const WindowRun *run);
 void KERNEL(lc_sum_pool)(const WindowRun *run);
-void KERNEL(lc_rescale_rows)(const RowAttributes *attributes, const Matrix *input, float *output,
-                             int64_t output_pitch);
+void KERNEL(lc_rescale_rows)(const Rows *job);
 void KERNEL(lc_reduce_rows)(ReduceOp op, const Matrix *input, float *output, int64_t output_stride);
 void KERNEL(lc_reduce_columns)(ReduceOp op, const Matrix *input, float *output);
 extern StripKernel *const KERNEL(lc_strip_kernels)[STRIP_OP_COUNT];

@@ -98,7 +98,10 @@ ALWAYS_INLINE Vec vec_negate(Vec x) {
     KERNEL_FOR(multiply_add, STRIP_MULTIPLY_ADD, vec_multiply_add(a, b, c))                        \
     KERNEL_FOR(clamp, STRIP_CLAMP, vec_clamp(a, b, c))                                             \
     KERNEL_FOR(leak, MAP_LEAK, vec_leak(a, b))                                                     \
-    KERNEL_FOR(silu, STRIP_SILU, vec_scaled_sigmoid(a, a))                                         \
+    KERNEL_FOR(silu, STRIP_SILU, vec_silu(a))                                                      \
+    KERNEL_FOR(gelu, STRIP_GELU,                                                                   \
+               vec_multiply(a, vec_multiply_add(vec_erf(vec_multiply(a, b)), c, c)))               \
+    KERNEL_FOR(rectify, STRIP_RECTIFY, vec_max(vec_splat(0), vec_multiply_add(a, b, c)))           \
     KERNEL_FOR(hard_swish, STRIP_HARD_SWISH,                                                       \
                vec_multiply(a, vec_clamp(vec_multiply_add(a, b, c), vec_splat(0), vec_splat(1))))
 

@@ -7,6 +7,7 @@
  *   vec_load_part           `count` < LANES floats, and zeros; optional, like vec_store_part
  *   vec_min, vec_max        the second argument if that is NaN; unspecified if only the first is
  *   vec_multiply_add        a * b + c, fused where the processor can
+ *   vec_max_of_lanes        of lanes that are not NaN
  *   vec_bits_as_number      each lane's bits as a signed integer, converted to float
  *   vec_bits_to_exponent    each lane's bits, shifted left by 23
  *   Ints                    as many int32s, whose sums wrap
@@ -112,6 +113,20 @@ ALWAYS_INLINE Vec vec_max_of_numbers(Vec candidate, Vec best) {
 #else
     return vec_max(candidate, best);
 #endif
+}
+
+/* Steps an address, which need not be valid. The compiler is kept from working out every step ahead
+ * of a loop, as it then runs out of registers for them. */
+ALWAYS_INLINE uintptr_t step_address(uintptr_t address, int64_t floats) {
+    address += (uintptr_t)floats * sizeof(float);
+#if defined(__GNUC__) || defined(__clang__)
+    __asm__("" : "+r"(address));
+#endif
+    return address;
+}
+
+ALWAYS_INLINE float *floats_at(uintptr_t address) {
+    return (float *)address; /* NOLINT(performance-no-int-to-ptr) */
 }
 
 /* Asks for a line in the first cache, for a use that comes at once. */

@@ -122,6 +122,18 @@ ALWAYS_INLINE void vec_store_part(float *target, Vec vector, int64_t count) {
     }
 }
 
+ALWAYS_INLINE float vec_sum_of_lanes(Vec a) {
+    __m128 four = _mm_add_ps(_mm256_castps256_ps128(a), _mm256_extractf128_ps(a, 1));
+    four = _mm_add_ps(four, _mm_movehl_ps(four, four));
+    return _mm_cvtss_f32(_mm_add_ss(four, _mm_shuffle_ps(four, four, 1)));
+}
+
+ALWAYS_INLINE float vec_max_of_lanes(Vec a) {
+    __m128 four = _mm_max_ps(_mm256_castps256_ps128(a), _mm256_extractf128_ps(a, 1));
+    four = _mm_max_ps(four, _mm_movehl_ps(four, four));
+    return _mm_cvtss_f32(_mm_max_ss(four, _mm_shuffle_ps(four, four, 1)));
+}
+
 /* ---- Integers ------------------------------------------------------------------------------- */
 
 typedef __m256i Ints;

@@ -105,6 +105,22 @@ ALWAYS_INLINE void vec_store_part(float *target, Vec vector, int64_t count) {
 }
 #endif
 
+ALWAYS_INLINE float vec_sum_of_lanes(Vec a) {
+    a = _mm512_add_ps(a, _mm512_shuffle_f32x4(a, a, 0x4E));
+    a = _mm512_add_ps(a, _mm512_shuffle_f32x4(a, a, 0xB1));
+    __m128 four = _mm512_castps512_ps128(a);
+    four = _mm_add_ps(four, _mm_movehl_ps(four, four));
+    return _mm_cvtss_f32(_mm_add_ss(four, _mm_shuffle_ps(four, four, 1)));
+}
+
+ALWAYS_INLINE float vec_max_of_lanes(Vec a) {
+    a = _mm512_max_ps(a, _mm512_shuffle_f32x4(a, a, 0x4E));
+    a = _mm512_max_ps(a, _mm512_shuffle_f32x4(a, a, 0xB1));
+    __m128 four = _mm512_castps512_ps128(a);
+    four = _mm_max_ps(four, _mm_movehl_ps(four, four));
+    return _mm_cvtss_f32(_mm_max_ss(four, _mm_shuffle_ps(four, four, 1)));
+}
+
 /* ---- Integers ------------------------------------------------------------------------------- */
 
 typedef __m512i Ints;

@@ -15,25 +15,32 @@ ALWAYS_INLINE Vec horner(Vec sum, Vec x, float coefficient) {
     return vec_multiply_add(sum, x, vec_splat(coefficient));
 }
 
-/* exp(x) = 2^n exp(r), with |r| <= ln(2) / 2. It gives 0 below -87.7 and infinity above 88.4. */
-ALWAYS_INLINE Vec vec_exp_normal(Vec x) {
+/* x = n ln(2) + r, with |r| <= ln(2) / 2. For x from -88, where 2^n is 0, to 89, where it is
+ * infinite. */
+ALWAYS_INLINE Vec split_exponent(Vec x, Vec *two_to_the_n) {
     const float rounder = ROUNDER + 127; /* With the exponent's bias. */
-    x = vec_clamp(x, vec_splat(-88), vec_splat(89));
     Vec biased = horner(x, vec_splat(1.44269504F), rounder);
     Vec n = vec_subtract(biased, vec_splat(rounder));
+    *two_to_the_n = vec_bits_to_exponent(biased);
     /* The first part of ln(2) is short enough for its product to be exact. */
     Vec r = vec_multiply_add(n, vec_splat(-0.693359375F), x);
-    r = vec_multiply_add(n, vec_splat(2.12194440e-4F), r);
+    return vec_multiply_add(n, vec_splat(2.12194440e-4F), r);
+}
+
+/* It gives 0 below -87.7, and infinity above 88.4. */
+ALWAYS_INLINE Vec vec_exp_up_to_89(Vec x) {
+    Vec power;
+    Vec r = split_exponent(vec_max(vec_splat(-88), x), &power);
     Vec sum = horner(vec_splat(0.00829030835F), r, 0.0418979655F);
     sum = horner(sum, r, 0.166676365F);
     sum = horner(sum, r, 0.499991493F);
     sum = horner(sum, r, 0.999999707F);
-    return vec_multiply(horner(sum, r, 1), vec_bits_to_exponent(biased));
+    return vec_multiply(horner(sum, r, 1), power);
 }
 
 /* The square reaches the denormals and the largest floats. */
 ALWAYS_INLINE Vec vec_exp(Vec x) {
-    Vec root = vec_exp_normal(vec_multiply(x, vec_splat(0.5F)));
+    Vec root = vec_exp_up_to_89(vec_min(vec_splat(89), vec_multiply(x, vec_splat(0.5F))));
     return vec_multiply(root, root);
 }
 
@@ -116,8 +123,18 @@ ALWAYS_INLINE Vec vec_wave(Vec x, const int quarter_turns) {
 
 /* numerator * sigmoid(x) */
 ALWAYS_INLINE Vec vec_scaled_sigmoid(Vec numerator, Vec x) {
-    Vec power = vec_exp_normal(vec_subtract(vec_splat(0), x));
+    Vec power = vec_exp_up_to_89(vec_min(vec_splat(89), vec_subtract(vec_splat(0), x)));
     return vec_divide(numerator, vec_add(vec_splat(1), power));
+}
+
+/* x sigmoid(x). With exp(r) as (even + r) / (even - r), one division serves for both. */
+ALWAYS_INLINE Vec vec_silu(Vec x) {
+    Vec power;
+    Vec r = split_exponent(vec_clamp(vec_subtract(vec_splat(0), x), vec_splat(-88), vec_splat(89)),
+                           &power);
+    Vec even = horner(vec_multiply(r, r), vec_splat(0.166249F), 2.00001264F);
+    Vec below = vec_subtract(even, r);
+    return vec_multiply(x, vec_divide(below, vec_multiply_add(power, vec_add(even, r), below)));
 }
 
 /* x P / Q, which is valid up to `limit`; beyond that the function is 1 or -1, to a float. */

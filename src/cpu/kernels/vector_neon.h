@@ -87,6 +87,14 @@ ALWAYS_INLINE Vec vec_bits_to_exponent(Vec a) {
     return vreinterpretq_f32_u32(vshlq_n_u32(vreinterpretq_u32_f32(a), 23));
 }
 
+ALWAYS_INLINE float vec_sum_of_lanes(Vec a) {
+    return vaddvq_f32(a);
+}
+
+ALWAYS_INLINE float vec_max_of_lanes(Vec a) {
+    return vmaxvq_f32(a);
+}
+
 /* ---- Integers ------------------------------------------------------------------------------- */
 
 typedef int32x4_t Ints;

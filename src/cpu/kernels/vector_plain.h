@@ -93,6 +93,14 @@ ALWAYS_INLINE Vec vec_bits_to_exponent(Vec a) {
     return a;
 }
 
+ALWAYS_INLINE float vec_sum_of_lanes(Vec a) {
+    return a;
+}
+
+ALWAYS_INLINE float vec_max_of_lanes(Vec a) {
+    return a;
+}
+
 /* ---- Integers ------------------------------------------------------------------------------- */
 
 typedef uint32_t Ints;

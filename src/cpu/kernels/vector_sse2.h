@@ -87,6 +87,16 @@ ALWAYS_INLINE Vec vec_bits_to_exponent(Vec a) {
     return _mm_castsi128_ps(_mm_slli_epi32(_mm_castps_si128(a), 23));
 }
 
+ALWAYS_INLINE float vec_sum_of_lanes(Vec a) {
+    a = _mm_add_ps(a, _mm_movehl_ps(a, a));
+    return _mm_cvtss_f32(_mm_add_ss(a, _mm_shuffle_ps(a, a, 1)));
+}
+
+ALWAYS_INLINE float vec_max_of_lanes(Vec a) {
+    a = _mm_max_ps(a, _mm_movehl_ps(a, a));
+    return _mm_cvtss_f32(_mm_max_ss(a, _mm_shuffle_ps(a, a, 1)));
+}
+
 /* ---- Integers ------------------------------------------------------------------------------- */
 
 typedef __m128i Ints;

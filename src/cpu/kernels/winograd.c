@@ -5,6 +5,8 @@
 #include "base/integers.h"
 #include "cpu/kernels/finish.h"
 
+#include <math.h>
+
 #define A 0.625F
 #define B 1.5F
 
@@ -122,9 +124,12 @@ void KERNEL(lc_winograd_spread)(int tile, const float *const *pixels, int64_t ch
     }
 }
 
+/* A plain tile is whole across, and is at most rectified. */
 ALWAYS_INLINE void gather_vector(const int tile, const WinogradTile *target, int64_t channel,
-                                 int64_t count) {
+                                 int64_t count, const bool is_plain) {
     const int side = tile + 2;
+    const Finish *finish = &target->finish;
+    const Vec low = vec_splat(finish->low);
     const float *planes = target->planes + channel;
     const float *bias = target->finish.bias;
     const Vec biases = bias != NULL ? vec_load_up_to(bias + channel, count) : vec_splat(0);
@@ -136,20 +141,34 @@ ALWAYS_INLINE void gather_vector(const int tile, const WinogradTile *target, int
     }
     for (int64_t row = 0; row < target->height; row++) {
         transform_products(tile, rows + row * WINOGRAD_SIDE, line, 1);
-        EACH_PLACE(min_i64(tile, target->width),
-                   finish_vector(&target->finish, vec_add(line[place], biases),
-                                 row * target->image_width + place, channel, count))
+        EACH_PLACE(tile, line[place] = vec_add(line[place], biases))
+        if (is_plain) {
+            float *output =
+                finish->output + row * target->image_width * finish->output_pitch + channel;
+            EACH_PLACE(tile,
+                       vec_store(output + place * finish->output_pitch, vec_max(low, line[place])))
+            continue;
+        }
+        EACH_PLACE(tile, if (place < target->width)
+                             finish_vector(finish, line[place], row * target->image_width + place,
+                                           channel, count))
     }
 }
 
 ALWAYS_INLINE void gather_tile(const int tile, const WinogradTile *shared) {
     const WinogradTile target = *shared;
     int64_t channel = 0;
+    const Finish *finish = &target.finish;
+    bool is_plain = target.width == tile && finish->scales == NULL && finish->addend == NULL &&
+                    finish->slopes == NULL && finish->high == INFINITY;
+    for (; is_plain && channel + LANES <= target.channels; channel += LANES) {
+        gather_vector(tile, &target, channel, LANES, true);
+    }
     for (; channel + LANES <= target.channels; channel += LANES) {
-        gather_vector(tile, &target, channel, LANES);
+        gather_vector(tile, &target, channel, LANES, false);
     }
     if (channel < target.channels) {
-        gather_vector(tile, &target, channel, target.channels - channel);
+        gather_vector(tile, &target, channel, target.channels - channel, false);
     }
 }
 
