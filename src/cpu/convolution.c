@@ -2,6 +2,7 @@
 #include "cpu/pack.h"
 #include "cpu/product.h"
 #include "cpu/sweep.h"
+#include "graph/movement.h"
 
 #include <string.h>
 
@@ -15,8 +16,8 @@ typedef struct ConvolutionStep {
     bool joins_lines;
 } ConvolutionStep;
 
-static void find_pointwise_rows(const ProductStep *product, const Call *call, int64_t image,
-                                Span rows, const float **table, char *scratch) {
+static const float *find_pointwise_rows(const ProductStep *product, const Call *call, int64_t image,
+                                        Span rows, const float **table, char *scratch) {
     (void)scratch;
     const Sweep *sweep = &((const ConvolutionStep *)product)->sweep;
     const Call lent = *call; /* A copy, which the table's stores cannot change. */
@@ -25,6 +26,7 @@ static void find_pointwise_rows(const ProductStep *product, const Call *call, in
     for (int64_t row = 0; row < rows.count; row++, position += step) {
         table[row] = input_at(&lent, position);
     }
+    return NULL;
 }
 
 /* A line of taps that hangs over the edge is copied, with zeros for the padding. */
@@ -38,8 +40,8 @@ static void copy_ragged_line(const ConvolutionStep *step, const Call *call, int6
     }
 }
 
-static void find_window_rows(const ProductStep *product, const Call *call, int64_t image, Span rows,
-                             const float **table, char *scratch) {
+static const float *find_window_rows(const ProductStep *product, const Call *call, int64_t image,
+                                     Span rows, const float **table, char *scratch) {
     const ConvolutionStep *step = (const ConvolutionStep *)product;
     const Sweep *sweep = &step->sweep;
     int64_t line_taps = sweep->window.axes[sweep->window.rank - 1].size;
@@ -71,6 +73,7 @@ static void find_window_rows(const ProductStep *product, const Call *call, int64
             }
         }
     }
+    return zeros;
 }
 
 static bool is_pointwise(const Sweep *sweep) {
@@ -86,14 +89,49 @@ static bool is_pointwise(const Sweep *sweep) {
     return true;
 }
 
+/* Groups that are narrower than a vector become wider ones, with zeros between their weights. Those
+ * take lanes that would have been idle. */
+static void merge_groups(const Choice *choice) {
+    Graph *graph = choice->graph;
+    Node *node = choice->node;
+    WindowAttributes window = *(const WindowAttributes *)node->attributes;
+    Tensor *weights = node->operands[1];
+    int64_t columns = tensor_dim(weights, -1) / window.groups;
+    int64_t merged = max_i64(choice->cpu->kernels->lanes / columns, 1);
+    while (window.groups % merged != 0) {
+        merged--;
+    }
+    if (merged == 1 || !graph->rewrites || weights->type != LICHEN_F32 ||
+        weights->dependence != DEPENDS_ON_WEIGHTS) {
+        return;
+    }
+    window.groups /= merged;
+    Shape shape = weights->shape;
+    int64_t taps = shape_span(&shape, 0, shape.rank - 2);
+    weights = lc_reshape(graph, weights,
+                         SHAPE(taps, tensor_dim(weights, -2), window.groups, merged, columns));
+    Tensor *parts[MOST_LANES];
+    for (int64_t i = 0; i < merged; i++) {
+        int64_t before[MAX_RANK] = {[3] = i};
+        int64_t after[MAX_RANK] = {[3] = merged - 1 - i};
+        parts[i] =
+            lc_pad(graph, lc_slice(graph, weights, 3, i, 1, 1), before, after, PAD_CONSTANT, NULL);
+    }
+    shape.dims[shape.rank - 2] *= merged;
+    node->operands[1] = lc_reshape(graph, lc_concat(graph, parts, (int)merged, 1), shape);
+    node->attributes =
+        lc_duplicate_in(graph->attempt, graph->attempt->arena, &window, sizeof window);
+}
+
 void lc_choose_convolution(const Choice *choice) {
     Node *node = choice->node;
-    const WindowAttributes *window = node->attributes;
-    const WindowAxis *line = &window->axes[window->rank - 1];
-    const Tensor *output = node_output(node, 0);
     if (!lc_sweep_can_list(node)) {
         return;
     }
+    merge_groups(choice);
+    const WindowAttributes *window = node->attributes;
+    const WindowAxis *line = &window->axes[window->rank - 1];
+    const Tensor *output = node_output(node, 0);
     lc_view_pairs(choice, 0, -1);
     lc_view_pairs(choice, 1, -2);
     ConvolutionStep *step = ALLOCATE_IN_PLAN(choice, ConvolutionStep, 1);

@@ -31,6 +31,7 @@ typedef struct Finish {
 typedef struct Product {
     const float *const *table; /* [taps][rows] */
     int64_t table_offset;      /* Added to each of the table's pointers. */
+    const float *zeros;        /* What the table has for padding, or NULL. */
     int64_t taps;
     int64_t depth;
     int64_t rows;
@@ -100,7 +101,16 @@ typedef void DepthwiseKernel(const DepthwiseLine *line);
 
 /* Winograd's convolution turns a square of `tile` + 2 pixels into as many planes, multiplies each
  * by its own weights, and turns the products into a square of `tile` pixels. `tile` is 2 or 4. */
-enum { WINOGRAD_SIDE = 6 };
+enum { WINOGRAD_SIDE = 6, WINOGRAD_TILES_AHEAD = 2 /* Of those that are prefetched. */ };
+
+typedef struct WinogradPatch {
+    uintptr_t corner;
+    const int64_t *offsets; /* In bytes from the corner, to each pixel or to zeros. */
+    uintptr_t prefetch_distance;
+    int64_t channels;
+    float *planes; /* They get whole vectors, past `channels`. */
+    int64_t pitch;
+} WinogradPatch;
 
 typedef struct WinogradTile {
     const float *planes; /* The products, `pitch` apart. */
@@ -204,9 +214,7 @@ typedef struct CpuKernels {
     /* For integers that fit elements of 1 or 2 bytes. The source is padded to whole vectors. */
     void (*write_codes)(int64_t size, void *target, int64_t count, const float *source);
     void (*transpose)(const Transposition *job);
-    /* Stores whole vectors, past `channels`. */
-    void (*winograd_spread)(int tile, const float *const *pixels, int64_t channels, float *planes,
-                            int64_t pitch);
+    void (*winograd_spread)(int tile, const WinogradPatch *patch);
     void (*winograd_gather)(int tile, const WinogradTile *target);
     /* `taps` is [9][count], and `count` is whole vectors. */
     void (*winograd_weights)(int tile, const float *taps, int64_t count, float *planes,

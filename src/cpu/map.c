@@ -73,6 +73,16 @@ static bool prefer_large_blocks(Loops *loops, int count) {
             is_reordered = true;
         }
     }
+    /* An operand that lies across the output is best read along the block's rows. */
+    for (int i = 1; i < count; i++) {
+        const int64_t *strides = loops->strides[i];
+        for (int axis = 0; axis < last - 1 && strides[last] > 1 && strides[last - 1] != 1; axis++) {
+            if (strides[axis] == 1 && dims[axis] >= SHORT_ROW) {
+                lc_loops_swap(loops, count, axis, last - 1);
+                is_reordered = true;
+            }
+        }
+    }
     if (dims[last] < SHORT_ROW && dims[last - 1] > dims[last]) {
         lc_loops_swap(loops, count, last - 1, last);
         is_reordered = true;

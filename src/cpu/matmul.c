@@ -9,8 +9,8 @@ typedef struct MatmulStep {
     int64_t left_strides[MAX_RANK];
 } MatmulStep;
 
-static void find_rows(const ProductStep *product, const Call *call, int64_t matrix, Span rows,
-                      const float **table, char *scratch) {
+static const float *find_rows(const ProductStep *product, const Call *call, int64_t matrix,
+                              Span rows, const float **table, char *scratch) {
     (void)scratch;
     const MatmulStep *step = (const MatmulStep *)product;
     int batch_rank = product->epilogue.rank - 2;
@@ -20,6 +20,7 @@ static void find_rows(const ProductStep *product, const Call *call, int64_t matr
     for (int64_t row = 0; row < rows.count; row++) {
         table[row] = left + row * pitch;
     }
+    return NULL;
 }
 
 void lc_choose_matmul(const Choice *choice) {

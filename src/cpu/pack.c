@@ -5,7 +5,12 @@
 
 #include <string.h>
 
-enum { SIZE = sizeof(float), MOST_PANEL_WIDTH = 4 * MOST_LANES };
+enum {
+    SIZE = sizeof(float),
+    MOST_PANEL_WIDTH = 4 * MOST_LANES,
+    MOST_BAND_ROWS = 64,
+    MOST_BAND_COLUMNS = 1024
+};
 
 typedef struct PackStep {
     Tasks tasks;
@@ -29,39 +34,74 @@ static void copy_floats(float *target, const char *source, int64_t stride, int64
     }
 }
 
-static void pack_panel(const PackStep *step, const char *source, int64_t columns, float *panel) {
-    enum { STAGED_ROWS = 64 };
+/* Some rows of one panel. */
+typedef struct Band {
+    const char *source; /* The panel's first element. */
+    float *panel;
+    int64_t columns;
+    int64_t width;
+    Span rows;
+} Band;
+
+static void pack_band(const PackStep *step, const Band *band) {
     const int64_t *dims = step->shape.dims + step->shape.rank - 3;
     const int64_t *strides = step->strides + step->shape.rank - 3;
-    int64_t width = round_up(columns, step->lanes);
-    int64_t rows = dims[0] * dims[1];
-    if (width > columns) {
-        memset(panel, 0, (size_t)(rows * width) * sizeof *panel);
-    }
-    Transposition job = {source, strides[2], columns, rows, (char *)panel, width};
+    Span rows = band->rows;
+    Transposition job = {band->source + rows.first * SIZE,
+                         strides[2],
+                         band->columns,
+                         rows.count,
+                         (char *)(band->panel + rows.first * band->width),
+                         band->width};
     if (strides[1] == 1 && (dims[0] == 1 || strides[0] == dims[1])) {
         step->kernels->transpose(&job);
         return;
     }
     /* PyTorch keeps the taps innermost, so the rows of a transposition need dealing out. */
+    float stage[MOST_BAND_ROWS * MOST_PANEL_WIDTH];
     bool has_inner_taps = strides[0] == 1 && strides[1] == dims[0];
-    float stage[STAGED_ROWS * MOST_PANEL_WIDTH];
-    job.target = (char *)stage;
-    for (int64_t row = 0, tap = 0, k = 0; row < rows; row++) {
-        if (has_inner_taps && row % STAGED_ROWS == 0) {
-            job.source = source + row * SIZE;
-            job.columns = min_i64(STAGED_ROWS, rows - row);
-            step->kernels->transpose(&job);
-        }
-        float *target = panel + (tap * dims[1] + k) * width;
+    if (has_inner_taps) {
+        job.target = (char *)stage;
+        step->kernels->transpose(&job);
+    }
+    int64_t tap = rows.first % dims[0];
+    int64_t k = rows.first / dims[0];
+    for (int64_t row = 0; row < rows.count; row++) {
+        float *target = band->panel + (tap * dims[1] + k) * band->width;
         if (has_inner_taps) {
-            copy_floats(target, job.target + row % STAGED_ROWS * width * SIZE, 1, columns);
+            copy_floats(target, job.target + row * band->width * SIZE, 1, band->columns);
         } else {
-            copy_floats(target, source + (tap * strides[0] + k * strides[1]) * SIZE, strides[2],
-                        columns);
+            copy_floats(target, band->source + (tap * strides[0] + k * strides[1]) * SIZE,
+                        strides[2], band->columns);
         }
         tap = tap + 1 < dims[0] ? tap + 1 : 0;
         k += tap == 0;
+    }
+}
+
+/* A source with adjacent columns is read across several panels, and any other down each. */
+static void pack_matrix(const PackStep *step, const char *source, Span columns, float *target) {
+    int64_t rows = shape_span(&step->shape, step->shape.rank - 3, step->shape.rank - 1);
+    int64_t stride = step->strides[step->shape.rank - 1];
+    int64_t end = columns.first + columns.count;
+    int64_t last = end - 1 - (end - 1) % step->panel_width;
+    if (end % step->lanes != 0) {
+        memset(target + last * rows, 0, (size_t)(rows * round_up(end - last, step->lanes)) * SIZE);
+    }
+    int64_t across = stride == 1 ? MOST_BAND_COLUMNS : step->panel_width;
+    int64_t down = stride == 1 ? MOST_BAND_ROWS / 8 : MOST_BAND_ROWS;
+    for (int64_t left = columns.first; left < end; left += across) {
+        for (int64_t top = 0; top < rows; top += down) {
+            for (int64_t column = left; column < min_i64(left + across, end);
+                 column += step->panel_width) {
+                int64_t count = min_i64(step->panel_width, end - column);
+                pack_band(step, &(Band){source + column * stride * SIZE,
+                                        target + column * rows,
+                                        count,
+                                        round_up(count, step->lanes),
+                                        {top, min_i64(down, rows - top)}});
+            }
+        }
     }
 }
 
@@ -73,15 +113,30 @@ static void run_pack_task(const void *parameters, const Call *call, int64_t inde
     int64_t columns = step->shape.dims[batch_rank + 2];
     int64_t all_panels = shape_span(&step->shape, 0, batch_rank) * step->panels;
     Span panels = share_of(all_panels, step->tasks.count, index);
-    for (int64_t panel = panels.first; panel < panels.first + panels.count; panel++) {
+    for (int64_t panel = panels.first, end = panel + panels.count; panel < end;) {
         int64_t matrix = panel / step->panels;
+        int64_t count = min_i64(end - panel, step->panels - panel % step->panels);
         int64_t column = panel % step->panels * step->panel_width;
-        int64_t source = locate_flat(matrix, batch_rank, step->shape.dims, step->strides) +
-                         column * step->strides[batch_rank + 2];
-        int64_t target = (matrix * round_up(columns, step->lanes) + column) * rows;
-        pack_panel(step, (const char *)call->data[0] + source * SIZE,
-                   min_i64(step->panel_width, columns - column), (float *)call->data[1] + target);
+        int64_t source = locate_flat(matrix, batch_rank, step->shape.dims, step->strides);
+        pack_matrix(step, (const char *)call->data[0] + source * SIZE,
+                    (Span){column, min_i64(count * step->panel_width, columns - column)},
+                    (float *)call->data[1] + matrix * round_up(columns, step->lanes) * rows);
+        panel += count;
     }
+}
+
+Tensor *lc_add_packing(const Choice *choice, const Primitive *primitive, const void *attributes,
+                       Tensor *source, Shape shape, const Tasks *tasks) {
+    Tensor *operands[] = {source, lc_new_tensor(choice->graph, LICHEN_F32, &shape, NULL)};
+    Node node = {.primitive = primitive,
+                 .attributes = attributes,
+                 .operands = operands,
+                 .input_count = 1,
+                 .output_count = 1,
+                 .kernel = lc_tasks_kernel(primitive->name, tasks, 0)};
+    node.kernel.takes_any_alignment = true;
+    lc_add_node(choice->graph, &node);
+    return operands[1];
 }
 
 /* Its attribute is the panel's width. It has no reference, since its kernel takes anything. */
@@ -113,17 +168,10 @@ Tensor *lc_pack_panels(const Choice *choice, Tensor *matrices) {
     shape.rank = batch_rank + 1;
     shape.dims[batch_rank] = tensor_dim(matrices, -3) * tensor_dim(matrices, -2) *
                              round_up(tensor_dim(matrices, -1), step->lanes);
-    Tensor *operands[] = {distinct, lc_new_tensor(graph, LICHEN_F32, &shape, NULL)};
-    Node node = {.primitive = &pack_primitive,
-                 .attributes = &step->panel_width,
-                 .operands = operands,
-                 .input_count = 1,
-                 .output_count = 1,
-                 .kernel = lc_tasks_kernel("pack", &step->tasks, 0)};
-    node.kernel.takes_any_alignment = true;
-    lc_add_node(graph, &node);
+    Tensor *packed =
+        lc_add_packing(choice, &pack_primitive, &step->panel_width, distinct, shape, &step->tasks);
     memcpy(shape.dims, matrices->shape.dims, (size_t)batch_rank * sizeof *shape.dims);
-    return lc_broadcast(graph, operands[1], shape);
+    return lc_broadcast(graph, packed, shape);
 }
 
 Tensor *lc_pack_convolution(const Choice *choice) {

@@ -46,7 +46,8 @@ static void multiply_block(const ProductStep *step, const Call *call, int64_t ma
                            Span rows, Span columns, char *scratch) {
     const Epilogue *epilogue = &step->epilogue;
     const float **table = (const float **)(scratch + step->table_offset);
-    step->find_rows(step, call, matrix, rows, table, (char *)table + table_bytes(step, rows.count));
+    const float *zeros = step->find_rows(step, call, matrix, rows, table,
+                                         (char *)table + table_bytes(step, rows.count));
     int64_t panel_rows = step->taps * step->depth;
     const float *packed = call->data[1];
     packed += locate_flat(matrix, epilogue->rank - 2, epilogue->dims, step->packed_strides) +
@@ -63,6 +64,7 @@ static void multiply_block(const ProductStep *step, const Call *call, int64_t ma
         int64_t next_column = column + count < step->columns ? column + count : 0;
         Product product = {.table = table,
                            .table_offset = group * step->depth,
+                           .zeros = zeros,
                            .rows = rows.count,
                            .columns = count,
                            .panels = packed + column * panel_rows,

@@ -11,9 +11,10 @@ struct ProductStep {
     Tasks tasks;
 
     /* The chooser sets these. */
-    /* Fills `table` with [taps][rows] pointers. `scratch` has the bytes asked for below. */
-    void (*find_rows)(const ProductStep *step, const Call *call, int64_t matrix, Span rows,
-                      const float **table, char *scratch);
+    /* Fills `table` with [taps][rows] pointers. `scratch` has the bytes asked for below. Returns
+     * what it points to for padding, or NULL. */
+    const float *(*find_rows)(const ProductStep *step, const Call *call, int64_t matrix, Span rows,
+                              const float **table, char *scratch);
     int64_t matrices;
     int64_t groups; /* Each has its own right matrix, part of each left row, and output columns. */
     int64_t rows;

@@ -21,12 +21,22 @@ static void fill_vector(float *target, float value) {
     }
 }
 
+static bool is_transposed(const Plane *plane, lichen_type type) {
+    return type == LICHEN_F32 && plane->row_stride == 1 && plane->column_stride > 1;
+}
+
 /* Adjacent floats are used where they lie. Anything else is gathered into the temporary. */
 static Lanes load(const CpuKernels *kernels, const Plane *plane, lichen_type type,
                   const Piece *piece, float *temporary) {
     if (type == LICHEN_F32 && plane->column_stride == 1) {
         return (Lanes){(const float *)row_start(plane, piece, 0, sizeof(float)), plane->row_stride,
                        1};
+    }
+    if (is_transposed(plane, type)) {
+        kernels->transpose(&(Transposition){row_start(plane, piece, 0, sizeof(float)),
+                                            plane->column_stride, piece->columns, piece->rows,
+                                            (char *)temporary, piece->pitch});
+        return (Lanes){temporary, piece->pitch, 1};
     }
     bool repeats = plane->column_stride == 0;
     int64_t rows = plane->row_stride == 0 ? 1 : piece->rows;
@@ -109,30 +119,30 @@ static bool runs_on(const Plane *plane, int64_t columns) {
     return plane->row_stride == columns * plane->column_stride;
 }
 
-static bool rows_join_up(const StripProgram *program, const Plane *planes, int64_t columns) {
-    for (int position = 0; position < program->length; position++) {
-        const StripInstruction *instruction = &program->code[position];
-        if (instruction->op == MAP_LOAD &&
-            !runs_on(&planes[1 + instruction->arguments[0]], columns)) {
-            return false;
-        }
-    }
-    return runs_on(planes, columns);
-}
-
 void lc_strips_run(const StripProgram *program, const Plane *planes, int64_t rows, int64_t columns,
                    char *scratch) {
-    if (rows > 1 && rows_join_up(program, planes, columns)) {
+    bool rows_join_up = rows > 1 && runs_on(planes, columns);
+    int64_t width = STRIP_FLOATS;
+    for (int position = 0; position < program->length && rows > 1; position++) {
+        const StripInstruction *instruction = &program->code[position];
+        if (instruction->op == MAP_LOAD) {
+            const Plane *plane = &planes[1 + instruction->arguments[0]];
+            rows_join_up &= runs_on(plane, columns);
+            /* Pieces are then tall enough to use whole cache lines of that operand. */
+            width = is_transposed(plane, instruction->type) ? STRIP_FLOATS / MOST_LANES : width;
+        }
+    }
+    if (rows_join_up) {
         columns *= rows;
         rows = 1;
     }
     Piece piece;
-    piece.pitch = round_up(min_i64(columns, STRIP_FLOATS), MOST_LANES);
-    int64_t rows_at_once = STRIP_FLOATS / piece.pitch;
+    piece.pitch = round_up(min_i64(columns, width), MOST_LANES);
+    int64_t rows_at_once = rows > 1 ? STRIP_FLOATS / piece.pitch : 1;
     for (piece.row = 0; piece.row < rows; piece.row += rows_at_once) {
         piece.rows = min_i64(rows_at_once, rows - piece.row);
-        for (piece.column = 0; piece.column < columns; piece.column += STRIP_FLOATS) {
-            piece.columns = min_i64(STRIP_FLOATS, columns - piece.column);
+        for (piece.column = 0; piece.column < columns; piece.column += width) {
+            piece.columns = min_i64(width, columns - piece.column);
             run_piece(program, planes, &piece, (float *)scratch);
         }
     }

@@ -1,35 +1,42 @@
-/* 3x3 convolution by Winograd's method, which saves up to three of every four multiplications. */
+/* 3x3 convolution by Winograd's method, which saves up to three of every four multiplications. A
+ * 3-D window is a stack of 3x3 ones. */
+#include "cpu/winograd.h"
+
 #include "cpu/epilogue.h"
-#include "cpu/pack.h"
-#include "graph/window.h"
+#include "cpu/sweep.h"
 
 #include <string.h>
 
 enum {
-    /* With fewer channels the transforms cost more than they save. */
-    FEWEST_CHANNELS = 16,
-    /* Transformed weights are up to four times as large. With fewer tiles to use them on, the time
-     * goes into reading them. */
-    FEWEST_TILES = 36,
     /* Small weights come from a cache, so blocks can be small enough for their planes to stay in
      * one too. Large ones come from memory, and should serve many tiles each time. */
     TILES_FOR_SMALL_WEIGHTS = 4 * TILE_ROWS,
-    TILES_FOR_LARGE_WEIGHTS = 11 * TILE_ROWS
+    TILES_FOR_LARGE_WEIGHTS = 11 * TILE_ROWS,
+    MOST_PIXELS = WINOGRAD_SIDE * WINOGRAD_SIDE
 };
+
+typedef struct Extent {
+    WindowAxis window;
+    int64_t input_size;
+    int64_t input_stride;
+    int64_t output_size;
+    int64_t tiles;
+} Extent;
 
 typedef struct WinogradStep {
     Tasks tasks;
     const CpuKernels *kernels;
     Epilogue epilogue;
     int tile;
-    int64_t input_size[2];
-    int64_t input_strides[3];
-    int64_t output_size[2];
-    int64_t pad[2];
-    int64_t inputs; /* Channels. */
+    Extent deep; /* A picture has one slice. */
+    Extent down;
+    Extent across;
+    int64_t batch_stride;
+    int64_t inner_offsets[MOST_PIXELS]; /* For a tile with no padding. */
+    int64_t channels;
+    int64_t inputs; /* The channels of all the window's slices. */
     int64_t outputs;
-    int64_t tiles_across;
-    int64_t tiles; /* In one image. */
+    int64_t tiles; /* Of the whole batch. */
     int64_t tile_parts;
     int64_t column_parts;
     /* A block's scratch is zeros for the padding, the inputs' planes, and the products' planes. In
@@ -41,30 +48,69 @@ typedef struct WinogradStep {
     int64_t weight_plane;
 } WinogradStep;
 
-static int64_t plane_count(int tile) {
-    return (int64_t)(tile + 2) * (tile + 2);
-}
-
 /* ---- Running -------------------------------------------------------------------------------- */
 
-static void spread_inputs(const WinogradStep *step, const float *image, Span tiles,
-                          const float *zeros, float *planes) {
+/* Tiles that lie side by side, from an output pixel. */
+typedef struct Band {
+    int64_t image;
+    int64_t slice;
+    int64_t top;
+    int64_t left;
+    int64_t count;
+} Band;
+
+static Band find_band(const WinogradStep *step, int64_t first, int64_t limit) {
+    int64_t column = first % step->across.tiles;
+    int64_t row = first / step->across.tiles;
+    int64_t slice = row / step->down.tiles;
+    return (Band){slice / step->deep.tiles, slice % step->deep.tiles,
+                  row % step->down.tiles * step->tile, column * step->tile,
+                  min_i64(limit, step->across.tiles - column)};
+}
+
+static bool is_inside(const Extent *extent, int64_t first, int64_t count) {
+    return first >= 0 && first + count <= extent->input_size;
+}
+
+static void spread_tile(const WinogradStep *step, uintptr_t origin, int64_t slice, int64_t top,
+                        int64_t left, const float *zeros, float *planes) {
     int side = step->tile + 2;
-    for (int64_t i = 0; i < tiles.count; i++) {
-        const float *pixels[WINOGRAD_SIDE * WINOGRAD_SIDE];
-        const float **pixel = pixels;
-        int64_t top = (tiles.first + i) / step->tiles_across * step->tile - step->pad[0];
-        int64_t left = (tiles.first + i) % step->tiles_across * step->tile - step->pad[1];
-        for (int64_t y = top; y < top + side; y++) {
-            int64_t width = y >= 0 && y < step->input_size[0] ? step->input_size[1] : 0;
-            for (int64_t x = left; x < left + side; x++) {
-                *pixel++ = (uint64_t)x < (uint64_t)width
-                               ? image + (y * step->input_strides[1] + x * step->input_strides[2])
-                               : zeros;
+    int64_t start = slice * step->deep.input_stride + top * step->down.input_stride +
+                    left * step->across.input_stride;
+    WinogradPatch patch = {origin + (uintptr_t)start * sizeof(float),
+                           step->inner_offsets,
+                           (uintptr_t)(step->inner_offsets[step->tile] * WINOGRAD_TILES_AHEAD),
+                           step->channels,
+                           planes,
+                           step->input_plane};
+    int64_t offsets[MOST_PIXELS];
+    bool has_slice = is_inside(&step->deep, slice, 1);
+    if (!has_slice || !is_inside(&step->down, top, side) || !is_inside(&step->across, left, side)) {
+        int64_t to_zeros = (intptr_t)((uintptr_t)zeros - patch.corner);
+        for (int y = 0, pixel = 0; y < side; y++) {
+            bool has_row = has_slice && is_inside(&step->down, top + y, 1);
+            for (int x = 0; x < side; x++, pixel++) {
+                bool has_pixel = has_row && is_inside(&step->across, left + x, 1);
+                offsets[pixel] = has_pixel ? step->inner_offsets[pixel] : to_zeros;
             }
         }
-        step->kernels->winograd_spread(step->tile, pixels, step->inputs,
-                                       planes + i * step->input_row, step->input_plane);
+        patch.offsets = offsets;
+    }
+    step->kernels->winograd_spread(step->tile, &patch);
+}
+
+static void spread_band(const WinogradStep *step, const Call *call, Band band, const float *zeros,
+                        float *planes) {
+    uintptr_t origin = (uintptr_t)input_at(call, band.image * step->batch_stride);
+    const WindowAxis *deep = &step->deep.window;
+    for (int64_t i = 0; i < band.count; i++, planes += step->input_row) {
+        for (int64_t tap = 0; tap < deep->size; tap++) {
+            spread_tile(step, origin,
+                        band.slice * deep->stride + tap * deep->dilation - deep->pad_before,
+                        band.top - step->down.window.pad_before,
+                        band.left + i * step->tile - step->across.window.pad_before, zeros,
+                        planes + tap * step->channels);
+        }
     }
 }
 
@@ -74,7 +120,7 @@ static void multiply_planes(const WinogradStep *step, const float *inputs, const
     for (int64_t i = 0; i < tiles; i++) {
         table[i] = inputs + i * step->input_row;
     }
-    int64_t planes = plane_count(step->tile);
+    int64_t planes = winograd_planes(step->tile);
     for (int64_t plane = 0; plane < planes; plane++) {
         step->kernels->multiply(&(Product){
             .table = table,
@@ -91,20 +137,17 @@ static void multiply_planes(const WinogradStep *step, const float *inputs, const
     }
 }
 
-/* Finishes tiles that lie side by side. */
-static void gather_band(const WinogradStep *step, const Call *call, int64_t image, Span tiles,
-                        Span columns, const float *products, char *scratch) {
-    int64_t top = tiles.first / step->tiles_across * step->tile;
-    int64_t left = tiles.first % step->tiles_across * step->tile;
-    int64_t image_width = step->output_size[1];
-    int64_t width = min_i64(tiles.count * step->tile, image_width - left);
+static void gather_band(const WinogradStep *step, const Call *call, Band band, Span columns,
+                        const float *products, char *scratch) {
+    int64_t image_width = step->across.output_size;
+    int64_t corner = (band.slice * step->down.output_size + band.top) * image_width + band.left;
+    int64_t width = min_i64(band.count * step->tile, image_width - band.left);
     OutputBlock block;
-    lc_epilogue_locate(&step->epilogue, call, image, top * image_width + left, columns.first,
-                       &block);
+    lc_epilogue_locate(&step->epilogue, call, band.image, corner, columns.first, &block);
     WinogradTile target = {.planes = products,
                            .pitch = step->product_plane,
                            .channels = columns.count,
-                           .height = min_i64(step->tile, step->output_size[0] - top),
+                           .height = min_i64(step->tile, step->down.output_size - band.top),
                            .image_width = image_width,
                            .finish = block.finish};
     for (int64_t x = 0; x < width; x += step->tile, target.planes += step->product_row) {
@@ -115,9 +158,9 @@ static void gather_band(const WinogradStep *step, const Call *call, int64_t imag
         }
         step->kernels->winograd_gather(step->tile, &target);
     }
-    for (int64_t y = top; y < top + target.height && step->epilogue.rest != NULL; y++) {
-        lc_epilogue_locate(&step->epilogue, call, image, y * image_width + left, columns.first,
-                           &block);
+    for (int64_t y = 0; y < target.height && step->epilogue.rest != NULL; y++) {
+        lc_epilogue_locate(&step->epilogue, call, band.image, corner + y * image_width,
+                           columns.first, &block);
         lc_epilogue_complete(&step->epilogue, &block, width, columns.count, scratch);
     }
 }
@@ -126,113 +169,82 @@ static void run_block(const void *parameters, const Call *call, int64_t index, c
     const WinogradStep *step = parameters;
     Span columns = share_in_units(step->outputs, step->kernels->panel_width, step->column_parts,
                                   index % step->column_parts);
-    index /= step->column_parts;
-    Span tiles = share_of(step->tiles, step->tile_parts, index % step->tile_parts);
-    int64_t image = index / step->tile_parts;
-
+    Span tiles = share_of(step->tiles, step->tile_parts, index / step->column_parts);
     float *zeros = (float *)(scratch + epilogue_scratch_bytes(&step->epilogue));
     float *inputs = zeros + step->input_row;
-    float *products = inputs + plane_count(step->tile) * step->input_plane;
-    memset(zeros, 0, (size_t)step->inputs * sizeof *zeros);
-    spread_inputs(step, (const float *)call->data[0] + image * step->input_strides[0], tiles, zeros,
-                  inputs);
+    float *products = inputs + winograd_planes(step->tile) * step->input_plane;
+    memset(zeros, 0, (size_t)step->channels * sizeof *zeros);
+    Band band;
+    for (int64_t done = 0; done < tiles.count; done += band.count) {
+        band = find_band(step, tiles.first + done, tiles.count - done);
+        spread_band(step, call, band, zeros, inputs + done * step->input_row);
+    }
     multiply_planes(step, inputs, (const float *)call->data[1] + columns.first * step->inputs,
                     tiles.count, columns.count, products);
-    for (int64_t done = 0; done < tiles.count;) {
-        int64_t first = tiles.first + done;
-        Span band = {first,
-                     min_i64(tiles.count - done, step->tiles_across - first % step->tiles_across)};
-        gather_band(step, call, image, band, columns, products + done * step->product_row, scratch);
-        done += band.count;
+    for (int64_t done = 0; done < tiles.count; done += band.count) {
+        band = find_band(step, tiles.first + done, tiles.count - done);
+        gather_band(step, call, band, columns, products + done * step->product_row, scratch);
     }
-}
-
-/* ---- Transforming the weights --------------------------------------------------------------- */
-
-typedef struct WeightStep {
-    Tasks tasks; /* One for each panel. */
-    const CpuKernels *kernels;
-    int tile;
-    int64_t inputs;
-    int64_t padded_outputs;
-    int64_t plane;
-} WeightStep;
-
-static void transform_panel(const void *parameters, const Call *call, int64_t index,
-                            char *scratch) {
-    (void)scratch;
-    const WeightStep *step = parameters;
-    int64_t column = index * step->kernels->panel_width;
-    int64_t width = min_i64(step->kernels->panel_width, step->padded_outputs - column);
-    step->kernels->winograd_weights(
-        step->tile, (const float *)call->data[0] + 9 * column * step->inputs, width * step->inputs,
-        (float *)call->data[1] + column * step->inputs, step->plane);
-}
-
-/* Its attribute is the tile. */
-static const Primitive weights_primitive = {
-    .name = "winograd_weights", .attributes_size = sizeof(int), .is_worth_keeping = true};
-
-static Tensor *transform_weights(const Choice *choice, WinogradStep *convolution) {
-    const CpuKernels *kernels = choice->cpu->kernels;
-    WeightStep *step = ALLOCATE_IN_PLAN(choice, WeightStep, 1);
-    *step = (WeightStep){
-        .tasks = {transform_panel, divide_up(convolution->outputs, kernels->panel_width)},
-        .kernels = kernels,
-        .tile = convolution->tile,
-        .inputs = convolution->inputs,
-        .padded_outputs = round_up(convolution->outputs, kernels->lanes)};
-    step->plane = round_up(step->inputs * step->padded_outputs, MOST_LANES) + MOST_LANES;
-    convolution->weight_plane = step->plane;
-    Shape shape = SHAPE(plane_count(step->tile), step->plane);
-    Tensor *operands[] = {lc_pack_convolution(choice),
-                          lc_new_tensor(choice->graph, LICHEN_F32, &shape, NULL)};
-    Node node = {.primitive = &weights_primitive,
-                 .attributes = &step->tile,
-                 .operands = operands,
-                 .input_count = 1,
-                 .output_count = 1,
-                 .kernel = lc_tasks_kernel(weights_primitive.name, &step->tasks, 0)};
-    /* Its input is always packed, and so aligned. */
-    node.kernel.takes_any_alignment = true;
-    lc_add_node(choice->graph, &node);
-    return operands[1];
 }
 
 /* ---- Planning ------------------------------------------------------------------------------- */
 
-/* The largest tile that pays, or 0. */
-static int choose_tile(const Node *node) {
+static bool suits_method(const Node *node) {
     const WindowAttributes *window = node->attributes;
-    const Tensor *weights = node->operands[1];
-    bool suits = window->rank == 2 && window->groups == 1 && !node->is_exact &&
-                 tensor_dim(weights, -1) >= FEWEST_CHANNELS &&
-                 tensor_dim(weights, -2) >= FEWEST_CHANNELS;
-    for (int i = 0; i < 2 && suits; i++) {
+    bool suits = (window->rank == 2 || window->rank == 3) && window->groups == 1 &&
+                 !node->is_exact && lc_sweep_can_list(node);
+    for (int i = window->rank - 2; i < window->rank && suits; i++) {
         const WindowAxis *axis = &window->axes[i];
         suits = axis->size == 3 && axis->stride == 1 && axis->dilation == 1;
     }
-    for (int tile = 4; tile >= 2 && suits; tile -= 2) {
-        int64_t tiles =
-            divide_up(window->positions[0], tile) * divide_up(window->positions[1], tile);
-        /* Tiles that hang over the edge of a thin image waste what the method saves. */
-        bool saves =
-            5 * tiles * plane_count(tile) < (int64_t)3 * 9 * tensor_dim(node_output(node, 0), 1);
-        if (tiles >= FEWEST_TILES && saves) {
-            return tile;
-        }
-    }
-    return 0;
+    return suits;
 }
 
-static void cut_into_blocks(const Choice *choice, WinogradStep *step, int64_t images) {
+static int64_t count_tiles(const WinogradStep *step, int64_t images, int tile) {
+    return images * step->deep.output_size * divide_up(step->down.output_size, tile) *
+           divide_up(step->across.output_size, tile);
+}
+
+/* What a convolution costs, in multiplications; a tile of 1 is the direct one. The tile decides how
+ * results round, so this must not depend on the threads. */
+static double cost_of(const WinogradStep *step, int64_t images, int tile) {
+    enum {
+        /* For one channel of one plane. */
+        SPREAD_COST = 12,
+        GATHER_COST = 10,
+        /* Weights that no cache holds cost memory, a slower start, and the time to read them on
+         * each run: in all, as much as multiplying them by this many more rows. */
+        CACHED_FLOATS = 128 << 10,
+        ROWS_FOR_CACHED_WEIGHTS = 6,
+        ROWS_FOR_OTHER_WEIGHTS = 24
+    };
+    int lanes = step->kernels->lanes;
+    double tiles = (double)count_tiles(step, images, tile);
+    double planes = (double)winograd_planes(tile);
+    double inputs = (double)(step->deep.window.size * round_up(step->channels, lanes));
+    double outputs = (double)round_up(step->outputs, lanes);
+    double weights = planes * (double)step->inputs * outputs;
+    double rows = weights <= CACHED_FLOATS ? ROWS_FOR_CACHED_WEIGHTS : ROWS_FOR_OTHER_WEIGHTS;
+    double transforms = tile > 1 ? SPREAD_COST * inputs + GATHER_COST * outputs : 0;
+    return weights * (tiles + rows) + planes * tiles * transforms;
+}
+
+static int choose_tile(const WinogradStep *step, int64_t images) {
+    int best = 1;
+    for (int tile = 2; tile <= 4; tile += 2) {
+        best = cost_of(step, images, tile) < cost_of(step, images, best) ? tile : best;
+    }
+    return best;
+}
+
+static void cut_into_blocks(const Choice *choice, WinogradStep *step) {
     const CpuDevice *cpu = choice->cpu;
-    int64_t weight_bytes = plane_count(step->tile) * step->weight_plane * (int64_t)sizeof(float);
+    int64_t weight_bytes =
+        winograd_planes(step->tile) * step->weight_plane * (int64_t)sizeof(float);
     int64_t most_tiles =
         weight_bytes <= 4 * cpu->l2_bytes ? TILES_FOR_SMALL_WEIGHTS : TILES_FOR_LARGE_WEIGHTS;
     /* Each part of the columns transforms the inputs again, so tiles are shared out first. */
     int64_t threads = min_i64(cpu->device.threads, lc_task_count(cpu, choice->node->flops / 32));
-    threads = divide_up(threads, images);
     step->tile_parts = divide_up(step->tiles, most_tiles);
     if (step->tile_parts >= threads) {
         step->tile_parts = min_i64(round_up(step->tile_parts, threads), step->tiles);
@@ -244,38 +256,64 @@ static void cut_into_blocks(const Choice *choice, WinogradStep *step, int64_t im
     int64_t tiles = divide_up(step->tiles, step->tile_parts);
     int64_t columns =
         share_in_units(step->outputs, cpu->kernels->panel_width, step->column_parts, 0).count;
-    step->input_row = round_up(step->inputs, MOST_LANES);
+    step->input_row =
+        round_up(step->inputs - step->channels, MOST_LANES) + round_up(step->channels, MOST_LANES);
     step->product_row = round_up(columns, MOST_LANES);
     step->input_plane = (tiles * step->input_row) | MOST_LANES;
     step->product_plane = (tiles * step->product_row) | MOST_LANES;
-    step->tasks = (Tasks){run_block, images * step->tile_parts * step->column_parts};
+    step->tasks = (Tasks){run_block, step->tile_parts * step->column_parts};
+}
+
+static Extent extent_of(const Node *node, int axis) {
+    const WindowAttributes *window = node->attributes;
+    const Tensor *input = node->operands[0];
+    if (axis < 0) {
+        return (Extent){{1, 1, 1, 0, 0}, 1, 0, 1, 1};
+    }
+    return (Extent){window->axes[axis], tensor_dim(input, 1 + axis), input->strides[1 + axis],
+                    window->positions[axis], window->positions[axis]};
+}
+
+static void lay_tiles(WinogradStep *step, int64_t images) {
+    int side = step->tile + 2;
+    step->down.tiles = divide_up(step->down.output_size, step->tile);
+    step->across.tiles = divide_up(step->across.output_size, step->tile);
+    step->tiles = count_tiles(step, images, step->tile);
+    for (int pixel = 0; pixel < side * side; pixel++) {
+        int64_t offset =
+            pixel / side * step->down.input_stride + pixel % side * step->across.input_stride;
+        step->inner_offsets[pixel] = offset * (int64_t)sizeof(float);
+    }
 }
 
 bool lc_try_winograd(const Choice *choice) {
     Node *node = choice->node;
-    int tile = choice->cpu->uses_winograd ? choose_tile(node) : 0;
-    if (tile == 0) {
+    if (!choice->cpu->uses_winograd || !suits_method(node)) {
         return false;
     }
-    const WindowAttributes *window = node->attributes;
     const Tensor *input = node->operands[0];
+    int rank = input->shape.rank - 2;
+    WinogradStep draft = {.kernels = choice->cpu->kernels,
+                          .deep = extent_of(node, rank - 3),
+                          .down = extent_of(node, rank - 2),
+                          .across = extent_of(node, rank - 1),
+                          .batch_stride = input->strides[0],
+                          .channels = tensor_dim(input, -1),
+                          .outputs = tensor_dim(node->operands[1], -1)};
+    draft.inputs = draft.deep.window.size * draft.channels;
+    draft.tile = choose_tile(&draft, tensor_dim(input, 0));
+    if (draft.tile == 1) {
+        return false;
+    }
     WinogradStep *step = ALLOCATE_IN_PLAN(choice, WinogradStep, 1);
-    *step =
-        (WinogradStep){.kernels = choice->cpu->kernels,
-                       .epilogue = lc_epilogue_plan(choice, APPLIES_FINISH),
-                       .tile = tile,
-                       .input_size = {tensor_dim(input, 1), tensor_dim(input, 2)},
-                       .input_strides = {input->strides[0], input->strides[1], input->strides[2]},
-                       .output_size = {window->positions[0], window->positions[1]},
-                       .pad = {window->axes[0].pad_before, window->axes[1].pad_before},
-                       .inputs = tensor_dim(input, 3),
-                       .outputs = tensor_dim(node->operands[1], -1),
-                       .tiles_across = divide_up(window->positions[1], tile)};
-    step->tiles = divide_up(window->positions[0], tile) * step->tiles_across;
-    node->operands[1] = transform_weights(choice, step);
-    cut_into_blocks(choice, step, tensor_dim(input, 0));
+    *step = draft;
+    step->epilogue = lc_epilogue_plan(choice, APPLIES_FINISH);
+    lay_tiles(step, tensor_dim(input, 0));
+    node->operands[1] = lc_transform_weights(choice, step->tile);
+    step->weight_plane = tensor_dim(node->operands[1], 1);
+    cut_into_blocks(choice, step);
     int64_t floats =
-        step->input_row + plane_count(tile) * (step->input_plane + step->product_plane);
+        step->input_row + winograd_planes(step->tile) * (step->input_plane + step->product_plane);
     node->kernel =
         lc_tasks_kernel("conv_winograd", &step->tasks,
                         epilogue_scratch_bytes(&step->epilogue) + (size_t)floats * sizeof(float));

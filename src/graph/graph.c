@@ -212,6 +212,7 @@ void lc_add_node(Graph *graph, const Node *node) {
         output->dependence = dependence;
         output->buffer->dependence = dependence;
         output->buffer->producer = added;
+        output->buffer->serial = graph->nodes.count;
     }
     if (dependence == DEPENDS_ON_WEIGHTS) {
         write_recipes(graph, added);

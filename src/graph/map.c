@@ -48,6 +48,12 @@ static Shape without_common_broadcasts(Tensor **views, int count) {
     return shape;
 }
 
+/* Of two as large, the later. In x + f(x) that is f's own order, so the sum can be its epilogue. */
+static bool sets_order_before(const Tensor *a, const Tensor *b) {
+    int64_t excess = distinct_count(a) - distinct_count(b);
+    return excess > 0 || (excess == 0 && a->buffer->serial > b->buffer->serial);
+}
+
 static Tensor *apply(Graph *graph, MapOp op, lichen_type type, Tensor *const *arguments) {
     int count = map_op_arity(op);
     Shape shape = arguments[0]->shape;
@@ -58,7 +64,7 @@ static Tensor *apply(Graph *graph, MapOp op, lichen_type type, Tensor *const *ar
     const Tensor *largest = views[0];
     for (int i = 1; i < count; i++) {
         views[i] = lc_broadcast(graph, arguments[i], shape);
-        largest = distinct_count(views[i]) > distinct_count(largest) ? views[i] : largest;
+        largest = sets_order_before(views[i], largest) ? views[i] : largest;
     }
     Shape computed = without_common_broadcasts(views, count);
 

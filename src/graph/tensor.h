@@ -23,6 +23,7 @@ typedef struct Buffer {
     bool is_mapped;        /* `data` is in a file that lichen mapped. */
     bool is_widened;       /* It is larger than the weights that it comes from. */
     bool is_spread;        /* It repeats weights, perhaps as often as an input's shape says. */
+    size_t serial;         /* How many nodes came before its producer. */
     int readers;           /* Kept up to date from lc_graph_prune on. */
 
     /* Other forms of the content, which a later operator may rather read. Pruning then drops the

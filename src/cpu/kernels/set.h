@@ -16,8 +16,7 @@ void KERNEL(lc_write_floats)(lichen_type type, void *target, int64_t stride, int
                              const float *source);
 void KERNEL(lc_write_codes)(int64_t size, void *target, int64_t count, const float *source);
 void KERNEL(lc_transpose_words)(const Transposition *job);
-void KERNEL(lc_winograd_spread)(int tile, const float *const *pixels, int64_t channels,
-                                float *planes, int64_t pitch);
+void KERNEL(lc_winograd_spread)(int tile, const WinogradPatch *patch);
 void KERNEL(lc_winograd_gather)(int tile, const WinogradTile *target);
 void KERNEL(lc_winograd_weights)(int tile, const float *taps, int64_t count, float *planes,
                                  int64_t pitch);

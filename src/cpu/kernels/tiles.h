@@ -73,6 +73,15 @@ typedef struct Panel {
         weights += (int64_t)vectors * LANES;                                                       \
     }
 
+ALWAYS_INLINE bool is_all_padding(const Product *product, const float *const *table, int rows) {
+    for (int row = 0; row < rows; row++) {
+        if (table[row] != product->zeros) {
+            return false;
+        }
+    }
+    return true;
+}
+
 ALWAYS_INLINE void multiply_tile(Panel *panel, int64_t first_row, const int rows,
                                  const int vectors) {
     const Product *product = panel->product;
@@ -85,6 +94,10 @@ ALWAYS_INLINE void multiply_tile(Panel *panel, int64_t first_row, const int rows
     PREPARE_TILE
     EACH_SUM(BEGIN_SUM)
     for (int64_t tap = product->taps; tap > 0; tap--, table += product->rows) {
+        if (is_all_padding(product, table, rows)) {
+            weights += product->depth * vectors * LANES;
+            continue;
+        }
         EACH_ROW(FIND_ROW)
         /* Counting up to zero spares a register. Unrolled any further, gcc runs out of them. */
         int64_t k = -product->depth;

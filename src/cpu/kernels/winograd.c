@@ -87,40 +87,52 @@ ALWAYS_INLINE void transform_taps(const int tile, const Vec *in, Vec *out, const
         statement;                                                                                 \
     }
 
+/* Whether a vector is the first of a cache line's worth. */
+ALWAYS_INLINE bool begins_line(int64_t channel) {
+    return channel % MOST_LANES == 0;
+}
+
 /* Rows are transformed first and kept as columns, so that both passes read lines. */
 
-ALWAYS_INLINE void spread_vector(const int tile, const float *const *pixels, int64_t channel,
-                                 int64_t count, float *planes, int64_t pitch) {
+ALWAYS_INLINE void spread_vector(const int tile, const WinogradPatch *patch, int64_t channel,
+                                 int64_t count) {
     const int side = tile + 2;
+    const uintptr_t corner = step_address(patch->corner, channel);
+    const int64_t *offsets = patch->offsets;
     Vec columns[WINOGRAD_SIDE * WINOGRAD_SIDE];
     Vec line[WINOGRAD_SIDE];
-    for (int row = 0; row < side; row++, pixels += side) {
-        EACH_PLACE(side, line[place] = vec_load_up_to(pixels[place] + channel, count))
+    for (int row = 0; row < side; row++, offsets += side) {
+        EACH_PLACE(side, line[place] =
+                             vec_load_up_to(floats_at(corner + (uintptr_t)offsets[place]), count))
+        if (begins_line(channel)) {
+            uintptr_t ahead = corner + patch->prefetch_distance;
+            EACH_PLACE(tile, prefetch(ahead + (uintptr_t)offsets[2 + place]))
+        }
         transform_data(tile, line, columns + row, WINOGRAD_SIDE);
     }
-    for (int64_t column = 0; column < side; column++, planes += side * pitch) {
+    float *planes = patch->planes + channel;
+    for (int64_t column = 0; column < side; column++, planes += side * patch->pitch) {
         transform_data(tile, columns + column * WINOGRAD_SIDE, line, 1);
-        EACH_PLACE(side, vec_store(planes + place * pitch + channel, line[place]))
+        EACH_PLACE(side, vec_store(planes + place * patch->pitch, line[place]))
     }
 }
 
-ALWAYS_INLINE void spread_tile(const int tile, const float *const *pixels, int64_t channels,
-                               float *planes, int64_t pitch) {
+ALWAYS_INLINE void spread_tile(const int tile, const WinogradPatch *shared) {
+    const WinogradPatch patch = *shared;
     int64_t channel = 0;
-    for (; channel + LANES <= channels; channel += LANES) {
-        spread_vector(tile, pixels, channel, LANES, planes, pitch);
+    for (; channel + LANES <= patch.channels; channel += LANES) {
+        spread_vector(tile, &patch, channel, LANES);
     }
-    if (channel < channels) {
-        spread_vector(tile, pixels, channel, channels - channel, planes, pitch);
+    if (channel < patch.channels) {
+        spread_vector(tile, &patch, channel, patch.channels - channel);
     }
 }
 
-void KERNEL(lc_winograd_spread)(int tile, const float *const *pixels, int64_t channels,
-                                float *planes, int64_t pitch) {
+void KERNEL(lc_winograd_spread)(int tile, const WinogradPatch *patch) {
     if (tile == 2) {
-        spread_tile(2, pixels, channels, planes, pitch);
+        spread_tile(2, patch);
     } else {
-        spread_tile(4, pixels, channels, planes, pitch);
+        spread_tile(4, patch);
     }
 }
 
@@ -142,9 +154,14 @@ ALWAYS_INLINE void gather_vector(const int tile, const WinogradTile *target, int
     for (int64_t row = 0; row < target->height; row++) {
         transform_products(tile, rows + row * WINOGRAD_SIDE, line, 1);
         EACH_PLACE(tile, line[place] = vec_add(line[place], biases))
+        float *output = finish->output + row * target->image_width * finish->output_pitch + channel;
+        if (begins_line(channel)) {
+            uintptr_t ahead =
+                step_address((uintptr_t)output, WINOGRAD_TILES_AHEAD * tile * finish->output_pitch);
+            EACH_PLACE(tile,
+                       prefetch(ahead + (uintptr_t)(place * finish->output_pitch) * sizeof(float)))
+        }
         if (is_plain) {
-            float *output =
-                finish->output + row * target->image_width * finish->output_pitch + channel;
             EACH_PLACE(tile,
                        vec_store(output + place * finish->output_pitch, vec_max(low, line[place])))
             continue;
