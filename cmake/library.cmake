@@ -7,7 +7,8 @@ include(CheckFunctionExists)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.c)
 file(GLOB kernel_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/cpu/kernels/*.c)
-list(REMOVE_ITEM sources "" ${kernel_sources})
+file(GLOB dot_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/cpu/kernels/dot/*.c)
+list(REMOVE_ITEM sources "" ${kernel_sources} ${dot_sources})
 
 if(WIN32)
     set(foreign_system posix)
@@ -30,6 +31,13 @@ foreach(name IN LISTS LICHEN_INSTRUCTION_SETS)
     lichen_add_objects(${target} ${kernel_sources})
     target_compile_definitions(${target} PRIVATE LICHEN_ISA_${name})
     target_compile_options(${target} PRIVATE ${LICHEN_${name}_OPTIONS})
+    if(LICHEN_COMPILES_${name}_DOT)
+        target_compile_definitions(${target} PRIVATE LICHEN_WITH_DOT)
+        lichen_add_objects(${target}_dot ${dot_sources})
+        target_compile_definitions(${target}_dot PRIVATE LICHEN_ISA_${name})
+        target_compile_options(${target}_dot PRIVATE
+                               ${LICHEN_${name}_OPTIONS} ${LICHEN_${name}_DOT_OPTIONS})
+    endif()
 endforeach()
 
 set(c_runtime "")

@@ -48,8 +48,9 @@ extern "C" {
 /* The version of the library that is loaded, which may be newer than LICHEN_VERSION. */
 LICHEN_API const char *lichen_version(void);
 
-/* The instruction set that models opened now would use: "plain", "sse2", "avx2", "avx512" or
- * "neon". The environment variable LICHEN_ISA, set to one of these names, caps the choice. */
+/* The instruction set that models opened now would use: "plain", "sse2", "avx2", "avx2-vnni",
+ * "avx512", "avx512-vnni", "neon" or "neon-dot". The environment variable LICHEN_ISA, set to one of
+ * these names, caps the choice. */
 LICHEN_API const char *lichen_cpu_instruction_set(void);
 
 /* ---- Errors --------------------------------------------------------------------------------- */

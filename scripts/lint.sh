@@ -24,7 +24,8 @@ tidy_all() {
         ! -path 'bench/*' |
         xargs -P "$processors" -n 1 "$venv/bin/clang-tidy" --quiet -p build/lint
     find_c -path 'src/cpu/kernels/*.c' |
-        tidy -Isrc --target=x86_64-linux-gnu -mavx2 -mfma -DLICHEN_ISA_AVX2 -DLICHEN_HAVE_AVX2
+        tidy -Isrc --target=x86_64-linux-gnu -mavx2 -mfma -mavxvnni -DLICHEN_ISA_AVX2 \
+            -DLICHEN_WITH_DOT
     find_c -path 'python/*.c' | tidy -isystem "$python_h"
     find_c -path 'bench/*.c' | tidy
     if [ -d /usr/x86_64-w64-mingw32/include ]; then

@@ -7,8 +7,8 @@
 #   glibc-2.12   CentOS 6's C library and loader
 #   old-cpus     the same build, on emulated processors that lack AVX2
 #   windows      under wine
-#   aarch64      under qemu
-#   avx512       the AVX-512 kernels, through SIMDe where this machine lacks them
+#   aarch64      under qemu, with and without the dot product
+#   avx512       the AVX-512 and VNNI kernels, through SIMDe where this machine lacks them
 source "$(dirname "$0")/common.sh"
 
 sysroot="$conda_prefix/x86_64-conda-linux-gnu/sysroot"
@@ -69,13 +69,21 @@ test_windows() {
     wineserver --wait
 }
 
+test_aarch64() {
+    local qemu=(qemu-aarch64 -L /usr/aarch64-linux-gnu)
+    test_across aarch64 "${qemu[@]}" -cpu cortex-a53
+    LICHEN_TEST_INSTRUMENTED=1 "${qemu[@]}" -cpu cortex-a76 build/aarch64/test_kernels integer_products |
+        tee build/aarch64/dot.log
+    grep -q neon-dot build/aarch64/dot.log || fail "the dot product kernels were not tried"
+}
+
 test_avx512() {
     if grep -qw avx512vl /proc/cpuinfo; then
         echo "This machine has AVX-512, so its ordinary tests run those kernels."
         return
     fi
     configure_for_tests build/avx512 -DLICHEN_SIMDE_INCLUDE="$conda_prefix/include"
-    cmake --build build/avx512 --target test_kernels -- --quiet
+    cmake --build build/avx512 --target test_kernels test_kernels_joined -- --quiet
     run_c_tests build/avx512 -R test_kernels
 }
 
@@ -88,7 +96,7 @@ for platform in "$@"; do
     glibc-2.12) test_across glibc-2.12 "${old_loader[@]}" ;;
     old-cpus) test_old_cpus ;;
     windows) test_windows ;;
-    aarch64) test_across aarch64 qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu cortex-a53 ;;
+    aarch64) test_aarch64 ;;
     avx512) test_avx512 ;;
     *) fail "there is no platform called $platform" ;;
     esac

@@ -28,7 +28,6 @@ static inline void make_row_major(const Choice *choice, int input) {
  * called for a node with an empty operand. */
 void lc_choose_matmul(const Choice *choice);
 void lc_choose_convolution(const Choice *choice);
-bool lc_try_winograd(const Choice *choice);
 void lc_choose_recurrent(const Choice *choice);
 void lc_choose_depthwise(const Choice *choice);
 void lc_choose_pool(const Choice *choice);

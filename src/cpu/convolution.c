@@ -2,6 +2,7 @@
 #include "cpu/pack.h"
 #include "cpu/product.h"
 #include "cpu/sweep.h"
+#include "cpu/winograd.h"
 #include "graph/movement.h"
 
 #include <string.h>
@@ -90,7 +91,8 @@ static bool is_pointwise(const Sweep *sweep) {
 }
 
 /* Groups that are narrower than a vector become wider ones, with zeros between their weights. Those
- * take lanes that would have been idle. */
+ * take lanes that would have been idle. An infinity then spoils its neighbours, as it does under
+ * Winograd's method, so the same option allows both. */
 static void merge_groups(const Choice *choice) {
     Graph *graph = choice->graph;
     Node *node = choice->node;
@@ -101,7 +103,7 @@ static void merge_groups(const Choice *choice) {
     while (window.groups % merged != 0) {
         merged--;
     }
-    if (merged == 1 || !graph->rewrites || weights->type != LICHEN_F32 ||
+    if (merged == 1 || !choice->cpu->uses_winograd || weights->type != LICHEN_F32 ||
         weights->dependence != DEPENDS_ON_WEIGHTS) {
         return;
     }
@@ -129,6 +131,9 @@ void lc_choose_convolution(const Choice *choice) {
         return;
     }
     merge_groups(choice);
+    if (lc_try_winograd(choice)) {
+        return;
+    }
     const WindowAttributes *window = node->attributes;
     const WindowAxis *line = &window->axes[window->rank - 1];
     const Tensor *output = node_output(node, 0);
@@ -155,7 +160,7 @@ void lc_choose_convolution(const Choice *choice) {
         .scratch_bytes =
             taps * (int64_t)sizeof(int64_t) + window->groups * depth * (int64_t)sizeof(float),
         .scratch_bytes_per_row = has_ragged_lines ? taps * depth * (int64_t)sizeof(float) : 0};
-    node->operands[1] = lc_pack_convolution(choice);
+    node->operands[1] = lc_pack_convolution(choice, node->operands[1]);
     bool is_float = node->operands[0]->type == LICHEN_F32;
     lc_product_plan(choice, &step->product, is_float ? "conv_gemm" : "conv_integer");
 }

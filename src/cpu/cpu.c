@@ -16,15 +16,25 @@ typedef struct InstructionSet {
 
 static const InstructionSet instruction_sets[] = {
 #if defined(LICHEN_EMULATE_AVX512)
+    {&lc_dot_kernels_avx512, CPU_HAS_AVX2},
     {&lc_kernels_avx512, CPU_HAS_AVX2},
 #elif defined(LICHEN_HAVE_AVX512)
+#ifdef LICHEN_HAVE_AVX512_DOT
+    {&lc_dot_kernels_avx512, CPU_HAS_AVX512_VNNI},
+#endif
     {&lc_kernels_avx512, CPU_HAS_AVX512},
+#endif
+#ifdef LICHEN_HAVE_AVX2_DOT
+    {&lc_dot_kernels_avx2, CPU_HAS_AVX_VNNI},
 #endif
 #ifdef LICHEN_HAVE_AVX2
     {&lc_kernels_avx2, CPU_HAS_AVX2},
 #endif
 #ifdef LICHEN_HAVE_SSE2
     {&lc_kernels_sse2, CPU_HAS_SSE2},
+#endif
+#ifdef LICHEN_HAVE_NEON_DOT
+    {&lc_dot_kernels_neon, CPU_HAS_NEON_DOT},
 #endif
 #ifdef LICHEN_HAVE_NEON
     {&lc_kernels_neon, CPU_HAS_NEON},
@@ -81,7 +91,7 @@ static void choose_for_arithmetic(const Choice *choice) {
                             groups == tensor_dim(node_output(node, 0), -1);
         if (is_depthwise) {
             lc_choose_depthwise(choice);
-        } else if (!lc_try_winograd(choice)) {
+        } else {
             lc_choose_convolution(choice);
         }
     } else if (node->primitive == &lc_recurrent_primitive) {

@@ -58,6 +58,12 @@ typedef struct Requantizer {
     const int32_t *biases;
     const float *scales;
     const float *offsets;
+    /* Or NULL. These int16s, or else floats, times their scale take the place of the offsets. Its
+     * columns are then whole vectors. */
+    const char *residual;
+    int64_t residual_pitch;
+    bool has_residual_words;
+    float residual_scale;
     float scale; /* Where there are no scales. */
     float gain;
     float low;
@@ -198,6 +204,18 @@ typedef struct Rows {
     Finish finish; /* Only its scales, shifts and output. */
 } Rows;
 
+/* For processors that multiply bytes in fours. An element is then four of them. */
+typedef struct DotKernels {
+    /* Joins the int16 pieces of each of a product's rows, which together span at most 256 numbers,
+     * into bytes. They are `pitch` apart, and their ends are left as they were. A piece has at
+     * least FEWEST_NARROWED of them. Returns what it took from each to make it fit. */
+    int32_t (*narrow)(const Product *product, char *bytes, int64_t pitch);
+    /* Its Finish has an output as that of `multiply_pairs` does, and int32s for a bias. */
+    void (*multiply)(const Product *product);
+} DotKernels;
+
+enum { FEWEST_NARROWED = 16 };
+
 typedef struct CpuKernels {
     const char *name;
     int lanes;
@@ -205,6 +223,7 @@ typedef struct CpuKernels {
     void (*multiply)(const Product *product);
     /* Each element is two int16s. Its Finish has only an output, of whole vectors of int32s. */
     void (*multiply_pairs)(const Product *product);
+    const DotKernels *dot; /* Or NULL. */
     void (*requantize)(const Requantizer *job);
     /* These convert as a cast does. The elements are aligned. */
     void (*read_floats)(lichen_type type, const void *source, int64_t stride, int64_t count,
@@ -237,5 +256,10 @@ extern const CpuKernels lc_kernels_sse2;
 extern const CpuKernels lc_kernels_avx2;
 extern const CpuKernels lc_kernels_avx512;
 extern const CpuKernels lc_kernels_neon;
+
+/* The same with their dot products. */
+extern const CpuKernels lc_dot_kernels_avx2;
+extern const CpuKernels lc_dot_kernels_avx512;
+extern const CpuKernels lc_dot_kernels_neon;
 
 #endif

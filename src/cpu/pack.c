@@ -174,9 +174,8 @@ Tensor *lc_pack_panels(const Choice *choice, Tensor *matrices) {
     return lc_broadcast(graph, packed, shape);
 }
 
-Tensor *lc_pack_convolution(const Choice *choice) {
+Tensor *lc_pack_convolution(const Choice *choice, Tensor *weights) {
     int64_t groups = ((const WindowAttributes *)choice->node->attributes)->groups;
-    Tensor *weights = choice->node->operands[1];
     Shape shape = SHAPE(shape_span(&weights->shape, 0, weights->shape.rank - 2),
                         tensor_dim(weights, -2), groups, tensor_dim(weights, -1) / groups);
     weights = lc_move_axis(choice->graph, lc_reshape(choice->graph, weights, shape), 2, 0);

@@ -12,7 +12,7 @@ Tensor *lc_add_packing(const Choice *choice, const Primitive *primitive, const v
  * packed once and kept in the model; anything else is packed by a step of each run. */
 Tensor *lc_pack_panels(const Choice *choice, Tensor *matrices);
 
-/* Packs the weights of the chosen node, a convolution, as one matrix for each group. */
-Tensor *lc_pack_convolution(const Choice *choice);
+/* Packs weights for the chosen node, a convolution, as one matrix for each group. */
+Tensor *lc_pack_convolution(const Choice *choice, Tensor *weights);
 
 #endif

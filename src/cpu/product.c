@@ -1,5 +1,7 @@
 #include "cpu/product.h"
 
+#include "cpu/quads.h"
+
 enum {
     /* A longer sum is cut, so that a panel's part of it stays in the second cache. */
     MOST_PANEL_BYTES = 80 << 10,
@@ -16,6 +18,10 @@ static int64_t table_bytes(const ProductStep *step, int64_t rows) {
 static const float *panel_part(const ProductStep *step, const Product *product, int64_t first_row) {
     int64_t width = min_i64(step->kernels->panel_width, product->columns);
     return product->panels + first_row * width;
+}
+
+static bool is_cut(const ProductStep *step) {
+    return step->taps_at_once < step->taps || step->depth_at_once < step->depth;
 }
 
 /* Adds up the parts of a long sum in the output. Only the last part is activated. */
@@ -41,17 +47,27 @@ static void multiply_in_parts(const ProductStep *step, Product *product) {
     }
 }
 
-/* A block's scratch is its epilogue's, the stage, the table, and what finding the rows needs. */
+/* A block's scratch is its epilogue's, the stage, its rows as bytes, the table, and what finding
+ * the rows needs. */
 static void multiply_block(const ProductStep *step, const Call *call, int64_t matrix, int64_t group,
                            Span rows, Span columns, char *scratch) {
     const Epilogue *epilogue = &step->epilogue;
     const float **table = (const float **)(scratch + step->table_offset);
-    const float *zeros = step->find_rows(step, call, matrix, rows, table,
-                                         (char *)table + table_bytes(step, rows.count));
-    int64_t panel_rows = step->taps * step->depth;
+    char *finding = (char *)table + table_bytes(step, rows.count);
     const float *packed = call->data[1];
     packed += locate_flat(matrix, epilogue->rank - 2, epilogue->dims, step->packed_strides) +
-              group * round_up(step->columns, step->kernels->lanes) * panel_rows;
+              group * step->matrix_floats;
+    Product whole = {.table = table,
+                     .table_offset = group * step->depth,
+                     .zeros = step->find_rows(step, call, matrix, rows, table, finding),
+                     .taps = step->taps,
+                     .depth = step->depth,
+                     .rows = rows.count,
+                     .panels = packed,
+                     .panel_rows = step->panel_rows};
+    if (step->takes_quads) {
+        lc_quads_narrow(step, &whole, columns, scratch + step->quads_offset);
+    }
     int64_t end = columns.first + columns.count;
     for (int64_t column = columns.first; column < end; column += step->columns_at_once) {
         int64_t count = min_i64(step->columns_at_once, end - column);
@@ -61,17 +77,20 @@ static void multiply_block(const ProductStep *step, const Call *call, int64_t ma
         if (epilogue->requantizing != NULL) {
             epilogue_stage(&block, scratch + epilogue_scratch_bytes(epilogue), count);
         }
-        int64_t next_column = column + count < step->columns ? column + count : 0;
-        Product product = {.table = table,
-                           .table_offset = group * step->depth,
-                           .zeros = zeros,
-                           .rows = rows.count,
-                           .columns = count,
-                           .panels = packed + column * panel_rows,
-                           .panel_rows = panel_rows,
-                           .upcoming = packed + next_column * panel_rows,
-                           .finish = block.finish};
-        multiply_in_parts(step, &product);
+        Product product = whole;
+        product.columns = count;
+        product.panels = packed + column * step->panel_rows;
+        product.upcoming =
+            packed + (column + count < step->columns ? column + count : 0) * step->panel_rows;
+        product.finish = block.finish;
+        if (step->takes_quads) {
+            product.finish.bias = whole.finish.bias + (column - columns.first);
+        }
+        if (is_cut(step)) {
+            multiply_in_parts(step, &product);
+        } else {
+            step->multiply(&product);
+        }
         lc_epilogue_complete(epilogue, &block, rows.count, count, scratch);
     }
 }
@@ -118,6 +137,7 @@ static void cut_output(const CpuDevice *cpu, ProductStep *step, double flops) {
     int64_t read_depth = min_i64(step->fresh_depth, step->taps_at_once * step->depth_at_once);
     int64_t row_bytes = read_depth * (int64_t)sizeof(float) + step->scratch_bytes_per_row +
                         step->taps * (int64_t)sizeof(float *);
+    row_bytes += step->takes_quads ? 2 * step->panel_rows * (int64_t)sizeof(float) : 0;
     int64_t most_rows = clamp_i64(cpu->l2_bytes / row_bytes, TILE_ROWS, MOST_BLOCK_ROWS);
     step->row_parts = divide_up(step->rows, most_rows);
 
@@ -147,10 +167,17 @@ void lc_product_plan(const Choice *choice, ProductStep *step, const char *name) 
     step->kernels = choice->cpu->kernels;
     bool takes_pairs = choice->node->operands[0]->type != LICHEN_F32;
     step->multiply = takes_pairs ? step->kernels->multiply_pairs : step->kernels->multiply;
+    step->panel_rows = step->taps * step->depth;
+    step->matrix_floats = round_up(step->columns, step->kernels->lanes) * step->panel_rows;
+    step->takes_quads = lc_quads_suit(choice, step);
+    if (step->takes_quads) {
+        step->multiply = step->kernels->dot->multiply;
+        lc_quads_plan(choice, step);
+    }
     cut_sum(step);
     /* The first part of a long sum takes the addend, which scales would have to come before. */
-    bool is_cut = step->taps_at_once < step->taps || step->depth_at_once < step->depth;
-    step->epilogue = lc_epilogue_plan(choice, APPLIES_FINISH & ~(is_cut ? APPLIES_SCALING : 0));
+    step->epilogue =
+        lc_epilogue_plan(choice, APPLIES_FINISH & ~(is_cut(step) ? APPLIES_SCALING : 0));
     cut_output(choice->cpu, step, choice->node->flops);
     step->tasks = (Tasks){run_product_task,
                           step->matrices * step->row_parts * step->groups * step->column_parts};
@@ -165,6 +192,8 @@ void lc_product_plan(const Choice *choice, ProductStep *step, const char *name) 
         step->columns_at_once = max_i64(STAGED_SUMS / rows / unit, 1) * unit;
         step->table_offset += stage_bytes(rows, min_i64(step->columns_at_once, step->columns));
     }
+    step->quads_offset = step->table_offset;
+    step->table_offset += step->takes_quads ? lc_quads_scratch_bytes(step) : 0;
     int64_t scratch_bytes = step->table_offset + table_bytes(step, rows) + step->scratch_bytes +
                             rows * step->scratch_bytes_per_row;
     choice->node->kernel = lc_tasks_kernel(name, &step->tasks, (size_t)scratch_bytes);

@@ -29,7 +29,11 @@ struct ProductStep {
     const CpuKernels *kernels;
     void (*multiply)(const Product *product);
     Epilogue epilogue;
-    int64_t table_offset; /* In the scratch. */
+    bool takes_quads;
+    int64_t panel_rows;
+    int64_t matrix_floats; /* Of one packed matrix. */
+    int64_t quads_offset;  /* In the scratch. */
+    int64_t table_offset;  /* Likewise. */
     int64_t columns_at_once;
     int64_t row_unit; /* Rows are shared out in these. */
     int64_t row_parts;

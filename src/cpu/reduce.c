@@ -1,5 +1,6 @@
 /* Steps for reductions. */
 #include "cpu/choice.h"
+#include "graph/map.h"
 
 #include <math.h>
 
@@ -100,27 +101,65 @@ static int find_reduced_loop(const Loops *loops) {
     return reduced;
 }
 
-void lc_choose_reduce(const Choice *choice) {
-    Node *node = choice->node;
-    const ReduceAttributes *attributes = node->attributes;
+/* Returns the reduced loop, or -1 if the kernels cannot take the input as it lies. */
+static int lay_loops(const Node *node, Loops *loops) {
+    AxisSet axes = ((const ReduceAttributes *)node->attributes)->axes;
     const Tensor *input = node->operands[0];
     Tensor spread = *node_output(node, 0);
     spread.shape = input->shape;
     for (int axis = 0; axis < spread.shape.rank; axis++) {
-        spread.strides[axis] *= (attributes->axes >> axis & 1) == 0;
+        spread.strides[axis] *= (axes >> axis & 1) == 0;
     }
-    Loops loops;
-    lc_loops_over(&loops, (const Tensor *[]){input, &spread}, 2, 2);
-    int last = loops.shape.rank - 1;
-    int reduced = find_reduced_loop(&loops);
+    lc_loops_over(loops, (const Tensor *[]){input, &spread}, 2, 2);
+    int last = loops->shape.rank - 1;
+    int reduced = find_reduced_loop(loops);
+    bool suits = loops->strides[0][last] == 1 && (reduced == last || loops->strides[1][last] == 1);
+    return suits ? reduced : -1;
+}
+
+/* A copy with the reduced axes last, and then the vector kernel, is still far faster than the
+ * reference. */
+static void gather_reduced_axes(const Choice *choice) {
+    Tensor **input = &choice->node->operands[0];
+    AxisSet axes = ((const ReduceAttributes *)choice->node->attributes)->axes;
+    int rank = (*input)->shape.rank;
+    AxisOrder order = lc_row_major_order();
+    int place = 0;
+    for (AxisSet is_reduced = 0; is_reduced <= 1; is_reduced++) {
+        for (int axis = 0; axis < rank; axis++) {
+            if ((axes >> axis & 1) == is_reduced) {
+                order.axes[place++] = axis;
+            }
+        }
+    }
+    *input = lc_copy(choice->graph, *input, &order);
+    Choice copying = *choice;
+    copying.node = (*input)->buffer->producer;
+    if (copying.node != NULL) {
+        lc_choose_copy(&copying);
+    }
+}
+
+void lc_choose_reduce(const Choice *choice) {
+    Node *node = choice->node;
+    const ReduceAttributes *attributes = node->attributes;
+    int64_t count = tensor_count(node->operands[0]);
     /* Over several axes, positions count in row-major order, which the loops may not be in. */
     bool counts_across_axes =
         attributes->op > REDUCE_MAX && (attributes->axes & (attributes->axes - 1)) != 0;
-    if (attributes->op == REDUCE_PRODUCT || counts_across_axes || reduced < 0 ||
-        loops.strides[0][last] != 1 || (reduced != last && loops.strides[1][last] != 1)) {
+    if (attributes->op == REDUCE_PRODUCT || count == tensor_count(node_output(node, 0))) {
         return;
     }
-
+    Loops loops;
+    if (counts_across_axes || lay_loops(node, &loops) < 0) {
+        /* The copy of a broadcast could be any size. */
+        if (count * (int64_t)sizeof(float) > node->operands[0]->buffer->bytes) {
+            return;
+        }
+        gather_reduced_axes(choice);
+    }
+    int reduced = lay_loops(node, &loops);
+    int last = loops.shape.rank - 1;
     ReduceStep *step = ALLOCATE_IN_PLAN(choice, ReduceStep, 1);
     step->kernels = choice->cpu->kernels;
     step->op = attributes->op;

@@ -1,6 +1,7 @@
 #include "cpu/requantizing.h"
 
 #include "cpu/epilogue_terms.h"
+#include "graph/window.h"
 
 #include <math.h>
 #include <string.h>
@@ -82,6 +83,55 @@ static void take_cast(Requantizer *job, Trail *trail) {
     }
 }
 
+static void take_bounds_and_rounding(Requantizer *job, Trail *trail) {
+    take_constant(trail, MAP_MAX, &job->low);
+    take_constant(trail, MAP_MIN, &job->high);
+    take_rounding(job, trail);
+    take_cast(job, trail);
+}
+
+static Requantizer unit_job(bool takes_integers) {
+    return (Requantizer){.takes_integers = takes_integers,
+                         .scale = 1,
+                         .gain = 1,
+                         .low = -INFINITY,
+                         .high = INFINITY,
+                         .output_size = sizeof(float)};
+}
+
+/* The operand that a term is, as it is or cast from int16, times a constant; or 0. */
+static int find_residual(const Epilogue *epilogue, const MapProgram *program,
+                         const MapInstruction *term, Requantizer *job) {
+    const MapInstruction *factor = &program->code[term->arguments[1]];
+    if (term->op != MAP_MULTIPLY || factor->op != MAP_CONSTANT ||
+        !isfinite(factor->constant.real)) {
+        return 0;
+    }
+    const MapInstruction *load = &program->code[term->arguments[0]];
+    job->residual_scale = (float)factor->constant.real;
+    job->has_residual_words = load->op == MAP_CAST;
+    load = job->has_residual_words ? &program->code[load->arguments[0]] : load;
+    bool has_its_type = load->type == (job->has_residual_words ? LICHEN_I16 : LICHEN_F32);
+    return has_its_type ? operand_with_rows(epilogue, load) : 0;
+}
+
+static void take_residual(const Epilogue *epilogue, Requantizing *requantizing, Trail *trail) {
+    Trail ahead = *trail;
+    Requantizer job = unit_job(false);
+    if (!take_constant(&ahead, MAP_MULTIPLY, &job.scale) || !requantizing->has_whole_vectors) {
+        return;
+    }
+    const MapInstruction *term = next_term(&ahead, MAP_ADD);
+    int residual = term != NULL ? find_residual(epilogue, ahead.program, term, &job) : 0;
+    ahead.position = ahead.next;
+    take_bounds_and_rounding(&job, &ahead);
+    if (residual != 0 && job.rounds) {
+        requantizing->residual = residual;
+        requantizing->addition = job;
+        *trail = ahead;
+    }
+}
+
 int lc_requantizing_take(const Epilogue *epilogue, Requantizing *requantizing,
                          const MapProgram *program, int position) {
     Requantizer *job = &requantizing->job;
@@ -90,10 +140,8 @@ int lc_requantizing_take(const Epilogue *epilogue, Requantizing *requantizing,
         requantizing->scales = take_columns(epilogue, &trail, MAP_MULTIPLY);
     }
     requantizing->offsets = take_columns(epilogue, &trail, MAP_ADD);
-    take_constant(&trail, MAP_MAX, &job->low);
-    take_constant(&trail, MAP_MIN, &job->high);
-    take_rounding(job, &trail);
-    take_cast(job, &trail);
+    take_bounds_and_rounding(job, &trail);
+    take_residual(epilogue, requantizing, &trail);
     return trail.position;
 }
 
@@ -101,12 +149,11 @@ Requantizing *lc_requantizing_begin(const Choice *choice) {
     const Node *node = choice->node;
     Requantizing *requantizing = ALLOCATE_IN_PLAN(choice, Requantizing, 1);
     requantizing->kernels = choice->cpu->kernels;
-    requantizing->job = (Requantizer){.takes_integers = node->operands[0]->type != LICHEN_F32,
-                                      .scale = 1,
-                                      .gain = 1,
-                                      .low = -INFINITY,
-                                      .high = INFINITY,
-                                      .output_size = sizeof(float)};
+    requantizing->job = unit_job(node->operands[0]->type != LICHEN_F32);
+    bool is_grouped = node->primitive == &lc_convolve_primitive &&
+                      ((const WindowAttributes *)node->attributes)->groups > 1;
+    requantizing->has_whole_vectors =
+        !is_grouped && tensor_dim(node_output(node, 0), -1) % requantizing->kernels->lanes == 0;
     requantizing->has_biases = lc_node_own_input_count(node) > 2;
     requantizing->keeps_integers =
         node->epilogue == NULL && node_output(node, 0)->type == LICHEN_I32;
@@ -123,24 +170,37 @@ static void copy_integers(const Requantizer *job) {
     }
 }
 
-void lc_requantizing_run(const Epilogue *epilogue, const OutputBlock *block, int64_t rows,
-                         int64_t columns) {
-    const Requantizing *requantizing = epilogue->requantizing;
-    const Plane *operands = block->planes + 1;
-    bool is_last = epilogue->rest == NULL;
-    Requantizer job = requantizing->job;
+/* From the stage to the output, or else to the stage again. */
+static Requantizer aim(Requantizer job, const OutputBlock *block, int64_t rows, int64_t columns,
+                       bool is_last) {
     job.sums = block->finish.output;
     job.sums_pitch = block->finish.output_pitch;
     job.rows = rows;
     job.columns = columns;
+    job.output = is_last ? (void *)block->planes[0].data : block->finish.output;
+    job.output_pitch = is_last ? block->planes[0].row_stride : block->finish.output_pitch;
+    return job;
+}
+
+void lc_requantizing_run(const Epilogue *epilogue, const OutputBlock *block, int64_t rows,
+                         int64_t columns) {
+    const Requantizing *requantizing = epilogue->requantizing;
+    const Plane *operands = block->planes + 1;
+    bool has_rest = epilogue->rest != NULL;
+    bool adds = requantizing->residual != 0;
+    Requantizer job = aim(requantizing->job, block, rows, columns, !has_rest && !adds);
     job.biases = block->biases;
     job.scales = requantizing->scales != 0 ? (float *)operands[requantizing->scales].data : NULL;
     job.offsets = requantizing->offsets != 0 ? (float *)operands[requantizing->offsets].data : NULL;
-    job.output = is_last ? (void *)block->planes[0].data : block->finish.output;
-    job.output_pitch = is_last ? block->planes[0].row_stride : block->finish.output_pitch;
     if (requantizing->keeps_integers) {
         copy_integers(&job);
-    } else {
+        return;
+    }
+    requantizing->kernels->requantize(&job);
+    if (adds) {
+        job = aim(requantizing->addition, block, rows, columns, !has_rest);
+        job.residual = operands[requantizing->residual].data;
+        job.residual_pitch = operands[requantizing->residual].row_stride;
         requantizing->kernels->requantize(&job);
     }
 }

@@ -8,9 +8,13 @@ typedef struct Requantizing {
     const CpuKernels *kernels;
     Requantizer job; /* Without its addresses. */
     bool has_biases;
-    bool keeps_integers; /* The output is the sums themselves. */
-    int scales;          /* The operand, or 0 for none. */
+    bool has_whole_vectors; /* In each row of each block. */
+    bool keeps_integers;    /* The output is the sums themselves. */
+    int scales;             /* The operand, or 0 for none. */
     int offsets;
+    /* A second pass, which adds another quantised tensor and rounds again. */
+    int residual; /* The operand, or 0 for none. */
+    Requantizer addition;
 } Requantizing;
 
 /* One that only converts the sums. */

@@ -3,7 +3,7 @@
 #include "cpu/winograd.h"
 
 #include "cpu/epilogue.h"
-#include "cpu/sweep.h"
+#include "graph/window.h"
 
 #include <string.h>
 
@@ -35,6 +35,8 @@ typedef struct WinogradStep {
     int64_t inner_offsets[MOST_PIXELS]; /* For a tile with no padding. */
     int64_t channels;
     int64_t inputs; /* The channels of all the window's slices. */
+    int64_t groups; /* With several, a block has all the columns. */
+    int64_t depth;  /* The inputs of one group. */
     int64_t outputs;
     int64_t tiles; /* Of the whole batch. */
     int64_t tile_parts;
@@ -114,6 +116,7 @@ static void spread_band(const WinogradStep *step, const Call *call, Band band, c
     }
 }
 
+/* `columns` are those of one group. */
 static void multiply_planes(const WinogradStep *step, const float *inputs, const float *weights,
                             int64_t tiles, int64_t columns, float *products) {
     const float *table[TILES_FOR_LARGE_WEIGHTS];
@@ -121,19 +124,25 @@ static void multiply_planes(const WinogradStep *step, const float *inputs, const
         table[i] = inputs + i * step->input_row;
     }
     int64_t planes = winograd_planes(step->tile);
+    int64_t group_floats = step->depth * round_up(columns, step->kernels->lanes);
+    Product product = {.table = table,
+                       .taps = 1,
+                       .depth = step->depth,
+                       .rows = tiles,
+                       .columns = columns,
+                       .panel_rows = step->depth,
+                       .finish = {.output_pitch = step->product_row}};
     for (int64_t plane = 0; plane < planes; plane++) {
-        step->kernels->multiply(&(Product){
-            .table = table,
-            .table_offset = plane * step->input_plane,
-            .taps = 1,
-            .depth = step->inputs,
-            .rows = tiles,
-            .columns = columns,
-            .panels = weights + plane * step->weight_plane,
-            .panel_rows = step->inputs,
-            .upcoming = weights + (plane + 1 < planes ? plane + 1 : 0) * step->weight_plane,
-            .finish = {.output = products + plane * step->product_plane,
-                       .output_pitch = step->product_row}});
+        const float *next_plane =
+            weights + (plane + 1 < planes ? plane + 1 : 0) * step->weight_plane;
+        for (int64_t group = 0; group < step->groups; group++) {
+            product.table_offset = plane * step->input_plane + group * step->depth;
+            product.panels = weights + plane * step->weight_plane + group * group_floats;
+            product.upcoming =
+                group + 1 < step->groups ? product.panels + group_floats : next_plane;
+            product.finish.output = products + plane * step->product_plane + group * columns;
+            step->kernels->multiply(&product);
+        }
     }
 }
 
@@ -179,8 +188,8 @@ static void run_block(const void *parameters, const Call *call, int64_t index, c
         band = find_band(step, tiles.first + done, tiles.count - done);
         spread_band(step, call, band, zeros, inputs + done * step->input_row);
     }
-    multiply_planes(step, inputs, (const float *)call->data[1] + columns.first * step->inputs,
-                    tiles.count, columns.count, products);
+    multiply_planes(step, inputs, (const float *)call->data[1] + columns.first * step->depth,
+                    tiles.count, columns.count / step->groups, products);
     for (int64_t done = 0; done < tiles.count; done += band.count) {
         band = find_band(step, tiles.first + done, tiles.count - done);
         gather_band(step, call, band, columns, products + done * step->product_row, scratch);
@@ -191,8 +200,8 @@ static void run_block(const void *parameters, const Call *call, int64_t index, c
 
 static bool suits_method(const Node *node) {
     const WindowAttributes *window = node->attributes;
-    bool suits = (window->rank == 2 || window->rank == 3) && window->groups == 1 &&
-                 !node->is_exact && lc_sweep_can_list(node);
+    bool suits =
+        (window->rank == 2 || (window->rank == 3 && window->groups == 1)) && !node->is_exact;
     for (int i = window->rank - 2; i < window->rank && suits; i++) {
         const WindowAxis *axis = &window->axes[i];
         suits = axis->size == 3 && axis->stride == 1 && axis->dilation == 1;
@@ -209,6 +218,8 @@ static int64_t count_tiles(const WinogradStep *step, int64_t images, int tile) {
  * results round, so this must not depend on the threads. */
 static double cost_of(const WinogradStep *step, int64_t images, int tile) {
     enum {
+        /* Beginning a sum, or a tap of one, takes as long as this many of its terms. */
+        IDLE_DEPTH = 6,
         /* For one channel of one plane. */
         SPREAD_COST = 12,
         GATHER_COST = 10,
@@ -223,10 +234,14 @@ static double cost_of(const WinogradStep *step, int64_t images, int tile) {
     double planes = (double)winograd_planes(tile);
     double inputs = (double)(step->deep.window.size * round_up(step->channels, lanes));
     double outputs = (double)round_up(step->outputs, lanes);
-    double weights = planes * (double)step->inputs * outputs;
+    double weights = planes * (double)step->depth *
+                     (double)(step->groups * round_up(step->outputs / step->groups, lanes));
     double rows = weights <= CACHED_FLOATS ? ROWS_FOR_CACHED_WEIGHTS : ROWS_FOR_OTHER_WEIGHTS;
     double transforms = tile > 1 ? SPREAD_COST * inputs + GATHER_COST * outputs : 0;
-    return weights * (tiles + rows) + planes * tiles * transforms;
+    /* The direct form reads a line of three taps as one, unless it has groups. */
+    double depth = (double)(tile == 1 && step->groups == 1 ? 3 * step->depth : step->depth);
+    double products = weights * (tiles + rows) * (1 + IDLE_DEPTH / depth);
+    return products + planes * tiles * transforms;
 }
 
 static int choose_tile(const WinogradStep *step, int64_t images) {
@@ -246,10 +261,10 @@ static void cut_into_blocks(const Choice *choice, WinogradStep *step) {
     /* Each part of the columns transforms the inputs again, so tiles are shared out first. */
     int64_t threads = min_i64(cpu->device.threads, lc_task_count(cpu, choice->node->flops / 32));
     step->tile_parts = divide_up(step->tiles, most_tiles);
-    if (step->tile_parts >= threads) {
+    if (step->tile_parts >= threads || step->groups > 1) {
         step->tile_parts = min_i64(round_up(step->tile_parts, threads), step->tiles);
     }
-    int64_t panels = divide_up(step->outputs, cpu->kernels->panel_width);
+    int64_t panels = step->groups > 1 ? 1 : divide_up(step->outputs, cpu->kernels->panel_width);
     step->column_parts = min_i64(divide_up(threads, step->tile_parts), panels);
 
     /* An odd number of lines keeps the planes out of each other's cache sets. */
@@ -301,6 +316,8 @@ bool lc_try_winograd(const Choice *choice) {
                           .channels = tensor_dim(input, -1),
                           .outputs = tensor_dim(node->operands[1], -1)};
     draft.inputs = draft.deep.window.size * draft.channels;
+    draft.groups = ((const WindowAttributes *)node->attributes)->groups;
+    draft.depth = draft.inputs / draft.groups;
     draft.tile = choose_tile(&draft, tensor_dim(input, 0));
     if (draft.tile == 1) {
         return false;

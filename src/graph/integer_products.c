@@ -59,6 +59,27 @@ static Tensor *centred_words(Graph *graph, Quantized operand) {
     return words;
 }
 
+static bool fits_signed_bytes(Quantized operand) {
+    lichen_type type = operand.codes->type;
+    const Tensor *zero = operand.zero;
+    int64_t middle = type == LICHEN_U8 ? -INT8_MIN : 0;
+    if (lc_type_info(type)->bits < 8 || zero == NULL) {
+        return middle == 0;
+    }
+    bool fits = zero->buffer->data != NULL;
+    int64_t index[MAX_RANK] = {0};
+    for (int64_t left = tensor_count(zero); left > 0 && fits; left--) {
+        fits = lc_load_integer(type, zero->buffer->data,
+                               zero->offset + tensor_locate(zero, index)) == middle;
+        lc_shape_advance(&zero->shape, index);
+    }
+    return fits;
+}
+
+static bool spans_bytes(Quantized left, Quantized right) {
+    return (left.zero == NULL || tensor_count(left.zero) == 1) && fits_signed_bytes(right);
+}
+
 /* Makes the operand what IntegerSums asks for, where `axis` is the depths of so many groups. */
 static Tensor *in_pairs(Graph *graph, Quantized operand, int axis, int64_t groups) {
     Tensor *words = lc_move_axis(graph, centred_words(graph, operand), axis, -1);
@@ -83,16 +104,19 @@ Tensor *lc_integer_matmul(Graph *graph, Quantized a, Quantized b, Tensor *bias) 
     require_small_codes(graph, b);
     lc_check_matmul(graph, a.codes, b.codes);
     bool is_vector = b.codes->shape.rank == 1;
+    bool are_bytes = spans_bytes(a, b);
     Tensor *left = in_pairs(graph, a, -1, 1);
     Tensor *right = in_pairs(graph, b, is_vector ? -1 : -2, 1);
     if (bias != NULL && bias->shape.rank > 1 && tensor_count(bias) != tensor_dim(bias, -1)) {
-        Tensor *sums = lc_matmul_summing(graph, left, right, &(IntegerSums){NULL, LICHEN_I32});
+        Tensor *sums =
+            lc_matmul_summing(graph, left, right, &(IntegerSums){NULL, LICHEN_I32, are_bytes});
         return lc_binary(graph, MAP_ADD, sums, lc_broadcast(graph, bias, sums->shape));
     }
     bias = bias_of(graph, bias, is_vector ? 1 : tensor_dim(right, -1));
     /* Pruning drops whichever of the two nothing reads. */
-    return lc_with_reals(lc_matmul_summing(graph, left, right, &(IntegerSums){bias, LICHEN_I32}),
-                         lc_matmul_summing(graph, left, right, &(IntegerSums){bias, LICHEN_F32}));
+    return lc_with_reals(
+        lc_matmul_summing(graph, left, right, &(IntegerSums){bias, LICHEN_I32, are_bytes}),
+        lc_matmul_summing(graph, left, right, &(IntegerSums){bias, LICHEN_F32, are_bytes}));
 }
 
 /* ---- Convolutions --------------------------------------------------------------------------- */
@@ -125,11 +149,13 @@ Tensor *lc_integer_convolve(Graph *graph, Quantized input, Quantized weights, co
     if (tensor_dim(weights.codes, 1) == 1 && depth <= MOST_FLOAT_DEPTH) {
         return convolve_as_floats(graph, input, weights, *window, groups, bias);
     }
+    bool are_bytes = spans_bytes(input, weights);
     Tensor *left = in_pairs(graph, input, 1, groups);
     Tensor *right = in_pairs(graph, weights, 1, 1);
-    return lc_with_reals(
-        lc_convolve_summing(graph, left, right, window, groups, &(IntegerSums){bias, LICHEN_I32}),
-        lc_convolve_summing(graph, left, right, window, groups, &(IntegerSums){bias, LICHEN_F32}));
+    return lc_with_reals(lc_convolve_summing(graph, left, right, window, groups,
+                                             &(IntegerSums){bias, LICHEN_I32, are_bytes}),
+                         lc_convolve_summing(graph, left, right, window, groups,
+                                             &(IntegerSums){bias, LICHEN_F32, are_bytes}));
 }
 
 /* ---- Products of dequantised tensors -------------------------------------------------------- */

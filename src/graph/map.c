@@ -140,9 +140,10 @@ static Tensor *simple_power(Graph *graph, Tensor *base, const Tensor *exponent) 
 Tensor *lc_binary(Graph *graph, MapOp op, Tensor *a, Tensor *b) {
     require_type_for(graph, op, a);
     lc_require_same_type(graph, a, b);
-    Tensor *power = op == MAP_POWER ? simple_power(graph, a, b) : NULL;
-    if (power != NULL) {
-        return power;
+    Tensor *simpler =
+        op == MAP_POWER ? simple_power(graph, a, b) : lc_try_normalization(graph, op, a, b);
+    if (simpler != NULL) {
+        return simpler;
     }
     lichen_type type = op >= MAP_EQUAL ? LICHEN_BOOL : a->type;
     return apply(graph, op, type, (Tensor *[MOST_ARGUMENTS]){a, b});

@@ -78,6 +78,9 @@ Tensor *lc_binary(Graph *graph, MapOp op, Tensor *a, Tensor *b);
 Tensor *lc_select(Graph *graph, Tensor *condition, Tensor *if_true, Tensor *if_false);
 Tensor *lc_saturate(Graph *graph, Tensor *a, Tensor *low, Tensor *high);
 
+/* The norm, if that operation would be the last of one that is written out; or else NULL. */
+Tensor *lc_try_normalization(Graph *graph, MapOp op, Tensor *a, Tensor *b);
+
 /* lc_binary with lc_scalar of a's type on the right. */
 Tensor *lc_with_number(Graph *graph, MapOp op, Tensor *a, double number);
 

@@ -87,7 +87,8 @@ static Tensor *add_node(Graph *graph, Tensor *a, Tensor *b, const IntegerSums *s
                                .input_count = 2 + has_bias,
                                .output_count = 1,
                                .flops = flops,
-                               .is_exact = sums != NULL});
+                               .is_exact = sums != NULL,
+                               .spans_bytes = sums != NULL && sums->spans_bytes});
     return output;
 }
 

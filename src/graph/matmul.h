@@ -15,6 +15,8 @@ void lc_check_matmul(Graph *graph, const Tensor *a, const Tensor *b);
 typedef struct IntegerSums {
     Tensor *bias; /* int32, adjacent, one for each column; or NULL. It is the node's third input. */
     lichen_type type; /* Of the result: int32, or that converted to float32. */
+    /* The right operand fits int8, and all of the left is within 256 numbers of which 0 is one. */
+    bool spans_bytes;
 } IntegerSums;
 
 /* `sums` may be NULL, which makes it lc_matmul. */

@@ -75,7 +75,8 @@ struct Node {
     /* It sums integers exactly. Its epilogue may then end in a cast, and may divide by multiplying
      * where it goes on to round. */
     bool is_exact;
-    Kernel kernel; /* `run` is NULL where the reference serves. */
+    bool spans_bytes; /* See IntegerSums. */
+    Kernel kernel;    /* `run` is NULL where the reference serves. */
     Dependence
         dependence; /* What it depends on beside its inputs. With data, it is never folded. */
     int visit;      /* The last walk through the graph that reached it. */

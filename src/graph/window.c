@@ -99,6 +99,7 @@ static Tensor *slide(Graph *graph, Tensor *input, Tensor *weights, const Window 
                         .operands = operands,
                         .input_count = input_count,
                         .is_exact = window->is_exact || sums != NULL,
+                        .spans_bytes = sums != NULL && sums->spans_bytes,
                         .output_count = 1,
                         .flops = (double)shape_count(&flat) * taps * flops_per_tap});
     return lc_move_axis(graph, lc_reshape(graph, output, shape), -1, 1);

@@ -17,7 +17,7 @@ enum { GUESSED_L2_BYTES = 256 << 10 };
 
 enum { LEAF_1_EDX_SSE2 = 1 << 26 };
 enum { LEAF_1_ECX_FMA = 1 << 12, LEAF_1_ECX_OSXSAVE = 1 << 27, LEAF_1_ECX_AVX = 1 << 28 };
-enum { LEAF_7_EBX_AVX2 = 1 << 5 };
+enum { LEAF_7_EBX_AVX2 = 1 << 5, LEAF_7_ECX_AVX512_VNNI = 1 << 11, LEAF_7_1_EAX_AVX_VNNI = 1 << 4 };
 #define LEAF_7_EBX_AVX512_F_DQ_BW_VL (1U << 16 | 1U << 17 | 1U << 30 | 1U << 31)
 
 /* The register files that the system saves when it switches threads. */
@@ -73,14 +73,19 @@ static int64_t detect_features(void) {
         return CPU_HAS_SSE2;
     }
     uint32_t saved = saved_registers();
-    uint32_t extended = read_leaf(7, 0).ebx;
-    if (!has_all(saved, SAVES_YMM) || !has_all(extended, LEAF_7_EBX_AVX2)) {
+    CpuidResult extended = read_leaf(7, 0);
+    if (!has_all(saved, SAVES_YMM) || !has_all(extended.ebx, LEAF_7_EBX_AVX2)) {
         return CPU_HAS_SSE2;
     }
-    if (!has_all(saved, SAVES_ZMM) || !has_all(extended, LEAF_7_EBX_AVX512_F_DQ_BW_VL)) {
-        return CPU_HAS_SSE2 | CPU_HAS_AVX2;
+    int64_t features = CPU_HAS_SSE2 | CPU_HAS_AVX2;
+    if (extended.eax >= 1 && has_all(read_leaf(7, 1).eax, LEAF_7_1_EAX_AVX_VNNI)) {
+        features |= CPU_HAS_AVX_VNNI;
     }
-    return CPU_HAS_SSE2 | CPU_HAS_AVX2 | CPU_HAS_AVX512;
+    if (has_all(saved, SAVES_ZMM) && has_all(extended.ebx, LEAF_7_EBX_AVX512_F_DQ_BW_VL)) {
+        features |= CPU_HAS_AVX512;
+        features |= has_all(extended.ecx, LEAF_7_ECX_AVX512_VNNI) ? CPU_HAS_AVX512_VNNI : 0;
+    }
+    return features;
 }
 
 /* Intel lists its caches in leaf 4. AMD leaves that empty, and answers in an extended leaf. */
@@ -102,8 +107,19 @@ static int64_t detect_l2_bytes(void) {
 
 #else
 
+#if defined(__aarch64__) && defined(__linux__)
+#include <sys/auxv.h>
+#endif
+
 static int64_t detect_features(void) {
-#if defined(__aarch64__) || defined(_M_ARM64)
+#if defined(__aarch64__) && defined(__linux__)
+    enum { CAPABILITY_DOT_PRODUCT = 1 << 20 };
+    return CPU_HAS_NEON |
+           ((getauxval(AT_HWCAP) & CAPABILITY_DOT_PRODUCT) != 0 ? CPU_HAS_NEON_DOT : 0);
+#elif defined(__ARM_FEATURE_DOTPROD) && defined(__aarch64__)
+    /* The compiler's target has it, as all of Apple's Macs do. */
+    return CPU_HAS_NEON | CPU_HAS_NEON_DOT;
+#elif defined(__aarch64__) || defined(_M_ARM64)
     return CPU_HAS_NEON;
 #else
     return 0;

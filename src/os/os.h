@@ -55,7 +55,11 @@ enum {
     CPU_HAS_SSE2 = 1 << 0,
     CPU_HAS_AVX2 = 1 << 1,   /* With FMA, and a system that saves the registers. */
     CPU_HAS_AVX512 = 1 << 2, /* F, BW, DQ and VL, and a system that saves the registers. */
-    CPU_HAS_NEON = 1 << 3
+    CPU_HAS_NEON = 1 << 3,
+    /* Each of these comes with the set that it extends. */
+    CPU_HAS_AVX_VNNI = 1 << 4,
+    CPU_HAS_AVX512_VNNI = 1 << 5,
+    CPU_HAS_NEON_DOT = 1 << 6
 };
 
 unsigned lc_os_cpu_features(void);

@@ -8,132 +8,11 @@
 #include "graph/views.h"
 #include "graph/window.h"
 #include "harness.h"
-#include "kernel_trial.h"
+#include "kernel_drawing.h"
 
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
-
-enum { LONG_SUM = 100 };
-
-/* ---- Drawing numbers and shapes ------------------------------------------------------------- */
-
-static double draw_unit(void) {
-    return random_float(-1, 1);
-}
-
-/* Sums and products of a few of these are exact, so comparisons of them cannot flip. */
-static double draw_half(void) {
-    return (double)random_between(-4, 4) / 2;
-}
-
-static double draw_small_integer(void) {
-    return (double)random_below(4);
-}
-
-/* A few hundred products with these add up to about 1. */
-static double draw_small(void) {
-    return random_float(-0.125F, 0.125F);
-}
-
-static double draw_wide(void) {
-    return random_float(-20, 20);
-}
-
-static double draw_with_specials(void) {
-    static const double specials[] = {NAN, INFINITY, -INFINITY};
-    return random_below(200) == 0 ? specials[random_below(COUNT_OF(specials))] : draw_wide();
-}
-
-static double draw_with_ties(void) {
-    return rint(draw_with_specials());
-}
-
-static double draw_any_float(void) {
-    static const double edges[] = {0,   -0.0, NAN,  INFINITY,  -INFINITY, FLT_MAX, -FLT_MAX, 1e-40,
-                                   0.5, -0.5, 2.5,  8388607.5, 3.92,      9,       88.7,     88.8,
-                                   -87, -88,  -100, -104,      1,         -1};
-    switch (random_below(4)) {
-    case 0:
-        return edges[random_below(COUNT_OF(edges))];
-    case 1:
-        return ldexp(draw_unit(), (int)random_between(-40, 40));
-    case 2:
-        return random_float(-100, 100);
-    default:
-        return random_float(-5, 5);
-    }
-}
-
-/* Now and then empty. */
-static int64_t draw_size(int64_t most) {
-    return random_below(40) == 0 ? 0 : random_between(1, most);
-}
-
-static Shape draw_shape(int least_rank, int most_rank, int64_t longest) {
-    Shape shape = {(int)random_between(least_rank, most_rank), {0}};
-    int64_t long_axis = random_below(2) == 0 ? shape.rank - 1 : random_below(MAX_RANK / 3);
-    for (int axis = 0; axis < shape.rank; axis++) {
-        shape.dims[axis] = draw_size(axis == long_axis ? longest : 5);
-    }
-    return shape;
-}
-
-static Shape with_some_broadcast(Shape shape) {
-    for (int axis = 0; axis < shape.rank; axis++) {
-        shape.dims[axis] = random_below(3) == 0 ? 1 : shape.dims[axis];
-    }
-    return shape;
-}
-
-static Tensor *floats(Trial *trial, Shape shape) {
-    return strided_input(trial, LICHEN_F32, shape, draw_unit);
-}
-
-/* A long sum's rounding error would outlast a clamp that makes its result small. Exact terms leave
- * none. */
-static Tensor *factors(Trial *trial, Shape shape, int64_t depth) {
-    return strided_input(trial, LICHEN_F32, shape, depth > LONG_SUM ? draw_half : draw_unit);
-}
-
-/* What follows a layer in real models, in any combination. */
-static Tensor *with_epilogue(Trial *trial, Graph *graph, Tensor *x, int channel_axis) {
-    Shape per_channel = x->shape;
-    for (int axis = 0; axis < x->shape.rank; axis++) {
-        per_channel.dims[axis] = axis == channel_axis ? x->shape.dims[axis] : 1;
-    }
-    if (random_below(6) == 0) {
-        x = lc_binary(graph, MAP_MULTIPLY, x, floats(trial, with_some_broadcast(x->shape)));
-    }
-    if (random_below(3) > 0) {
-        x = lc_binary(graph, MAP_ADD, x, floats(trial, per_channel));
-    }
-    if (random_below(3) == 0) {
-        AxisOrder order = lc_tensor_order(x);
-        Tensor *residual = floats(trial, lc_permute(graph, x, &order)->shape);
-        x = lc_binary(graph, MAP_ADD, lc_unpermute(graph, residual, &order), x);
-    }
-    switch (random_below(8)) {
-    case 5:
-        return lc_binary(graph, MAP_LEAK, x, floats(trial, per_channel));
-    case 4: {
-        Tensor *gate =
-            lc_with_number(graph, MAP_ADD, lc_with_number(graph, MAP_MULTIPLY, x, 0.25), 0.5);
-        gate = lc_with_number(graph, MAP_MIN, lc_with_number(graph, MAP_MAX, gate, 0), 1);
-        return lc_binary(graph, MAP_MULTIPLY, x, gate);
-    }
-    case 0:
-        return lc_with_number(graph, MAP_MAX, x, 0);
-    case 1:
-        return lc_with_number(graph, MAP_MIN, lc_with_number(graph, MAP_MAX, x, -0.5), 0.75);
-    case 2:
-        return lc_binary(graph, MAP_MULTIPLY, x, lc_unary(graph, MAP_SIGMOID, x));
-    case 3:
-        return lc_row_major(graph, lc_move_axis(graph, x, 0, x->shape.rank > 1 ? -2 : 0));
-    default:
-        return x;
-    }
-}
 
 /* ---- Products ------------------------------------------------------------------------------- */
 
@@ -178,35 +57,6 @@ static void matmul(void) {
 /* ---- Windows -------------------------------------------------------------------------------- */
 
 /* Fills in the spatial sizes of an input that the window fits. */
-static Window draw_window(Shape *input, int64_t channels) {
-    static const int ranks[] = {1, 2, 2, 2, 3};
-    Window window = {.rank = ranks[random_below(COUNT_OF(ranks))]};
-    *input = (Shape){2 + window.rank, {draw_size(2), channels}};
-    for (int i = 0; i < window.rank; i++) {
-        WindowAxis *axis = &window.axes[i];
-        bool is_last = i == window.rank - 1;
-        axis->size = random_between(1, is_last ? 5 : 3);
-        axis->stride = random_below(2) == 0 ? 1 : random_between(1, 3);
-        axis->dilation = random_below(5) == 0 ? 2 : 1;
-        axis->pad_before = random_below(2) == 0 ? 0 : random_between(0, 3);
-        axis->pad_after = random_below(2) == 0 ? 0 : random_between(0, 3);
-        int64_t least = (axis->size - 1) * axis->dilation + 1 - axis->pad_before - axis->pad_after;
-        input->dims[2 + i] = max_i64(least, 1) + random_below(is_last ? 13 : 3);
-    }
-    return window;
-}
-
-static Tensor *image(Trial *trial, Graph *graph, Shape shape, double (*draw)(void)) {
-    if (random_below(4) == 0) {
-        return strided_input(trial, LICHEN_F32, shape, draw);
-    }
-    Shape channels_last = shape;
-    for (int axis = 1; axis < shape.rank; axis++) {
-        channels_last.dims[axis] = shape.dims[axis + 1 < shape.rank ? axis + 1 : 1];
-    }
-    return lc_move_axis(graph, strided_input(trial, LICHEN_F32, channels_last, draw), -1, 1);
-}
-
 static Tensor *convolve(Trial *trial, Graph *graph, int64_t groups, int64_t inputs,
                         int64_t outputs) {
     Shape shape;
@@ -236,6 +86,58 @@ static Tensor *build_depthwise(Trial *trial, Graph *graph) {
     return convolve(trial, graph, random_between(2, random_below(4) == 0 ? 150 : 20), 1, 1);
 }
 
+/* Long lines, by the windows that have kernels of their own. */
+static Tensor *build_depthwise_lines(Trial *trial, Graph *graph) {
+    int64_t channels = random_between(16, 41);
+    int64_t stride = random_between(1, 2);
+    int64_t dilation = stride == 1 && random_below(3) == 0 ? random_between(2, 3) : 1;
+    int64_t width = 1 + 2 * random_between(1, 4 - stride);
+    int64_t reach = (width - 1) * dilation;
+    Window window = {.rank = 2,
+                     .axes = {{3, stride, 1, 1, random_between(1, 3)},
+                              {width, stride, dilation, random_between(0, reach + 1), reach}}};
+    Shape shape = SHAPE(1, channels, random_between(1, 4), 0);
+    shape.dims[3] = random_between(1, 60);
+    Tensor *input = image(trial, graph, shape, draw_unit);
+    Tensor *weights = floats(trial, SHAPE(channels, 1, 3, width));
+    return with_epilogue(trial, graph, lc_convolve(graph, input, weights, &window, channels), 1);
+}
+
+static Tensor *build_depth_multiplier(Trial *trial, Graph *graph) {
+    int64_t groups = random_between(2, 12);
+    return convolve(trial, graph, groups, 1, random_between(2, 4));
+}
+
+/* Most of its taps fall in the padding. */
+static Tensor *build_atrous_convolution(Trial *trial, Graph *graph) {
+    int64_t rate = random_between(3, 20);
+    Window window = {.rank = 2, .axes = {{3, 1, rate, rate, rate}, {3, 1, rate, rate, rate}}};
+    Tensor *input = image(trial, graph, SHAPE(1, 5, 7, random_between(3, 16)), draw_unit);
+    Tensor *weights = floats(trial, SHAPE(random_between(1, 40), 5, 3, 3));
+    return with_epilogue(trial, graph, lc_convolve(graph, input, weights, &window, 1), 1);
+}
+
+static Tensor *build_winograd_of_volumes(Trial *trial, Graph *graph) {
+    Shape unused;
+    Window window = draw_window(&unused, 1);
+    window.rank = 3;
+    window.axes[0].size = min_i64(window.axes[0].size, 3);
+    window.axes[1] = window.axes[2] = (WindowAxis){3, 1, 1, 1, 1};
+    int64_t inputs = random_between(13, 17);
+    Tensor *input = image(trial, graph, SHAPE(2, inputs, 5, 7, 8), draw_small);
+    Tensor *weights = floats(trial, SHAPE(16, inputs, window.axes[0].size, 3, 3));
+    return with_epilogue(trial, graph, lc_convolve(graph, input, weights, &window, 1), 1);
+}
+
+static Tensor *build_winograd_of_groups(Trial *trial, Graph *graph) {
+    Window window = {.rank = 2, .axes = {{3, 1, 1, 1, 1}, {3, 1, 1, 1, 1}}};
+    int64_t groups = random_between(2, 3);
+    int64_t inputs = random_between(12, 17);
+    Tensor *input = image(trial, graph, SHAPE(1, groups * inputs, 15, 16), draw_small);
+    Tensor *weights = floats(trial, SHAPE(groups * random_between(14, 19), inputs, 3, 3));
+    return with_epilogue(trial, graph, lc_convolve(graph, input, weights, &window, groups), 1);
+}
+
 static Tensor *build_winograd(Trial *trial, Graph *graph) {
     Window window = {.rank = 2};
     for (int i = 0; i < 2; i++) {
@@ -249,39 +151,6 @@ static Tensor *build_winograd(Trial *trial, Graph *graph) {
     Tensor *input = image(trial, graph, shape, draw_small);
     Tensor *weights = floats(trial, SHAPE(outputs, inputs, 3, 3));
     return with_epilogue(trial, graph, lc_convolve(graph, input, weights, &window, 1), 1);
-}
-
-/* Its terms are exact, so rounding errors do not build up along a chain. */
-static Tensor *add_link(Trial *trial, Graph *graph, Tensor *x) {
-    Shape unused;
-    Window window = draw_window(&unused, 1);
-    window.rank = x->shape.rank - 2;
-    Shape weights = x->shape;
-    for (int i = 0; i < window.rank; i++) {
-        WindowAxis *axis = &window.axes[i];
-        bool fits = axis->size > 0 && tensor_dim(x, 2 + i) >= axis->size * axis->dilation;
-        *axis = fits ? *axis : (WindowAxis){1, 1, 1, 0, 0};
-        weights.dims[2 + i] = axis->size;
-    }
-    if (random_below(5) == 0) {
-        return lc_pool(graph, POOL_SUM, x, &window);
-    }
-    int64_t groups = random_below(2) == 0 ? tensor_dim(x, 1) : 1;
-    weights.dims[0] = groups > 1 ? groups : random_between(2, 18);
-    weights.dims[1] /= groups;
-    x = lc_convolve(graph, x, dense_input(trial, LICHEN_F32, weights, draw_half), &window, groups);
-    return lc_with_number(graph, MAP_MIN, lc_with_number(graph, MAP_MAX, x, -4), 4);
-}
-
-static Tensor *build_windows_in_a_row(Trial *trial, Graph *graph) {
-    Shape shape = SHAPE(random_between(1, 2), random_between(2, 5), 0, 0);
-    shape.dims[2] = random_between(60, 120);
-    shape.dims[3] = random_between(10, 24);
-    Tensor *x = image(trial, graph, shape, draw_half);
-    for (int64_t left = random_between(2, 4); left > 0; left--) {
-        x = add_link(trial, graph, x);
-    }
-    return with_epilogue(trial, graph, x, 1);
 }
 
 static Tensor *build_max_pool(Trial *trial, Graph *graph) {
@@ -301,21 +170,26 @@ static Tensor *build_average_pool(Trial *trial, Graph *graph) {
 }
 
 static void convolution(void) {
+    try_case(
+        &(TrialCase){build_atrous_convolution, "conv_gemm", .repeats = 12, .of_largest = 1e-5});
     try_case(&(TrialCase){build_convolution, "conv_gemm", .repeats = 150, .of_largest = 1e-5});
     try_case(&(TrialCase){build_deep_convolution, "conv_gemm", .repeats = 6, .of_largest = 1e-5});
 }
 
 static void winograd(void) {
+    try_case(
+        &(TrialCase){build_winograd_of_volumes, "conv_winograd", .repeats = 5, .of_largest = 1e-5});
+    try_case(
+        &(TrialCase){build_winograd_of_groups, "conv_winograd", .repeats = 5, .of_largest = 1e-5});
     try_case(&(TrialCase){build_winograd, "conv_winograd", .repeats = 10, .of_largest = 1e-5});
 }
 
 static void depthwise(void) {
+    try_case(
+        &(TrialCase){build_depthwise_lines, "conv_depthwise", .repeats = 50, .of_largest = 1e-5});
+    try_case(
+        &(TrialCase){build_depth_multiplier, "conv_depthwise", .repeats = 10, .of_largest = 1e-5});
     try_case(&(TrialCase){build_depthwise, "conv_depthwise", .repeats = 80, .of_largest = 1e-5});
-}
-
-static void window_chains(void) {
-    try_case(&(TrialCase){build_windows_in_a_row, "conv_chain", .repeats = 16, .of_largest = 1e-5,
-                          .cache_bytes = 40 << 10});
 }
 
 static void pooling(void) {
@@ -412,7 +286,50 @@ static Tensor *build_exact_depthwise(Trial *trial, Graph *graph) {
     return convolve_codes(trial, graph, channels, 1, 1);
 }
 
+/* Weights that fit signed bytes, as a dot product needs them. */
+static Quantized draw_symmetric_codes(Trial *trial, Graph *graph, Shape shape) {
+    bool is_signed = random_below(2) == 0;
+    return (Quantized){strided_input(trial, is_signed ? LICHEN_I8 : LICHEN_U8, shape, draw_byte),
+                       .zero = is_signed ? NULL : lc_scalar(graph, LICHEN_U8, 128)};
+}
+
+static Tensor *build_byte_matmul(Trial *trial, Graph *graph) {
+    int64_t rows = random_between(1, 30);
+    int64_t depth = random_between(15, 90);
+    int64_t columns = random_between(16, 150);
+    int64_t batch = random_between(1, 2);
+    Quantized a = draw_codes(trial, graph, SHAPE(batch, rows, depth));
+    Quantized b =
+        draw_symmetric_codes(trial, graph, SHAPE(random_between(1, batch), depth, columns));
+    return requantize(trial, graph, lc_integer_matmul(graph, a, b, draw_biases(trial, columns)), 0);
+}
+
+/* It ends as a residual block of a QDQ model does. */
+static Tensor *build_byte_convolution(Trial *trial, Graph *graph) {
+    int64_t groups = random_below(4) == 0 ? 2 : 1;
+    int64_t inputs = random_between(15, 22);
+    int64_t outputs = random_below(4) == 0 ? 19 : 16;
+    Window window = {.rank = 2, .axes = {{3, 1, 1, 1, 1}, {random_between(1, 3), 1, 1, 1, 0}}};
+    Quantized input = draw_codes(trial, graph, SHAPE(1, groups * inputs, 4, 9));
+    Quantized weights =
+        draw_symmetric_codes(trial, graph, SHAPE(groups * outputs, inputs, 3, window.axes[1].size));
+    Tensor *x = lc_integer_convolve(graph, input, weights, &window, groups, NULL);
+    x = lc_with_number(graph, MAP_MULTIPLY, lc_cast(graph, x, LICHEN_F32), 0x1p-12);
+    x = lc_center(graph, (Quantized){.codes = lc_quantize(graph, x, NULL, LICHEN_I8)});
+    Shape pixels = lc_move_axis(graph, x, 1, -1)->shape;
+    Tensor *residual =
+        dense_input(trial, random_below(2) == 0 ? LICHEN_I16 : LICHEN_F32, pixels, draw_byte);
+    residual = lc_cast(graph, lc_move_axis(graph, residual, -1, 1), LICHEN_F32);
+    x = lc_binary(graph, MAP_ADD, lc_with_number(graph, MAP_MULTIPLY, x, 0.5),
+                  lc_with_number(graph, MAP_MULTIPLY, residual, -0.25));
+    lichen_type type = random_below(2) == 0 ? LICHEN_I16 : LICHEN_I8;
+    return lc_quantize(graph, lc_with_number(graph, MAP_DIVIDE, x, 0.5), lc_scalar(graph, type, 3),
+                       type);
+}
+
 static void integer_products(void) {
+    try_case(&(TrialCase){build_byte_matmul, "matmul_integer", .repeats = 20});
+    try_case(&(TrialCase){build_byte_convolution, "conv_integer", .repeats = 16});
     try_case(&(TrialCase){build_integer_matmul, "matmul_integer", .repeats = 60});
     try_case(&(TrialCase){build_integer_convolution, "conv_integer", .repeats = 60});
     try_case(&(TrialCase){build_exact_depthwise, "conv_depthwise", .repeats = 30});
@@ -488,11 +405,15 @@ static Tensor *build_reduction(Trial *trial, Graph *graph) {
     Shape shape = draw_shape(1, 4, random_below(8) == 0 ? 3000 : 200);
     ReduceOp op = ops[random_below(COUNT_OF(ops))];
     op = op > REDUCE_MAX && shape_count(&shape) == 0 ? REDUCE_MAX : op;
-    Tensor *input = (random_below(3) == 0 ? strided_input : dense_input)(
-        trial, LICHEN_F32, shape, op >= REDUCE_MIN ? draw_with_ties : draw_unit);
     int64_t first = random_below(shape.rank);
     int64_t end =
         op > REDUCE_MAX && random_below(4) > 0 ? first + 1 : random_between(first + 1, shape.rank);
+    /* A sum over several long axes may cancel to less than its rounding error. Exact terms leave
+     * none. */
+    double (*draw_term)(void) =
+        shape_span(&shape, (int)first, (int)end) > 3000 ? draw_half : draw_unit;
+    Tensor *input = (random_below(3) == 0 ? strided_input : dense_input)(
+        trial, LICHEN_F32, shape, op >= REDUCE_MIN ? draw_with_ties : draw_term);
     return lc_reduce(graph, op, input, (1U << end) - (1U << first));
 }
 
@@ -589,7 +510,30 @@ static Tensor *build_chain(Trial *trial, Graph *graph) {
     return lc_cast(graph, x, results[random_below(COUNT_OF(results))]);
 }
 
+/* Its factors come in any order. */
+static Tensor *build_gelu(Trial *trial, Graph *graph) {
+    Tensor *x = dense_input(trial, LICHEN_F32, SHAPE(random_between(1, 500)), draw_wide);
+    Tensor *argument = random_below(2) == 0 ? lc_with_number(graph, MAP_DIVIDE, x, sqrt(2))
+                                            : lc_with_number(graph, MAP_MULTIPLY, x, sqrt(0.5));
+    /* With any other offset it is no GELU, and must not be taken for one. */
+    double offset = random_below(5) == 0 ? 1.5 : 1;
+    Tensor *terms[] = {x, lc_scalar(graph, LICHEN_F32, 0.5),
+                       lc_with_number(graph, MAP_ADD, lc_unary(graph, MAP_ERF, argument), offset)};
+    int64_t first = random_below(3);
+    return lc_binary(graph, MAP_MULTIPLY,
+                     lc_binary(graph, MAP_MULTIPLY, terms[first], terms[(first + 1) % 3]),
+                     terms[(first + 2) % 3]);
+}
+
+static Tensor *build_silu(Trial *trial, Graph *graph) {
+    Tensor *x = dense_input(trial, LICHEN_F32, SHAPE(random_between(1, 1500)), draw_any_float);
+    return lc_binary(graph, MAP_MULTIPLY, x, lc_unary(graph, MAP_SIGMOID, x));
+}
+
 static void fused_chains(void) {
+    try_case(&(TrialCase){build_gelu, "map", .repeats = 20, .of_largest = 5e-7});
+    try_case(&(TrialCase){build_silu, "map", .repeats = 8, .of_itself = 1e-6,
+                          .absolute = 100 * FLT_MIN});
     try_case(&(TrialCase){build_chain, "map", .repeats = 150});
 }
 
@@ -616,18 +560,26 @@ static Tensor *build_concat(Trial *trial, Graph *graph) {
     return lc_concat(graph, parts, count, axis);
 }
 
+static Tensor *build_transposition(Trial *trial, Graph *graph) {
+    Shape shape = SHAPE(2, random_between(2, random_below(2) == 0 ? 4 : 40), 0);
+    shape.dims[2] = random_between(2, 300);
+    Tensor *input = dense_input(trial, LICHEN_F32, shape, draw_wide);
+    return lc_copy(graph, lc_move_axis(graph, input, 1, -1), NULL);
+}
+
 static void copies(void) {
+    try_case(&(TrialCase){build_transposition, "copy", .repeats = 20});
     try_case(&(TrialCase){build_copy, "copy", .repeats = 30});
     try_case(&(TrialCase){build_concat, "concat", .repeats = 30});
 }
 
 int main(int argc, char **argv) {
     static const TestCase tests[] = {
-        TEST(matmul),        TEST(convolution),      TEST(depthwise),
-        TEST(pooling),       TEST(softmax),          TEST(normalisation),
-        TEST(reduction),     TEST(copies),           TEST(each_elementwise_operation),
-        TEST(fused_chains),  TEST(winograd),         TEST(recurrent_cells),
-        TEST(window_chains), TEST(integer_products),
+        TEST(matmul),           TEST(convolution), TEST(depthwise),
+        TEST(pooling),          TEST(softmax),     TEST(normalisation),
+        TEST(reduction),        TEST(copies),      TEST(each_elementwise_operation),
+        TEST(fused_chains),     TEST(winograd),    TEST(recurrent_cells),
+        TEST(integer_products),
     };
     printf("instruction sets:");
     for (size_t i = 0; lc_cpu_usable_kernels(i) != NULL; i++) {

@@ -1,47 +1,6 @@
 /* The product of pairs of int16s. */
-#include "cpu/kernels/set.h"
-
-#include <string.h>
-
-typedef Ints Sums;
-
-ALWAYS_INLINE Sums load_sums(const float *source) {
-    return ints_load(source);
-}
-
-ALWAYS_INLINE Sums spread_element(const float *source) {
-    int32_t element;
-    memcpy(&element, source, sizeof element);
-    return ints_splat(element);
-}
-
-ALWAYS_INLINE Sums add_products(Sums a, Sums b, Sums sums) {
-    sums = ints_add_pairs(a, b, sums);
-#if defined(__GNUC__) && defined(__x86_64__) && !defined(__clang__) &&                             \
-    !defined(LICHEN_EMULATE_AVX512) && !defined(LICHEN_ISA_PLAIN)
-    /* gcc would put the additions off, and then have no registers left for the products. */
-    __asm__("" : "+v"(sums));
-#endif
-    return sums;
-}
-
-ALWAYS_INLINE void finish_sums(const Finish *finish, Sums sums, int64_t column) {
-    ints_store(finish->output + column, sums);
-}
-
-#define STORE(row, vector)                                                                         \
-    if (IN_TILE(row, vector)) {                                                                    \
-        ints_store(&output[(row) * pitch + (int64_t)(vector) * LANES], sum##row##vector);          \
-    }
-
-#define PREPARE_TILE
-
-#define FINISH_TILE                                                                                \
-    const int64_t pitch = finish->output_pitch;                                                    \
-    float *output = finish->output + first_row * pitch + panel->column;                            \
-    EACH_SUM(STORE)
-
-#include "cpu/kernels/tiles.h"
+#define ADD_PRODUCTS ints_add_pairs
+#include "cpu/kernels/integer_tiles.h"
 
 void KERNEL(lc_multiply_pairs)(const Product *product) {
     multiply_panels(product);

@@ -41,17 +41,18 @@ typedef struct Bounds {
     Vec shift;
 } Bounds;
 
+ALWAYS_INLINE Vec round_within(Vec x, Bounds bounds) {
+    x = vec_min(bounds.high, vec_max_of_numbers(x, bounds.low));
+    return vec_add(vec_add(x, vec_splat(ROUNDER)), bounds.shift);
+}
+
 ALWAYS_INLINE Vec requantize_vector(const float *sums, const Band *band, int64_t i, Bounds bounds,
                                     const bool takes_integers, const bool rounds) {
     Vec x = takes_integers
                 ? vec_from_ints(ints_add(ints_load(sums + i), ints_load(band->biases + i)))
                 : vec_load(sums + i);
     x = vec_multiply_add(x, vec_load(band->scales + i), vec_load(band->offsets + i));
-    if (!rounds) {
-        return vec_clamp(x, bounds.low, bounds.high);
-    }
-    x = vec_min(bounds.high, vec_max_of_numbers(x, bounds.low));
-    return vec_add(vec_add(x, vec_splat(ROUNDER)), bounds.shift);
+    return rounds ? round_within(x, bounds) : vec_clamp(x, bounds.low, bounds.high);
 }
 
 ALWAYS_INLINE void requantize_band(const Requantizer *shared, const Band *band,
@@ -78,6 +79,26 @@ ALWAYS_INLINE void requantize_band(const Requantizer *shared, const Band *band,
     }
 }
 
+ALWAYS_INLINE void add_residual(const Requantizer *shared, const bool has_words,
+                                const int64_t size) {
+    const Requantizer job = *shared;
+    const Bounds bounds = {vec_splat(job.low), vec_splat(job.high), vec_splat(job.zero - ROUNDER)};
+    const Vec scale = vec_splat(job.scale * job.gain);
+    const Vec residual_scale = vec_splat(job.residual_scale * job.gain);
+    for (int64_t row = 0; row < job.rows; row++) {
+        const float *source = job.sums + row * job.sums_pitch;
+        char *target = (char *)job.output + row * job.output_pitch * size;
+        for (int64_t i = 0; i < job.columns; i += LANES) {
+            int64_t place = row * job.residual_pitch + i;
+            Vec residual = has_words ? vec_load_words((const int16_t *)job.residual + place)
+                                     : vec_load((const float *)job.residual + place);
+            Vec x = vec_multiply_add(vec_load(source + i), scale,
+                                     vec_multiply(residual, residual_scale));
+            vec_store_codes(size, target + i * size, round_within(x, bounds), LANES);
+        }
+    }
+}
+
 ALWAYS_INLINE void requantize_from(const Requantizer *job, const Band *band,
                                    const bool takes_integers) {
     if (!job->rounds) {
@@ -92,6 +113,15 @@ ALWAYS_INLINE void requantize_from(const Requantizer *job, const Band *band,
 }
 
 void KERNEL(lc_requantize)(const Requantizer *job) {
+    if (job->residual != NULL) {
+        /* The usual case gets a loop without branches. */
+        if (job->has_residual_words && job->output_size == 2) {
+            add_residual(job, true, 2);
+        } else {
+            add_residual(job, job->has_residual_words, job->output_size);
+        }
+        return;
+    }
     Band band;
     for (band.first = 0; band.first < job->columns; band.first += BAND_COLUMNS) {
         band.count = min_i64(BAND_COLUMNS, job->columns - band.first);

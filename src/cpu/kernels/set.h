@@ -28,6 +28,9 @@ void KERNEL(lc_sum_pool)(const WindowRun *run);
 void KERNEL(lc_rescale_rows)(const Rows *job);
 void KERNEL(lc_reduce_rows)(ReduceOp op, const Matrix *input, float *output, int64_t output_stride);
 void KERNEL(lc_reduce_columns)(ReduceOp op, const Matrix *input, float *output);
+void KERNEL(lc_multiply_pairs_by_dot)(const Product *product);
+void KERNEL(lc_multiply_quads)(const Product *product);
+int32_t KERNEL(lc_narrow_rows)(const Product *product, char *bytes, int64_t pitch);
 extern StripKernel *const KERNEL(lc_strip_kernels)[STRIP_OP_COUNT];
 
 #endif

@@ -12,6 +12,7 @@
  *   vec_bits_to_exponent    each lane's bits, shifted left by 23
  *   Ints                    as many int32s, whose sums wrap
  *   ints_add_pairs          takes each lane of two as a pair of int16s, and adds both products
+ *   vec_load_words          int16s, as floats
  *   vec_store_words         floats that are integers and fit, as int16s; vec_store_bytes likewise
  *
  * and the plain arithmetic whose names say it all. */

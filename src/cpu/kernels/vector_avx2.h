@@ -7,6 +7,7 @@
 
 #define KERNEL(name) name##_avx2
 #define SET_NAME "avx2"
+#define DOT_SET_NAME "avx2-vnni"
 #define TILE_VECTORS 2
 #define HAS_LOAD_PART
 #define HAS_STORE_PART
@@ -156,6 +157,10 @@ ALWAYS_INLINE Ints ints_add(Ints a, Ints b) {
 
 ALWAYS_INLINE Ints ints_add_pairs(Ints a, Ints b, Ints sums) {
     return _mm256_add_epi32(_mm256_madd_epi16(a, b), sums);
+}
+
+ALWAYS_INLINE Vec vec_load_words(const void *source) {
+    return _mm256_cvtepi32_ps(_mm256_cvtepi16_epi32(_mm_loadu_si128(source)));
 }
 
 ALWAYS_INLINE Vec vec_from_ints(Ints ints) {

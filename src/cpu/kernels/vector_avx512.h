@@ -12,6 +12,7 @@
 
 #define KERNEL(name) name##_avx512
 #define SET_NAME "avx512"
+#define DOT_SET_NAME "avx512-vnni"
 #define TILE_VECTORS 4
 
 enum { LANES = 16 };
@@ -143,6 +144,10 @@ ALWAYS_INLINE Ints ints_add(Ints a, Ints b) {
 
 ALWAYS_INLINE Ints ints_add_pairs(Ints a, Ints b, Ints sums) {
     return _mm512_add_epi32(_mm512_madd_epi16(a, b), sums);
+}
+
+ALWAYS_INLINE Vec vec_load_words(const void *source) {
+    return _mm512_cvtepi32_ps(_mm512_cvtepi16_epi32(_mm256_loadu_si256(source)));
 }
 
 ALWAYS_INLINE Vec vec_from_ints(Ints ints) {

@@ -8,6 +8,7 @@
 
 #define KERNEL(name) name##_neon
 #define SET_NAME "neon"
+#define DOT_SET_NAME "neon-dot"
 #define TILE_VECTORS 4
 
 enum { LANES = 4 };
@@ -125,6 +126,10 @@ ALWAYS_INLINE Ints ints_add_pairs(Ints a, Ints b, Ints sums) {
     int16x8_t left = unzip_pairs(a);
     int16x8_t right = unzip_pairs(b);
     return vmlal_high_s16(vmlal_s16(sums, vget_low_s16(left), vget_low_s16(right)), left, right);
+}
+
+ALWAYS_INLINE Vec vec_load_words(const void *source) {
+    return vcvtq_f32_s32(vmovl_s16(vreinterpret_s16_u8(vld1_u8(source))));
 }
 
 ALWAYS_INLINE Vec vec_from_ints(Ints ints) {

@@ -127,6 +127,12 @@ ALWAYS_INLINE Ints ints_add_pairs(Ints a, Ints b, Ints sums) {
     return (Ints)((int16_t)a * (int16_t)b) + (Ints)((int16_t)(a >> 16) * (int16_t)(b >> 16)) + sums;
 }
 
+ALWAYS_INLINE Vec vec_load_words(const void *source) {
+    int16_t word;
+    memcpy(&word, source, sizeof word);
+    return word;
+}
+
 ALWAYS_INLINE Vec vec_from_ints(Ints ints) {
     return (float)(int32_t)ints;
 }

@@ -121,6 +121,11 @@ ALWAYS_INLINE Ints ints_add_pairs(Ints a, Ints b, Ints sums) {
     return _mm_add_epi32(_mm_madd_epi16(a, b), sums);
 }
 
+ALWAYS_INLINE Vec vec_load_words(const void *source) {
+    __m128i words = _mm_loadl_epi64(source);
+    return _mm_cvtepi32_ps(_mm_srai_epi32(_mm_unpacklo_epi16(words, words), 16));
+}
+
 ALWAYS_INLINE Vec vec_from_ints(Ints ints) {
     return _mm_cvtepi32_ps(ints);
 }
