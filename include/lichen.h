@@ -232,7 +232,7 @@ enum {
     LICHEN_OPTION_SEED = 5,
     /* 1 (the default) lets 3x3 convolutions use Winograd's method, which is up to three times as
      * fast. 0 keeps their weights a quarter of the size, rounds a little less, and keeps an
-     * infinity or NaN from spreading past its own windows. */
+     * infinity or NaN from spreading past its own windows, or its own group of channels. */
     LICHEN_OPTION_WINOGRAD = 6,
     /* 1 applies the normaliser that a Deeplearning4j file holds to the inputs, and takes its
      * statistics of the labels, if it has any, back out of the outputs. A model without one then

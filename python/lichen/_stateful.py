@@ -24,7 +24,7 @@ class StatefulSession:
             _living.add(self)
 
     def use(self, selection: Selection, action: Action[Result], feed: Feed) -> Result:
-        return self._in_turn(lambda: action(self._select(selection), feed))
+        return self._in_turn(self._act, selection, action, feed)
 
     def reset_state(self) -> None:
         self._in_turn(self._session.reset_state)
@@ -32,14 +32,14 @@ class StatefulSession:
     def held_bytes(self) -> int:
         return self._in_turn(self._session.held_bytes)
 
-    def _select(self, selection: Selection) -> _native.Session:
-        if selection != self._selection:
+    def _act(self, selection: Selection, action: Action[Result], feed: Feed) -> Result:
+        if selection is not self._selection and selection != self._selection:
             self._selection = None  # A failure may leave it half made.
             self._session.select(*selection)
             self._selection = selection
-        return self._session
+        return action(self._session, feed)
 
-    def _in_turn(self, work: Callable[[], Result]) -> Result:
+    def _in_turn(self, work: Callable[..., Result], *arguments: object) -> Result:
         thread = threading.get_ident()
         if self._user == thread:
             raise ArgumentError("a session that has state cannot be used from inside its own run")
@@ -49,7 +49,7 @@ class StatefulSession:
                 self._turn.acquire()
             try:
                 self._user = thread
-                return work()
+                return work(*arguments)
             finally:
                 self._user = None
         finally:

@@ -31,6 +31,7 @@ void lc_choose_convolution(const Choice *choice);
 void lc_choose_recurrent(const Choice *choice);
 void lc_choose_depthwise(const Choice *choice);
 void lc_choose_pool(const Choice *choice);
+void lc_choose_resample(const Choice *choice);
 void lc_choose_rows(const Choice *choice);
 void lc_choose_reduce(const Choice *choice);
 void lc_choose_map(const Choice *choice);

@@ -3,6 +3,7 @@
 #include "cpu/choice.h"
 #include "graph/matmul.h"
 #include "graph/movement.h"
+#include "graph/resample.h"
 #include "graph/window.h"
 #include "os/os.h"
 
@@ -98,6 +99,8 @@ static void choose_for_arithmetic(const Choice *choice) {
         lc_choose_recurrent(choice);
     } else if (node->primitive == &lc_pool_primitive) {
         lc_choose_pool(choice);
+    } else if (node->primitive == &lc_resample_primitive) {
+        lc_choose_resample(choice);
     } else if (node->primitive == &lc_row_primitive) {
         lc_choose_rows(choice);
     } else if (node->primitive == &lc_reduce_primitive) {

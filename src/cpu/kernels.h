@@ -196,6 +196,17 @@ typedef struct Transposition {
     int64_t target_pitch;
 } Transposition;
 
+/* Each output row is a weighted sum of some of the input's. */
+typedef struct Resampling {
+    Matrix input;
+    const int64_t *sources; /* [rows][taps] */
+    const double *weights;  /* Likewise. */
+    int64_t taps;
+    int64_t rows;
+    float *output;
+    int64_t output_pitch;
+} Resampling;
+
 typedef struct Rows {
     RowOp op;
     float epsilon;
@@ -244,6 +255,7 @@ typedef struct CpuKernels {
     DepthwiseKernel *(*find_depthwise)(int64_t width, int64_t stride);
     void (*max_pool)(const WindowRun *run);
     void (*sum_pool)(const WindowRun *run);
+    void (*resample)(const Resampling *job);
     void (*rescale_rows)(const Rows *job);
     /* For sums, means, minima and maxima. */
     void (*reduce_rows)(ReduceOp op, const Matrix *input, float *output, int64_t output_stride);

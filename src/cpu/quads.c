@@ -52,22 +52,23 @@ bool lc_quads_suit(const Choice *choice, const ProductStep *step) {
            lc_tensor_is_row_major(packed);
 }
 
-void lc_quads_plan(const Choice *choice, ProductStep *product) {
+void lc_quads_plan(const Choice *choice, ProductStep *step) {
     /* Its attribute is the panel's width. */
     static const Primitive repack_primitive = {
         .name = "pack_bytes", .attributes_size = sizeof(int64_t), .is_worth_keeping = true};
     Tensor **packed = &choice->node->operands[1];
-    RepackStep *step = ALLOCATE_IN_PLAN(choice, RepackStep, 1);
-    step->panel_width = product->kernels->panel_width;
-    step->pair_rows = product->taps * product->depth;
-    step->columns = round_up(product->columns, product->kernels->lanes);
+    RepackStep *repack = ALLOCATE_IN_PLAN(choice, RepackStep, 1);
+    repack->panel_width = step->kernels->panel_width;
+    repack->pair_rows = step->taps * step->depth;
+    repack->columns = round_up(step->columns, step->kernels->lanes);
     int64_t matrices = tensor_count(*packed) / tensor_dim(*packed, -1);
-    step->tasks = (Tasks){repack_panel, matrices * divide_up(step->columns, step->panel_width)};
-    product->panel_rows = quad_rows(step->pair_rows);
-    product->matrix_floats = step->columns * (product->panel_rows + 1);
-    product->packed_strides[0] = product->packed_strides[0] != 0 ? product->matrix_floats : 0;
-    *packed = lc_add_packing(choice, &repack_primitive, &step->panel_width, *packed,
-                             SHAPE(matrices, product->matrix_floats), &step->tasks);
+    repack->tasks =
+        (Tasks){repack_panel, matrices * divide_up(repack->columns, repack->panel_width)};
+    step->panel_rows = quad_rows(repack->pair_rows);
+    step->matrix_floats = repack->columns * (step->panel_rows + 1);
+    step->packed_strides[0] = step->packed_strides[0] != 0 ? step->matrix_floats : 0;
+    *packed = lc_add_packing(choice, &repack_primitive, &repack->panel_width, *packed,
+                             SHAPE(matrices, step->matrix_floats), &repack->tasks);
 }
 
 /* An odd number of lines keeps the rows out of each other's cache sets. */

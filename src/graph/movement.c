@@ -74,6 +74,27 @@ Tensor *lc_concat(Graph *graph, Tensor *const *inputs, int count, int axis) {
                               lc_new_tensor(graph, largest->type, &shape, &order));
 }
 
+Tensor *lc_repeat_blocks(Graph *graph, Tensor *tensor, int axis, int64_t block, int64_t size) {
+    Tensor *column = lc_unsqueeze(graph, tensor, axis + 1);
+    Shape blocks = column->shape;
+    blocks.dims[axis + 1] = min_i64(block, size);
+    Tensor *repeated = lc_broadcast(graph, column, blocks);
+    Shape joined = tensor->shape;
+    joined.dims[axis] *= blocks.dims[axis + 1];
+    return lc_slice(graph, lc_reshape(graph, repeated, joined), axis, 0, size, 1);
+}
+
+Tensor *lc_repeat_each(Graph *graph, Tensor *input, int axis, int64_t times) {
+    AxisOrder order = lc_tensor_order(input);
+    int place = 0;
+    while (order.axes[place] != axis) {
+        place++;
+    }
+    int64_t size = multiply_saturating(tensor_dim(input, axis), times);
+    input = lc_repeat_blocks(graph, lc_permute(graph, input, &order), place, times, size);
+    return lc_unpermute(graph, input, &order);
+}
+
 /* ---- Gather --------------------------------------------------------------------------------- */
 
 static bool resolve_index(int64_t *index, int64_t size, lichen_error *error) {
@@ -175,6 +196,18 @@ static bool run_gather(const Node *node, const Call *call) {
 const Primitive lc_gather_primitive = {
     .name = "gather", .attributes_size = sizeof(int64_t), .reference = run_gather};
 
+/* Whether known indices take each element in turn, the same number of times, as enlarging does. */
+static bool repeats_each(const Tensor *indices, int64_t size) {
+    int64_t count = tensor_count(indices);
+    bool repeats = indices->buffer->data != NULL && size > 0 && count > size && count % size == 0;
+    for (int64_t i = 0; i < count && repeats; i++) {
+        int64_t place = indices->offset + i * indices->strides[0];
+        repeats =
+            lc_load_integer(indices->type, indices->buffer->data, place) == i / (count / size);
+    }
+    return repeats;
+}
+
 static Tensor *gather_list(Graph *graph, Tensor *input, Tensor *indices, int axis) {
     if (tensor_count(indices) == 1 && indices->buffer->data != NULL) {
         int64_t index = lc_read_integer(graph, indices);
@@ -182,6 +215,11 @@ static Tensor *gather_list(Graph *graph, Tensor *input, Tensor *indices, int axi
             lc_abandon_as_is(graph->attempt);
         }
         return lc_slice(graph, input, axis, index, 1, 1);
+    }
+    int64_t size = tensor_dim(input, axis);
+    if (input->dependence == DEPENDS_ON_DATA && input->shape.rank < MAX_RANK &&
+        repeats_each(indices, size)) {
+        return lc_repeat_each(graph, input, axis, tensor_count(indices) / size);
     }
     /* Working in memory order keeps channels last, and the copied blocks long. */
     AxisOrder order = lc_tensor_order(input);

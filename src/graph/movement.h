@@ -13,6 +13,12 @@ Tensor *lc_gather(Graph *graph, Tensor *input, Tensor *indices, int axis);
 /* Repeats the whole of an axis, which is counted from the start. */
 Tensor *lc_tile(Graph *graph, Tensor *x, int axis, int64_t times);
 
+/* Repeats each element `block` times along the axis, up to `size` elements in all. */
+Tensor *lc_repeat_blocks(Graph *graph, Tensor *tensor, int axis, int64_t block, int64_t size);
+
+/* The same for the whole axis, keeping the order in memory. */
+Tensor *lc_repeat_each(Graph *graph, Tensor *input, int axis, int64_t times);
+
 /* lc_select, for strings and complex numbers too. */
 Tensor *lc_select_any(Graph *graph, Tensor *condition, Tensor *a, Tensor *b);
 

@@ -6,16 +6,6 @@
 #include "graph/reduce.h"
 #include "graph/views.h"
 
-Tensor *lc_repeat_blocks(Graph *graph, Tensor *tensor, int axis, int64_t block, int64_t size) {
-    Tensor *column = lc_unsqueeze(graph, tensor, axis + 1);
-    Shape blocks = column->shape;
-    blocks.dims[axis + 1] = min_i64(block, size);
-    Tensor *repeated = lc_broadcast(graph, column, blocks);
-    Shape joined = tensor->shape;
-    joined.dims[axis] *= blocks.dims[axis + 1];
-    return lc_slice(graph, lc_reshape(graph, repeated, joined), axis, 0, size, 1);
-}
-
 /* The float32 twin of codes less their one zero point. */
 typedef struct Centred {
     Buffer *reals;

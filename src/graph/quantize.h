@@ -2,6 +2,7 @@
 #ifndef LICHEN_GRAPH_QUANTIZE_H
 #define LICHEN_GRAPH_QUANTIZE_H
 
+#include "graph/movement.h"
 #include "graph/window.h"
 
 /* Stands for the reals (codes - zero) * scale. The other two broadcast to the codes' shape. */
@@ -10,9 +11,6 @@ typedef struct Quantized {
     Tensor *scale;
     Tensor *zero; /* May be NULL. */
 } Quantized;
-
-/* Repeats each element `block` times along the axis, up to `size` elements in all. */
-Tensor *lc_repeat_blocks(Graph *graph, Tensor *tensor, int axis, int64_t block, int64_t size);
 
 /* These give float32. lc_center leaves out the scale. */
 Tensor *lc_center(Graph *graph, Quantized quantized);

@@ -4,104 +4,27 @@
 #include "graph/views.h"
 
 #include <math.h>
-#include <string.h>
-
-enum {
-    LANES = 16, /* A fixed count, which compilers turn into vectors. */
-    ELEMENTS_PER_TASK = 1 << 14
-};
-
-/* The node's operands are row-major: the input [outer, size, inner], the sources and the weights
- * [count, taps], and the output [outer, count, inner]. A row is a run of inner elements. */
-typedef struct Job {
-    lichen_type type;
-    const char *input;
-    const int64_t *sources;
-    const double *weights;
-    char *output;
-    int64_t size;
-    int64_t count;
-    int64_t inner;
-    int64_t taps;
-    int64_t row_count;
-    int64_t rows_per_task;
-} Job;
-
-ALWAYS_INLINE void blend_lanes(const Job *job, const char *plane, int64_t tap, float *target,
-                               int lanes) {
-    float sums[LANES] = {0};
-    for (int64_t end = tap + job->taps; tap < end; tap++) {
-        const char *row = plane + job->sources[tap] * job->inner * (int64_t)sizeof(float);
-        float weight = (float)job->weights[tap];
-        for (int lane = 0; lane < lanes; lane++) {
-            float element;
-            memcpy(&element, row + lane * sizeof element, sizeof element);
-            sums[lane] += weight * element;
-        }
-    }
-    memcpy(target, sums, (size_t)lanes * sizeof *sums);
-}
-
-static void blend_floats(const Job *job, const char *plane, int64_t tap, float *target) {
-    int64_t done = 0;
-    for (; done + LANES <= job->inner; done += LANES) {
-        blend_lanes(job, plane + done * sizeof(float), tap, target + done, LANES);
-    }
-    for (; done < job->inner; done++) {
-        blend_lanes(job, plane + done * sizeof(float), tap, target + done, 1);
-    }
-}
-
-static void blend_doubles(const Job *job, const char *plane, int64_t tap, double *target) {
-    for (int64_t i = 0; i < job->inner; i++) {
-        target[i] = 0;
-        for (int64_t t = tap; t < tap + job->taps; t++) {
-            target[i] +=
-                job->weights[t] * lc_load_real(LICHEN_F64, plane, job->sources[t] * job->inner + i);
-        }
-    }
-}
-
-static void resample_rows(const void *context, int64_t task, int thread) {
-    (void)thread;
-    const Job *job = context;
-    int64_t row_bytes = job->inner * type_size(job->type);
-    int64_t first = task * job->rows_per_task;
-    int64_t end = min_i64(first + job->rows_per_task, job->row_count);
-    const char *plane = job->input + first / job->count * job->size * row_bytes;
-    int64_t position = first % job->count;
-    for (int64_t row = first; row < end; row++) {
-        void *target = job->output + row * row_bytes;
-        if (job->type == LICHEN_F32) {
-            blend_floats(job, plane, position * job->taps, target);
-        } else {
-            blend_doubles(job, plane, position * job->taps, target);
-        }
-        if (++position == job->count) {
-            position = 0;
-            plane += job->size * row_bytes;
-        }
-    }
-}
 
 static bool run_reference(const Node *node, const Call *call) {
+    const Tensor *input = node->operands[0];
     const Tensor *output = node_output(node, 0);
-    Job job = {.type = output->type,
-               .input = call->data[0],
-               .sources = call->data[1],
-               .weights = call->data[2],
-               .output = call_output(node, call, 0),
-               .size = tensor_dim(node->operands[0], 1),
-               .count = tensor_dim(output, 1),
-               .inner = tensor_dim(output, 2),
-               .taps = tensor_dim(node->operands[1], 1),
-               .row_count = shape_span(&output->shape, 0, 2),
-               .rows_per_task = divide_up(ELEMENTS_PER_TASK, tensor_dim(output, 2))};
-    lc_pool_run(call->team, divide_up(job.row_count, job.rows_per_task), resample_rows, &job);
+    const int64_t *sources = call->data[1];
+    const double *weights = call->data[2];
+    int64_t taps = tensor_dim(node->operands[1], 1);
+    int64_t index[MAX_RANK] = {0};
+    do {
+        double sum = 0;
+        for (int64_t tap = index[1] * taps; tap < (index[1] + 1) * taps; tap++) {
+            int64_t source = tensor_locate(input, (int64_t[]){index[0], sources[tap], index[2]});
+            sum += weights[tap] * lc_load_real(input->type, call->data[0], source);
+        }
+        lc_store_real(output->type, call_output(node, call, 0), tensor_locate(output, index), sum);
+    } while (lc_shape_advance(&output->shape, index) && !call_is_cancelled(call));
     return true;
 }
 
-static const Primitive resample_primitive = {.name = "resample", .reference = run_reference};
+const Primitive lc_resample_primitive = {
+    .name = "resample", .reference = run_reference, .takes_epilogue = true};
 
 Tensor *lc_resample(Graph *graph, Tensor *input, int axis, const Taps *taps) {
     if (input->type != LICHEN_F32 && input->type != LICHEN_F64) {
@@ -125,7 +48,7 @@ Tensor *lc_resample(Graph *graph, Tensor *input, int axis, const Taps *taps) {
     shape.dims[place] = taps->count;
     operands[3] = lc_new_tensor(graph, input->type, &flat, NULL);
     lc_add_node(graph,
-                &(Node){.primitive = &resample_primitive,
+                &(Node){.primitive = &lc_resample_primitive,
                         .operands = operands,
                         .input_count = 3,
                         .output_count = 1,

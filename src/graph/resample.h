@@ -26,4 +26,8 @@ typedef struct Interpolation {
 Tensor *lc_interpolate(Graph *graph, Tensor *input, int axis, const double *coordinates,
                        int64_t count, const Interpolation *interpolation);
 
+/* The input is [outer, size, inner] with adjacent inner elements, the sources and the weights are
+ * [count, taps], and the output is [outer, count, inner]. */
+extern const Primitive lc_resample_primitive;
+
 #endif

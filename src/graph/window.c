@@ -165,25 +165,14 @@ void lc_check_convolution(Graph *graph, const Tensor *input, const Tensor *weigh
     require_channels(graph, input, multiply_saturating(tensor_dim(weights, 1), groups));
 }
 
-/* Makes a depthwise convolution with a multiplier an ordinary one. */
-static Tensor *repeat_channels(Graph *graph, Tensor *input, int64_t times) {
-    input = lc_move_axis(graph, input, 1, -1);
-    Shape shape = input->shape;
-    shape.dims[shape.rank - 1] = multiply_saturating(tensor_dim(input, -1), times);
-    input = lc_unsqueeze(graph, input, -1);
-    Shape repeated = input->shape;
-    repeated.dims[repeated.rank - 1] = times;
-    input = lc_row_major(graph, lc_broadcast(graph, input, repeated));
-    return lc_move_axis(graph, lc_reshape(graph, input, shape), -1, 1);
-}
-
 Tensor *lc_convolve_summing(Graph *graph, Tensor *input, Tensor *weights, const Window *window,
                             int64_t groups, const IntegerSums *sums) {
     lc_require_same_type(graph, input, weights);
     lc_check_convolution(graph, input, weights, window, groups);
     int64_t multiplier = tensor_dim(weights, 0) / groups;
     if (tensor_dim(weights, 1) == 1 && groups > 1 && multiplier > 1) {
-        input = repeat_channels(graph, input, multiplier);
+        /* That makes it an ordinary depthwise convolution. */
+        input = lc_repeat_each(graph, input, 1, multiplier);
         groups *= multiplier;
     }
     weights = lc_move_axis(graph, lc_move_axis(graph, weights, 1, -1), 0, -1);

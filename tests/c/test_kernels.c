@@ -4,6 +4,7 @@
 #include "graph/matmul.h"
 #include "graph/movement.h"
 #include "graph/quantize.h"
+#include "graph/resample.h"
 #include "graph/steps.h"
 #include "graph/views.h"
 #include "graph/window.h"
@@ -195,6 +196,24 @@ static void depthwise(void) {
 static void pooling(void) {
     try_case(&(TrialCase){build_max_pool, "max_pool", .repeats = 50});
     try_case(&(TrialCase){build_average_pool, "average_pool", .repeats = 50, .of_largest = 1e-5});
+}
+
+static Tensor *build_resize(Trial *trial, Graph *graph) {
+    Shape shape = SHAPE(2, random_between(1, 12), 0);
+    shape.dims[2] = random_below(4) == 0 ? 1 : random_between(2, 50);
+    double coordinates[30];
+    int64_t count = random_between(1, COUNT_OF(coordinates));
+    for (int64_t i = 0; i < count; i++) {
+        coordinates[i] = random_float(-1, 13);
+    }
+    Interpolation interpolation = {.is_cubic = random_below(2) == 0, .cubic_slope = -0.75};
+    interpolation.width = random_below(3) == 0 ? 2.5 : 1;
+    Tensor *x = lc_interpolate(graph, floats(trial, shape), 1, coordinates, count, &interpolation);
+    return with_epilogue(trial, graph, x, 2);
+}
+
+static void resizing(void) {
+    try_case(&(TrialCase){build_resize, "resize", .repeats = 50, .of_largest = 1e-5});
 }
 
 /* ---- Integer products ----------------------------------------------------------------------- */
@@ -579,7 +598,7 @@ int main(int argc, char **argv) {
         TEST(pooling),          TEST(softmax),     TEST(normalisation),
         TEST(reduction),        TEST(copies),      TEST(each_elementwise_operation),
         TEST(fused_chains),     TEST(winograd),    TEST(recurrent_cells),
-        TEST(integer_products),
+        TEST(integer_products), TEST(resizing),
     };
     printf("instruction sets:");
     for (size_t i = 0; lc_cpu_usable_kernels(i) != NULL; i++) {

@@ -242,8 +242,16 @@ static void features_match_the_compilers_detection(void) {
         __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")) {
         expected |= CPU_HAS_AVX512;
     }
+#if __GNUC__ >= 11
+    expected |= __builtin_cpu_supports("avxvnni") ? CPU_HAS_AVX_VNNI : 0;
+    expected |= __builtin_cpu_supports("avx512vnni") ? CPU_HAS_AVX512_VNNI : 0;
+#else
+    expected |=
+        lc_os_cpu_features() & (CPU_HAS_AVX_VNNI | CPU_HAS_AVX512_VNNI); /* It cannot say. */
+#endif
 #elif defined(__aarch64__)
-    expected |= CPU_HAS_NEON;
+    /* test-platform.sh tries cores with and without the dot product. */
+    expected |= CPU_HAS_NEON | (lc_os_cpu_features() & CPU_HAS_NEON_DOT);
 #endif
     CHECKF(lc_os_cpu_features() == expected, "%u, not %u", lc_os_cpu_features(), expected);
 }

@@ -72,8 +72,7 @@ def test_attention_is_one_step_unless_its_weights_are_wanted(returns_weights):
     assert ("attention" in kernels, "softmax" in kernels) == (not returns_weights, returns_weights)
 
 
-@pytest.mark.parametrize("returns_part", [False, True])
-def test_producers_write_into_a_concatenation_unless_they_are_outputs(returns_part):
+def test_producers_write_into_a_concatenation():
     nodes = [
         make_node("Conv", ["x", "w0"], ["first"]),
         make_node("Conv", ["first", "w1"], ["second"], pads=[1] * 4),
@@ -84,9 +83,18 @@ def test_producers_write_into_a_concatenation_unless_they_are_outputs(returns_pa
     ]
     shapes = [(16, 3, 1, 1), (24, 16, 3, 3), (20, 40, 1, 1), (5, 60, 1, 1)]
     weights = {f"w{i}": floats(*shape) for i, shape in enumerate(shapes)}
-    outputs = ["y", "second"] if returns_part else ["y"]
-    kernels = kernels_of(nodes, {"x": floats(2, 3, 9, 11)}, weights, outputs)
-    assert ("concat" in kernels) == returns_part
+    assert "concat" not in kernels_of(nodes, {"x": floats(2, 3, 9, 11)}, weights)
+
+
+def test_a_part_that_is_an_output_keeps_its_own_memory():
+    nodes = [
+        make_node("MatMul", ["x", "w"], ["first"]),
+        make_node("Relu", ["x"], ["second"]),
+        make_node("Concat", ["first", "second"], ["y"], axis=1),
+    ]
+    assert "concat" in kernels_of(
+        nodes, {"x": floats(9, 20)}, {"w": floats(20, 30)}, ["y", "first"]
+    )
 
 
 @pytest.mark.parametrize("stride", [1, 2])
@@ -101,6 +109,10 @@ def test_narrow_groups(inputs, outputs, stride):
 def test_without_winograd_a_nan_stays_in_its_own_group():
     feed = {"x": floats(1, 8, 6, 6)}
     feed["x"][0, 0, 2, 2] = np.nan
-    proto = model([make_node("Conv", ["x", "w"], ["y"], group=4)], ["y"], feed, {"w": floats(8, 2, 1, 1)})
-    session = lichen.InferenceSession(proto.SerializeToString(), lichen.SessionOptions(winograd=False))
+    proto = model(
+        [make_node("Conv", ["x", "w"], ["y"], group=4)], ["y"], feed, {"w": floats(8, 2, 1, 1)}
+    )
+    session = lichen.InferenceSession(
+        proto.SerializeToString(), lichen.SessionOptions(winograd=False)
+    )
     assert np.isnan(session.run(None, feed)[0]).sum() == 2

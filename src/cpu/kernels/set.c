@@ -9,8 +9,9 @@
     .winograd_weights = KERNEL(lc_winograd_weights), .advance_cell = KERNEL(lc_advance_cell),      \
     .depthwise = KERNEL(lc_depthwise), .find_depthwise = KERNEL(lc_find_depthwise),                \
     .max_pool = KERNEL(lc_max_pool), .sum_pool = KERNEL(lc_sum_pool),                              \
-    .rescale_rows = KERNEL(lc_rescale_rows), .reduce_rows = KERNEL(lc_reduce_rows),                \
-    .reduce_columns = KERNEL(lc_reduce_columns), .strip = KERNEL(lc_strip_kernels)
+    .resample = KERNEL(lc_resample_rows), .rescale_rows = KERNEL(lc_rescale_rows),                 \
+    .reduce_rows = KERNEL(lc_reduce_rows), .reduce_columns = KERNEL(lc_reduce_columns),            \
+    .strip = KERNEL(lc_strip_kernels)
 
 const CpuKernels KERNEL(lc_kernels) = {
     .name = SET_NAME, .multiply_pairs = KERNEL(lc_multiply_pairs), SHARED_KERNELS};

@@ -15,7 +15,7 @@ void KERNEL(lc_read_floats)(lichen_type type, const void *source, int64_t stride
 void KERNEL(lc_write_floats)(lichen_type type, void *target, int64_t stride, int64_t count,
                              const float *source);
 void KERNEL(lc_write_codes)(int64_t size, void *target, int64_t count, const float *source);
-void KERNEL(lc_transpose_words)(const Transposition *job);
+void KERNEL(lc_transpose_words)(const Transposition *shared);
 void KERNEL(lc_winograd_spread)(int tile, const WinogradPatch *patch);
 void KERNEL(lc_winograd_gather)(int tile, const WinogradTile *target);
 void KERNEL(lc_winograd_weights)(int tile, const float *taps, int64_t count, float *planes,
@@ -25,12 +25,13 @@ void KERNEL(lc_depthwise)(const WindowRun *run);
 DepthwiseKernel *KERNEL(lc_find_depthwise)(int64_t width, int64_t stride);
 void KERNEL(lc_max_pool)(const WindowRun *run);
 void KERNEL(lc_sum_pool)(const WindowRun *run);
+void KERNEL(lc_resample_rows)(const Resampling *shared);
 void KERNEL(lc_rescale_rows)(const Rows *job);
 void KERNEL(lc_reduce_rows)(ReduceOp op, const Matrix *input, float *output, int64_t output_stride);
 void KERNEL(lc_reduce_columns)(ReduceOp op, const Matrix *input, float *output);
 void KERNEL(lc_multiply_pairs_by_dot)(const Product *product);
 void KERNEL(lc_multiply_quads)(const Product *product);
-int32_t KERNEL(lc_narrow_rows)(const Product *product, char *bytes, int64_t pitch);
+int32_t KERNEL(lc_narrow_rows)(const Product *shared, char *bytes, int64_t pitch);
 extern StripKernel *const KERNEL(lc_strip_kernels)[STRIP_OP_COUNT];
 
 #endif

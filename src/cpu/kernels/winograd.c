@@ -157,7 +157,7 @@ ALWAYS_INLINE void gather_vector(const int tile, const WinogradTile *target, int
         float *output = finish->output + row * target->image_width * finish->output_pitch + channel;
         if (begins_line(channel)) {
             uintptr_t ahead =
-                step_address((uintptr_t)output, WINOGRAD_TILES_AHEAD * tile * finish->output_pitch);
+                step_address((uintptr_t)output, finish->output_pitch * tile * WINOGRAD_TILES_AHEAD);
             EACH_PLACE(tile,
                        prefetch(ahead + (uintptr_t)(place * finish->output_pitch) * sizeof(float)))
         }
