@@ -65,7 +65,8 @@ enum {
     LICHEN_ERROR_INPUT = 5,       /* An input's name, type, shape or content does not fit. */
     LICHEN_ERROR_MEMORY = 6,
     LICHEN_ERROR_LIMIT = 7, /* A documented limit was passed; the message names it. */
-    LICHEN_ERROR_CANCELLED = 8
+    LICHEN_ERROR_CANCELLED = 8,
+    LICHEN_ERROR_DEVICE = 9 /* An OpenCL device is missing, or has failed. */
 };
 
 /* The caller owns this, so reporting an error needs no memory and no thread-local storage. */
@@ -243,7 +244,10 @@ enum {
     LICHEN_OPTION_STREAM = 8,
     /* Text: the release of Deeplearning4j that saved the file, such as "1.0.0-beta7". Some layouts
      * changed between releases that the file does not tell apart; a warning then asks for this. */
-    LICHEN_OPTION_DL4J_VERSION = 9
+    LICHEN_OPTION_DL4J_VERSION = 9,
+    /* Text: "cpu" (the default), "opencl" for the best OpenCL device, "opencl:N" for the one of that
+     * number, or "auto". That takes a GPU if there is one, and the CPU if there is none or it fails. */
+    LICHEN_OPTION_DEVICE = 10
 };
 
 LICHEN_API lichen_status lichen_options_set(lichen_options *options, lichen_option option,

@@ -1,0 +1,59 @@
+/* The part of OpenCL 1.1 that lichen calls. It is declared here, so that building needs no SDK, and
+ * found at run time, so that loading needs no driver. */
+#ifndef LICHEN_OPENCL_API_H
+#define LICHEN_OPENCL_API_H
+
+#include "base/error.h"
+
+#ifdef _WIN32
+#define CL_CALL __stdcall
+#else
+#define CL_CALL
+#endif
+
+typedef struct ClPlatform ClPlatform;
+typedef struct ClDeviceId ClDeviceId;
+typedef struct ClContextId ClContextId;
+typedef struct ClQueue ClQueue;
+typedef struct ClMemory ClMemory;
+typedef struct ClProgram ClProgram;
+typedef struct ClKernel ClKernel;
+
+typedef int32_t ClStatus;
+
+enum { CL_SUCCESS = 0 };
+enum { CL_MEM_READ_WRITE = 1 << 0, CL_MEM_READ_ONLY = 1 << 2, CL_MEM_COPY_HOST_PTR = 1 << 5 };
+enum { CL_KERNEL_WORK_GROUP_SIZE = 0x11B0 };
+
+/* lichen uses no events, so those arguments are always 0 and NULL. */
+typedef struct ClApi {
+    ClQueue *(CL_CALL *CreateCommandQueue)(ClContextId *context, ClDeviceId *device,
+                                           uint64_t properties, ClStatus *status);
+    ClStatus(CL_CALL *ReleaseCommandQueue)(ClQueue *queue);
+    ClMemory *(CL_CALL *CreateBuffer)(ClContextId *context, uint64_t flags, size_t size, void *host,
+                                      ClStatus *status);
+    ClStatus(CL_CALL *ReleaseMemObject)(ClMemory *memory);
+    ClStatus(CL_CALL *ReleaseProgram)(ClProgram *program);
+    ClKernel *(CL_CALL *CreateKernel)(ClProgram *program, const char *name, ClStatus *status);
+    ClStatus(CL_CALL *ReleaseKernel)(ClKernel *kernel);
+    ClStatus(CL_CALL *GetKernelWorkGroupInfo)(ClKernel *kernel, ClDeviceId *device, uint32_t name,
+                                              size_t capacity, void *value, size_t *size);
+    ClStatus(CL_CALL *SetKernelArg)(ClKernel *kernel, uint32_t index, size_t size,
+                                    const void *value);
+    ClStatus(CL_CALL *EnqueueNDRangeKernel)(ClQueue *queue, ClKernel *kernel, uint32_t rank,
+                                            const size_t *offsets, const size_t *sizes,
+                                            const size_t *group_sizes, uint32_t event_count,
+                                            const void *events, void *event);
+    ClStatus(CL_CALL *EnqueueWriteBuffer)(ClQueue *queue, ClMemory *memory, uint32_t blocks,
+                                          size_t offset, size_t size, const void *source,
+                                          uint32_t event_count, const void *events, void *event);
+    ClStatus(CL_CALL *EnqueueReadBuffer)(ClQueue *queue, ClMemory *memory, uint32_t blocks,
+                                         size_t offset, size_t size, void *target,
+                                         uint32_t event_count, const void *events, void *event);
+    ClStatus(CL_CALL *Finish)(ClQueue *queue);
+} ClApi;
+
+/* True for CL_SUCCESS. Any other status is a LICHEN_ERROR_DEVICE that names it and the call. */
+bool lc_cl_check(ClStatus status, const char *call, lichen_error *error);
+
+#endif
