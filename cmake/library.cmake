@@ -44,7 +44,7 @@ set(c_runtime "")
 if(NOT WIN32)
     set(THREADS_PREFER_PTHREAD_FLAG ON)
     find_package(Threads REQUIRED)
-    set(c_runtime Threads::Threads m)
+    set(c_runtime Threads::Threads m ${CMAKE_DL_LIBS})
     # Before 2.17, glibc kept the clocks in librt.
     check_function_exists(clock_gettime LICHEN_LIBC_HAS_CLOCKS)
     if(NOT LICHEN_LIBC_HAS_CLOCKS)

@@ -206,6 +206,51 @@ typedef struct lichen_value_info {
     const int64_t *saved_shape;
 } lichen_value_info;
 
+/* ---- Devices -------------------------------------------------------------------------------- */
+
+/* No text is NULL. What does not apply to a device is empty, or 0. */
+typedef struct lichen_device_info {
+    const char *name; /* As LICHEN_OPTION_DEVICE takes it: "cpu" or "opencl:N". */
+    /* "discrete-gpu", "integrated-gpu", "cpu", "accelerator", or "software" for a simulator or a
+     * renderer that poses as a GPU. "auto" takes only the first two. */
+    const char *kind;
+    const char *product;
+    const char *vendor;
+    const char *driver;          /* Its name and version. */
+    const char *version;         /* Of OpenCL, in the driver's words. */
+    const char *instruction_set; /* The CPU's, as lichen_cpu_instruction_set gives it. */
+    int32_t threads;             /* How many the CPU uses by default. */
+    int32_t has_double;          /* Whether it computes in float64, which no OpenCL kernel needs. */
+    int32_t has_half;            /* Likewise, float16. */
+    uint64_t compute_units;
+    uint64_t megahertz;
+    uint64_t memory_bytes;
+    uint64_t largest_allocation; /* In bytes. */
+    uint64_t local_bytes;        /* The memory that a work-group shares. */
+    uint64_t largest_group;      /* The most work-items in a group. */
+} lichen_device_info;
+
+/* The CPU, and then the usable OpenCL devices from the best down. Listing them starts their
+ * drivers, which a child that is forked afterwards cannot use. Finding none is not a failure. */
+typedef struct lichen_devices lichen_devices;
+
+LICHEN_API lichen_devices *lichen_devices_list(lichen_error *error);
+LICHEN_API void lichen_devices_release(lichen_devices *devices);
+
+/* What these return is valid as long as the list. */
+LICHEN_API size_t lichen_devices_count(const lichen_devices *devices);
+LICHEN_API const lichen_device_info *lichen_devices_get(const lichen_devices *devices,
+                                                        size_t index);
+
+/* Why there is no OpenCL device and what to install, or NULL if there is one. */
+LICHEN_API const char *lichen_devices_note(const lichen_devices *devices);
+
+/* Runs a small built-in graph on a device, named as for LICHEN_OPTION_DEVICE, and compares the
+ * results with the reference kernels'. It fails with LICHEN_ERROR_DEVICE if they are off.
+ * `worst_error` may be NULL. */
+LICHEN_API lichen_status lichen_selftest(const char *device, double *worst_error,
+                                         lichen_error *error);
+
 /* ---- Options -------------------------------------------------------------------------------- */
 
 /* How to open a model. Opening takes what it needs, so the options may then be released. */
@@ -245,8 +290,8 @@ enum {
     /* Text: the release of Deeplearning4j that saved the file, such as "1.0.0-beta7". Some layouts
      * changed between releases that the file does not tell apart; a warning then asks for this. */
     LICHEN_OPTION_DL4J_VERSION = 9,
-    /* Text: "cpu" (the default), "opencl" for the best OpenCL device, "opencl:N" for the one of that
-     * number, or "auto". That takes a GPU if there is one, and the CPU if there is none or it fails. */
+    /* Text: "cpu" (the default), "opencl" for the best OpenCL device, "opencl:N" for the one of
+     * that number, or "auto", which takes a GPU, and the CPU if there is none or it fails. */
     LICHEN_OPTION_DEVICE = 10
 };
 
@@ -530,16 +575,23 @@ LICHEN_API lichen_value *lichen_session_take_output(lichen_session *session, siz
 /* The bytes allocated for plans, working memory and outputs, apart from the model's. */
 LICHEN_API uint64_t lichen_session_held_bytes(const lichen_session *session);
 
+/* The device that the session runs on now: "cpu" or "opencl:N". Valid as long as the session. */
+LICHEN_API const char *lichen_session_device(const lichen_session *session);
+
+/* Why the device "auto" has come to mean the CPU, or else NULL. Valid as long as the session. */
+LICHEN_API const char *lichen_session_device_note(const lichen_session *session);
+
 /* ---- Profiles ------------------------------------------------------------------------------- */
 
 typedef struct lichen_step {
     const char *name;   /* The model's name for the first operator that the step covers. */
     const char *kernel; /* Such as "conv_gemm" or "map". */
-    const char *device; /* "cpu". */
+    const char *device; /* "cpu" or "opencl:N". */
     const char *detail; /* Shapes, for people to read. */
     uint64_t calls;     /* More than one in a loop. */
     double seconds;     /* Over all calls. */
     double flops;       /* Over all calls; a multiply-add counts as two. */
+    const char *reason; /* Why it is on the CPU though the session has an OpenCL device, or NULL. */
 } lichen_step;
 
 /* Turning it on drops the plans, so the next run plans again. */

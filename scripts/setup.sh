@@ -2,16 +2,19 @@
 # Installs whatever is missing for one tier of work, on Debian or Ubuntu.
 #
 #   demo    a C compiler, CMake and the picture libraries
-#   test    demo, and the linters and oracles in build/venv (Python 3.11 or later; see $PYTHON)
-#   bench   test, and the peer runtimes
+#   test    demo, PoCL, and the linters and oracles in build/venv (Python 3.11 or later; see $PYTHON)
+#   bench   test, the peer runtimes and CLBlast
 #   long    bench, and what the long tests need
-#   ci      test, and the cross compilers, emulators and old glibc (x86-64 only; needs micromamba)
+#   ci      test, two more OpenCL drivers, and the cross compilers, emulators and old glibc (x86-64
+#           only; needs micromamba)
 source "$(dirname "$0")/common.sh"
 
 demo_packages=(gcc libc6-dev make cmake libpng-dev libjpeg-dev libexif-dev)
-test_packages=(ninja-build binutils espeak-ng python3-dev python3-venv default-jdk-headless maven)
+test_packages=(ninja-build binutils espeak-ng python3-dev python3-venv default-jdk-headless maven
+    ocl-icd-libopencl1 pocl-opencl-icd opencl-c-headers)
+bench_packages=(libclblast-dev)
 ci_packages=(gcc-mingw-w64-x86-64-win32 wine wine64 gcc-aarch64-linux-gnu libc6-dev-arm64-cross
-    qemu-user)
+    qemu-user mesa-opencl-icd oclgrind)
 conda_packages=(sysroot_linux-64=2.12 simde=0.8.2)
 
 as_root() {
@@ -97,6 +100,7 @@ set_up() {
         ;;
     bench)
         set_up test
+        install_system_packages "${bench_packages[@]}"
         install_python_packages bench/requirements.txt
         ;;
     long)

@@ -2,8 +2,10 @@
 
 #include "api/arguments.h"
 #include "base/integers.h"
+#include "opencl/context.h"
 #include "os/pool.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 lichen_options *lichen_options_create(lichen_error *error) {
@@ -63,6 +65,7 @@ static bool set_option(lichen_options *options, lichen_option option, int64_t va
     case LICHEN_OPTION_STREAM:
         return set_flag(&options->import.streams, true, value, error);
     case LICHEN_OPTION_DL4J_VERSION:
+    case LICHEN_OPTION_DEVICE:
         return lc_fail(error, LICHEN_ERROR_ARGUMENT,
                        "option %d is text; set it with lichen_options_set_text", (int)option);
     default:
@@ -78,16 +81,43 @@ lichen_status lichen_options_set(lichen_options *options, lichen_option option, 
     return is_set ? LICHEN_OK : LICHEN_ERROR_ARGUMENT;
 }
 
-lichen_status lichen_options_set_text(lichen_options *options, lichen_option option,
-                                      const char *text, lichen_error *error) {
-    if (!check_given(options, "the options handle", error)) {
+/* The N of "opencl:N". */
+static bool read_device_number(const char *text, int *number) {
+    static const char prefix[] = "opencl:";
+    enum { MAX_DIGITS = 9 };
+    if (strncmp(text, prefix, strlen(prefix)) != 0) {
+        return false;
+    }
+    const char *digits = text + strlen(prefix);
+    size_t length = strspn(digits, "0123456789");
+    if (length == 0 || length > MAX_DIGITS || digits[length] != '\0') {
+        return false;
+    }
+    *number = (int)strtol(digits, NULL, 10);
+    return true;
+}
+
+static lichen_status set_device(lichen_options *options, const char *text, lichen_error *error) {
+    if (text == NULL || strcmp(text, "cpu") == 0) {
+        options->device = DEVICE_CPU;
+    } else if (strcmp(text, "auto") == 0) {
+        options->device = DEVICE_AUTO;
+        options->device_index = CL_BEST_GPU;
+    } else if (strcmp(text, "opencl") == 0) {
+        options->device = DEVICE_OPENCL;
+        options->device_index = CL_BEST_DEVICE;
+    } else if (read_device_number(text, &options->device_index)) {
+        options->device = DEVICE_OPENCL;
+    } else {
+        lc_fail(error, LICHEN_ERROR_ARGUMENT,
+                "the device is '%.100s'; expected cpu, opencl, opencl:N or auto", text);
         return LICHEN_ERROR_ARGUMENT;
     }
-    if (option != LICHEN_OPTION_DL4J_VERSION) {
-        lc_fail(error, LICHEN_ERROR_ARGUMENT, "lichen %s has no text option %d", LICHEN_VERSION,
-                (int)option);
-        return LICHEN_ERROR_ARGUMENT;
-    }
+    return LICHEN_OK;
+}
+
+static lichen_status set_dl4j_version(lichen_options *options, const char *text,
+                                      lichen_error *error) {
     char *copy = NULL;
     if (text != NULL) {
         size_t size = strlen(text) + 1;
@@ -101,6 +131,23 @@ lichen_status lichen_options_set_text(lichen_options *options, lichen_option opt
     lc_heap_free((void *)options->import.dl4j_version);
     options->import.dl4j_version = copy;
     return LICHEN_OK;
+}
+
+lichen_status lichen_options_set_text(lichen_options *options, lichen_option option,
+                                      const char *text, lichen_error *error) {
+    if (!check_given(options, "the options handle", error)) {
+        return LICHEN_ERROR_ARGUMENT;
+    }
+    switch (option) {
+    case LICHEN_OPTION_DL4J_VERSION:
+        return set_dl4j_version(options, text, error);
+    case LICHEN_OPTION_DEVICE:
+        return set_device(options, text, error);
+    default:
+        lc_fail(error, LICHEN_ERROR_ARGUMENT, "lichen %s has no text option %d", LICHEN_VERSION,
+                (int)option);
+        return LICHEN_ERROR_ARGUMENT;
+    }
 }
 
 lichen_status lichen_options_add_external_data(lichen_options *options, const char *name,

@@ -5,8 +5,12 @@
 #include "runtime/files.h"
 #include "runtime/import.h"
 
+typedef enum DeviceChoice { DEVICE_CPU, DEVICE_OPENCL, DEVICE_AUTO } DeviceChoice;
+
 /* All zeros are the defaults. */
 struct lichen_options {
+    DeviceChoice device;
+    int device_index; /* For lc_cl_context_open, unless the device is the CPU. */
     int threads;
     int64_t seed;
     bool reads_files;

@@ -22,6 +22,8 @@ typedef struct ClContext {
     ClContextId *id;
     char name[24]; /* Such as "opencl:0". */
     ClLimits limits;
+    bool divides_correctly; /* If the compiler is asked to. */
+    char identity[1024];    /* The device and its driver, which a compiled program must match. */
 } ClContext;
 
 /* Beside a device's number. */
@@ -29,6 +31,8 @@ enum { CL_BEST_DEVICE = -1, CL_BEST_GPU = -2 };
 
 /* Loads the driver if need be. The error says why there is no such device, and what to install. */
 bool lc_cl_context_open(ClContext *context, int index, lichen_error *error);
+
+/* Safe in a forked child, and for a context that is zeros or failed to open. */
 void lc_cl_context_close(ClContext *context);
 
 /* Compiles a program, or takes it from the disk's cache. Division is rounded correctly where the

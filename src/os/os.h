@@ -34,6 +34,40 @@ void lc_os_file_unmap(const void *mapping, size_t size);
 /* Gives back the whole pages within part of a file mapping. They are read again if touched. */
 void lc_os_file_evict(const void *start, size_t size);
 
+/* ---- Caches --------------------------------------------------------------------------------- */
+
+enum { PATH_CAPACITY = 4096 };
+
+/* The folder where the user's programs keep their caches. It may not exist yet. */
+bool lc_os_cache_folder(char path[PATH_CAPACITY]);
+
+/* Makes a folder and those above it, for this user alone, as far as they are missing. */
+void lc_os_folder_make(const char *path);
+
+/* Whether a file or folder is this user's, and not one that everybody may write to. */
+bool lc_os_path_is_private(const char *path);
+
+/* Writes a file for this user alone. A reader finds the whole of the old one or of the new. */
+bool lc_os_file_replace(const char *path, const void *bytes, size_t size);
+
+/* ---- Shared libraries ----------------------------------------------------------------------- */
+
+typedef struct SharedLibrary SharedLibrary;
+typedef void AnyFunction(void);
+
+/* A name without a folder is sought only where the system keeps libraries. The library stays loaded
+ * until the process ends. NULL on failure. */
+SharedLibrary *lc_os_library_open(const char *path, Reason *reason);
+
+/* NULL if the library lacks it. */
+AnyFunction *lc_os_library_find(SharedLibrary *library, const char *name);
+
+/* The names that this system gives to OpenCL's loader, the usual one first and NULL last. */
+extern const char *const lc_os_opencl_libraries[];
+
+/* How to get OpenCL on this system. */
+extern const char lc_os_opencl_advice[];
+
 /* ---- Memory --------------------------------------------------------------------------------- */
 
 /* Zeroed pages straight from the system, which get back to it when freed. Large blocks use huge
@@ -41,13 +75,19 @@ void lc_os_file_evict(const void *start, size_t size);
 void *lc_os_pages_allocate(size_t size);
 void lc_os_pages_free(void *pages, size_t size);
 
-/* ---- Time and the environment --------------------------------------------------------------- */
+/* ---- The process ---------------------------------------------------------------------------- */
 
 /* A monotonic clock. */
 uint64_t lc_os_nanoseconds(void);
 
 /* Copies an environment variable. False if it is unset, empty or too long. */
 bool lc_os_environment(const char *name, char *text, size_t capacity);
+
+/* True for an empty one too. */
+bool lc_os_environment_has(const char *name);
+
+/* Has `handler` called in the child of every later fork. False if it could not be arranged. */
+bool lc_os_call_in_forked_children(void (*handler)(void));
 
 /* ---- Processors ----------------------------------------------------------------------------- */
 
@@ -86,5 +126,9 @@ void lc_os_mutex_init(Mutex *mutex);
 void lc_os_mutex_destroy(Mutex *mutex);
 void lc_os_mutex_lock(Mutex *mutex);
 void lc_os_mutex_unlock(Mutex *mutex);
+
+/* One mutex for the whole process, which needs no setting up. */
+void lc_os_process_lock(void);
+void lc_os_process_unlock(void);
 
 #endif

@@ -37,7 +37,4 @@ void lc_os_thread_wake(Thread *thread);
 /* Offers the processor to another thread. */
 void lc_os_thread_yield(void);
 
-/* Has `handler` called in the child of every later fork. False if it could not be arranged. */
-bool lc_os_call_in_forked_children(void (*handler)(void));
-
 #endif

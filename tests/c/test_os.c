@@ -165,6 +165,66 @@ static void reads_a_pipe_to_its_end(void) {
 }
 #endif
 
+/* ---- Caches --------------------------------------------------------------------------------- */
+
+static bool holds_text(const char *path, const char *expected) {
+    File file;
+    Reason reason;
+    char text[16] = "";
+    size_t size = 0;
+    if (lc_os_file_open(&file, path, &reason)) {
+        lc_os_file_read(&file, text, sizeof text - 1, &size, &reason);
+        lc_os_file_close(&file);
+    }
+    return strcmp(text, expected) == 0;
+}
+
+static void replaces_a_file_in_a_new_folder(void) {
+    char folder[PATH_CAPACITY];
+    char path[2 * PATH_CAPACITY];
+    snprintf(folder, sizeof folder, "test_os folders/%s/%llu", FOREIGN_TEXT,
+             (unsigned long long)lc_os_nanoseconds());
+    snprintf(path, sizeof path, "%s/%s", folder, FILE_NAME);
+    CHECK(!lc_os_path_is_private(folder) && !lc_os_file_replace(path, "none", 4));
+    lc_os_folder_make(folder);
+    CHECK(lc_os_file_replace(path, "the first", 9) && holds_text(path, "the first"));
+    CHECK(lc_os_file_replace(path, "second", 6) && holds_text(path, "second"));
+    CHECK(lc_os_path_is_private(folder) && lc_os_path_is_private(path));
+    CHECK(!lc_os_file_replace(folder, "none", 4));
+}
+
+/* ---- Shared libraries ----------------------------------------------------------------------- */
+
+#if defined(_WIN32) || defined(__GLIBC__)
+static void finds_a_function_in_a_library_of_the_system(void) {
+#ifdef _WIN32
+    const char *name = "msvcrt.dll";
+#else
+    const char *name = "libm.so.6";
+#endif
+    Reason reason;
+    SharedLibrary *library = lc_os_library_open(name, &reason);
+    if (CHECKF(library != NULL, "%s", reason.text)) {
+        double (*root)(double) = (double (*)(double))lc_os_library_find(library, "sqrt");
+        CHECK(root != NULL && root(49) == 7);
+        CHECK(lc_os_library_find(library, "no_such_function") == NULL);
+    }
+}
+#endif
+
+static void says_why_a_library_does_not_open(void) {
+    Reason missing = {{0}};
+    Reason damaged = {{0}};
+    CHECK(lc_os_library_open("./" FILE_NAME, &missing) == NULL && missing.text[0] != '\0');
+    CHECK(lc_os_file_replace(FILE_NAME, content, 1000));
+    CHECK(lc_os_library_open("./" FILE_NAME, &damaged) == NULL);
+    CHECKF(strcmp(damaged.text, missing.text) != 0, "%s", damaged.text);
+    /* A bare name is not sought in the current folder. */
+    CHECK(lc_os_library_open(FILE_NAME, &damaged) == NULL);
+    CHECKF(strcmp(damaged.text, missing.text) == 0, "%s", damaged.text);
+    remove_file();
+}
+
 /* ---- Memory --------------------------------------------------------------------------------- */
 
 static void pages_are_zeroed_and_writable(void) {
@@ -226,6 +286,8 @@ static void reads_the_environment(void) {
     CHECK(!lc_os_environment("LICHEN_TEST_TEXT", text, sizeof text - 1));
     CHECK(!lc_os_environment("LICHEN_TEST_EMPTY", text, sizeof text));
     CHECK(!lc_os_environment("LICHEN_TEST_UNSET", text, sizeof text));
+    CHECK(lc_os_environment_has("LICHEN_TEST_EMPTY") &&
+          !lc_os_environment_has("LICHEN_TEST_UNSET"));
 }
 
 /* ---- Processors ----------------------------------------------------------------------------- */
@@ -354,6 +416,8 @@ int main(int argc, char **argv) {
         TEST(opens_an_empty_file_by_a_long_path),
         TEST(a_mapping_outlives_its_file_and_eviction),
         TEST(says_why_a_file_does_not_open),
+        TEST(replaces_a_file_in_a_new_folder),
+        TEST(says_why_a_library_does_not_open),
         TEST(pages_are_zeroed_and_writable),
         TEST(impossible_sizes_get_no_pages),
         TEST(the_clock_counts_nanoseconds),
@@ -364,6 +428,9 @@ int main(int argc, char **argv) {
         TEST(a_mutex_excludes),
 #ifndef _WIN32
         TEST(reads_a_pipe_to_its_end),
+#endif
+#if defined(_WIN32) || defined(__GLIBC__)
+        TEST(finds_a_function_in_a_library_of_the_system),
 #endif
 #ifdef __linux__
         TEST(eviction_spares_partly_covered_pages),

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 INCLUDE = Path(__file__).resolve().parents[2] / "include"
-C_RUNTIME = re.compile(r"lib(c|m|pthread|rt)\.so\.\d|ld-linux.*|KERNEL32\.dll|msvcrt\.dll")
+C_RUNTIME = re.compile(r"lib(c|m|pthread|rt|dl)\.so\.\d|ld-linux.*|KERNEL32\.dll|msvcrt\.dll")
 
 
 @pytest.fixture

@@ -23,3 +23,13 @@ void lc_os_mutex_lock(Mutex *mutex) {
 void lc_os_mutex_unlock(Mutex *mutex) {
     pthread_mutex_unlock(native(mutex));
 }
+
+static pthread_mutex_t process_mutex = PTHREAD_MUTEX_INITIALIZER;
+
+void lc_os_process_lock(void) {
+    pthread_mutex_lock(&process_mutex);
+}
+
+void lc_os_process_unlock(void) {
+    pthread_mutex_unlock(&process_mutex);
+}

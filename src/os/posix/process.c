@@ -25,6 +25,10 @@ bool lc_os_environment(const char *name, char *text, size_t capacity) {
     return true;
 }
 
+bool lc_os_environment_has(const char *name) {
+    return getenv(name) != NULL;
+}
+
 static int allowed_processors(void) {
 #ifdef __linux__
     /* One set holds 1,024 processors, and the call fails if the kernel allows for more. */

@@ -1,6 +1,8 @@
 #define _GNU_SOURCE
 #include "os/thread.h"
 
+#include "os/os.h"
+
 #include <sched.h>
 #include <signal.h>
 

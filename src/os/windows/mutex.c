@@ -22,3 +22,13 @@ void lc_os_mutex_lock(Mutex *mutex) {
 void lc_os_mutex_unlock(Mutex *mutex) {
     ReleaseSRWLockExclusive(native(mutex));
 }
+
+static SRWLOCK process_mutex = SRWLOCK_INIT;
+
+void lc_os_process_lock(void) {
+    AcquireSRWLockExclusive(&process_mutex);
+}
+
+void lc_os_process_unlock(void) {
+    ReleaseSRWLockExclusive(&process_mutex);
+}

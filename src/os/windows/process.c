@@ -26,6 +26,13 @@ bool lc_os_environment(const char *name, char *text, size_t capacity) {
     return found;
 }
 
+bool lc_os_environment_has(const char *name) {
+    wchar_t *wide_name = widen(name);
+    bool found = wide_name != NULL && GetEnvironmentVariableW(wide_name, NULL, 0) > 0;
+    free(wide_name);
+    return found;
+}
+
 int lc_os_cpu_count(void) {
     DWORD_PTR process_mask = 0;
     DWORD_PTR system_mask = 0;

@@ -8,7 +8,8 @@
 #define WIN32_LEAN_AND_MEAN
 #include <windows.h>
 
-#include <stdbool.h>
+#include "os/os.h"
+
 #include <stdlib.h>
 
 /* Wide text for free() to release, or NULL with the reason left for GetLastError. */
@@ -35,5 +36,11 @@ static inline bool narrow(const wchar_t *wide, char *text, size_t capacity) {
     return capacity > 0 &&
            WideCharToMultiByte(CP_UTF8, 0, wide, -1, text, (int)capacity, NULL, NULL) > 0;
 }
+
+/* A UTF-8 path in the form that may have any length, with a result like allocate_wide's. */
+wchar_t *lc_windows_path(const char *path);
+
+/* Gives the system's words for an error code, and returns false. */
+bool lc_windows_fail(Reason *reason, DWORD code);
 
 #endif

@@ -1,4 +1,6 @@
 #include "os/thread.h"
+
+#include "os/os.h"
 #include "os/windows/system.h"
 
 #include <process.h>
