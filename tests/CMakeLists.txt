@@ -12,16 +12,38 @@ target_include_directories(lichen_test_support PUBLIC c ${PROJECT_SOURCE_DIR}/sr
 target_compile_definitions(lichen_test_support PUBLIC ${LICHEN_SET_DEFINITIONS})
 target_link_libraries(lichen_test_support PUBLIC lichen_static)
 
-foreach(source IN LISTS test_sources)
+function(lichen_add_test source support)
     get_filename_component(name ${source} NAME_WE)
     add_executable(${name} ${source})
-    target_link_libraries(${name} PRIVATE lichen_test_support)
+    target_link_libraries(${name} PRIVATE ${support})
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES TIMEOUT 600)
     if(LICHEN_SANITIZE OR CMAKE_CROSSCOMPILING_EMULATOR MATCHES "qemu")
         set_tests_properties(${name} PROPERTIES ENVIRONMENT LICHEN_TEST_INSTRUMENTED=1)
     endif()
+endfunction()
+
+foreach(source IN LISTS test_sources)
+    lichen_add_test(${source} lichen_test_support)
 endforeach()
+
+# The tests in c/opencl/ use a fake driver, which needs PoCL and Khronos' headers.
+if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT CMAKE_CROSSCOMPILING)
+    add_library(fake_driver MODULE c/opencl/fake_driver.c)
+    target_link_libraries(fake_driver PRIVATE m ${CMAKE_DL_LIBS})
+
+    add_library(lichen_opencl_fixture STATIC c/opencl/fixture.c)
+    target_link_libraries(lichen_opencl_fixture PUBLIC lichen_test_support)
+    target_compile_definitions(lichen_opencl_fixture PRIVATE
+                               FAKE_DRIVER_PATH="$<TARGET_FILE:fake_driver>"
+                               SCRATCH_FOLDER="${CMAKE_CURRENT_BINARY_DIR}/opencl")
+    add_dependencies(lichen_opencl_fixture fake_driver)
+
+    file(GLOB opencl_test_sources CONFIGURE_DEPENDS c/opencl/test_*.c)
+    foreach(source IN LISTS opencl_test_sources)
+        lichen_add_test(${source} lichen_opencl_fixture)
+    endforeach()
+endif()
 
 # test_state embeds a model that tflite/flows.py wrote, so that it needs no file on any target.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS c/bank.tflite)
