@@ -26,6 +26,7 @@ endif()
 include(GNUInstallDirs)
 include(cmake/compiler.cmake)
 include(cmake/instruction_sets.cmake)
+include(cmake/opencl_sources.cmake)
 include(cmake/library.cmake)
 
 if(SKBUILD)

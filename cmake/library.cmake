@@ -25,7 +25,7 @@ function(lichen_add_objects target)
     set(objects ${objects} $<TARGET_OBJECTS:${target}> PARENT_SCOPE)
 endfunction()
 
-lichen_add_objects(lichen_objects ${sources})
+lichen_add_objects(lichen_objects ${sources} ${LICHEN_OPENCL_SOURCES})
 foreach(name IN LISTS LICHEN_INSTRUCTION_SETS)
     string(TOLOWER lichen_kernels_${name} target)
     lichen_add_objects(${target} ${kernel_sources})

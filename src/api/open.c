@@ -1,7 +1,6 @@
-/* Opening a model: the one place that knows every format and device. */
+/* Opening a model: the one place that knows every format. */
 #include "api/arguments.h"
-#include "api/options.h"
-#include "cpu/cpu.h"
+#include "api/device_choice.h"
 #include "dl4j/dl4j.h"
 #include "onnx/onnx.h"
 #include "runtime/model.h"
@@ -69,10 +68,6 @@ static void import_model(void *context) {
     lc_program_add_signature(import.attempt, import.program, NULL);
     format->import(&import);
     lc_import_finish(&import);
-    CpuDevice *cpu = ALLOCATE(&opening->attempt, CpuDevice, 1);
-    *cpu = lc_cpu_device(lc_cpu_chosen_kernels(), opening->options->threads);
-    cpu->uses_winograd = !opening->options->skips_winograd;
-    model->device = &cpu->device;
 }
 
 /* `memory` is the model's content if `path` is NULL. */
@@ -101,7 +96,7 @@ static lichen_model *open_model(const char *path, const SuppliedData *memory,
     lichen_error found;
     Opening opening = {{.arena = &model->arena, .error = &found}, model, options};
     uint64_t callers_mode = lc_os_float_mode_enter();
-    bool is_imported = lc_attempt(&opening.attempt, import_model, &opening);
+    bool is_imported = lc_attempt(&opening.attempt, import_model, &opening) && lc_model_choose_device(model, options, &found);
     lc_os_float_mode_restore(callers_mode);
     if (is_imported) {
         return model;

@@ -158,3 +158,15 @@ const lichen_step *lichen_session_step(const lichen_session *session, size_t ind
     return index < lichen_session_step_count(session) ? &session->profile.entries[index].step
                                                       : NULL;
 }
+
+const char *lichen_session_device(const lichen_session *session) {
+    return session != NULL ? session->device->name : NULL;
+}
+
+const char *lichen_session_device_note(const lichen_session *session) {
+    if (session == NULL) {
+        return NULL;
+    }
+    bool has_fallen_back = session->device != session->model->device;
+    return has_fallen_back ? session->device_failure.message : session->model->device_note;
+}

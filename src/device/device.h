@@ -6,6 +6,9 @@
 
 typedef struct Device Device;
 
+/* A session's line of work on a device that has memory of its own. */
+typedef struct Queue Queue;
+
 struct Device {
     const char *name;
     int threads;
@@ -15,6 +18,18 @@ struct Device {
     void (*choose_kernel)(const Device *device, Graph *graph, Arena *plan, Node *node);
     /* Optional. The graph's nodes are the steps of a run, with their kernels; it may merge some. */
     void (*join_steps)(const Device *device, Graph *graph, Arena *plan);
+
+    /* The rest are for a device with memory of its own, and are NULL on the CPU. */
+
+    /* Adds the transfers between the steps, and leaves each with only its operands on the host. */
+    void (*place_steps)(const Device *device, Graph *graph, Arena *plan, Team *team);
+    /* Before each run. */
+    bool (*check_usable)(const Device *device, lichen_error *error);
+    Queue *(*open_queue)(const Device *device, Heap *heap, lichen_error *error);
+    /* Waits for the queued steps, if there are any. */
+    bool (*finish)(Queue *queue, lichen_error *error);
+    void (*close_queue)(Queue *queue);
+    void (*release)(Device *device);
 };
 
 #endif

@@ -107,6 +107,16 @@ void lc_graph_concatenate_in_place(Graph *graph);
 /* The nodes to run, in order, to fill a buffer from those whose data is known. */
 NodeList lc_graph_pending(Graph *graph, Buffer *buffer);
 
+/* Memory for a buffer, which is not zeroed. */
+void *lc_allocate_aligned(Attempt *attempt, Arena *arena, int64_t bytes);
+
+/* Writes a weight's content to `data`. What it takes on the way is in `temporary`, and no buffer is
+ * left pointing to either. */
+void lc_graph_compute(Graph *graph, Buffer *wanted, void *data, Arena *temporary, Team *team);
+
+/* Gives back its pages, if it is a large part of a file that lichen mapped. */
+void lc_buffer_evict(const Buffer *buffer);
+
 /* Runs a node while planning. The buffers of its inputs and outputs have their `data`. */
 void lc_graph_run_now(Graph *graph, const Node *node, Team *team);
 

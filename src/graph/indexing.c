@@ -6,18 +6,8 @@
 
 #include <string.h>
 
-/* The inputs are the addressed tensor, the int64 indices that are present, and a scatter's updates.
- * The output and the updates are row-major, and so is the addressed tensor unless it is only read,
- * by single elements. */
-typedef struct IndexingAttributes {
-    int32_t op;
-    int32_t address_rank;
-    int32_t axis_count;
-    uint32_t indexed_axes;
-} IndexingAttributes;
-
-static bool fail_for_index(const Call *call, int64_t index, int64_t size) {
-    return lc_fail(call->error, LICHEN_ERROR_INPUT,
+bool lc_fail_for_index(lichen_error *error, int64_t index, int64_t size) {
+    return lc_fail(error, LICHEN_ERROR_INPUT,
                    "index %" PRId64 " is out of range for an axis of size %" PRId64, index, size);
 }
 
@@ -42,7 +32,7 @@ static bool locate_block(const Node *node, const Call *call, const int64_t *posi
             memcpy(&index, (const char *)call->data[operand++] + offset, sizeof index);
         }
         if (index < -size || index >= size) {
-            return fail_for_index(call, index, size);
+            return lc_fail_for_index(call->error, index, size);
         }
         *start += (index < 0 ? index + size : index) * addressed->strides[axis];
     }
@@ -124,7 +114,7 @@ static bool run_scatter_at(const Node *node, const Call *call) {
     return true;
 }
 
-static const Primitive gather_at_primitive = {
+const Primitive lc_gather_at_primitive = {
     .name = "gather_at", .attributes_size = sizeof(IndexingAttributes), .reference = run_gather_at};
 
 static const Primitive scatter_at_primitive = {.name = "scatter_at",
@@ -162,7 +152,7 @@ static Tensor *add_node(Graph *graph, ScatterOp op, Tensor *input, const Address
     if (updates != NULL) {
         inputs[count++] = updates;
     }
-    return lc_add_simple_node(graph, updates != NULL ? &scatter_at_primitive : &gather_at_primitive,
+    return lc_add_simple_node(graph, updates != NULL ? &scatter_at_primitive : &lc_gather_at_primitive,
                               &attributes, inputs, count,
                               lc_new_tensor(graph, input->type, result, NULL));
 }
@@ -220,7 +210,7 @@ static bool run_check(const Node *node, const Call *call) {
     lc_load_numbers(list->type, call->data[0], list->strides[0], count, indices);
     for (int64_t i = 0; i < count; i++) {
         if ((uint64_t)indices[i].integer >= (uint64_t)size) {
-            return fail_for_index(call, indices[i].integer, size);
+            return lc_fail_for_index(call->error, indices[i].integer, size);
         }
     }
     return true;

@@ -37,4 +37,20 @@ typedef enum ScatterOp {
 Tensor *lc_scatter_at(Graph *graph, ScatterOp op, Tensor *input, const Addresses *addresses,
                       Tensor *updates);
 
+bool lc_fail_for_index(lichen_error *error, int64_t index, int64_t size);
+
+/* ---- Nodes ---------------------------------------------------------------------------------- */
+
+/* The inputs are the addressed tensor, the int64 indices that are present, and a scatter's updates.
+ * The output and the updates are row-major, and so is the addressed tensor unless it is only read,
+ * by single elements. */
+typedef struct IndexingAttributes {
+    int32_t op;
+    int32_t address_rank;
+    int32_t axis_count;
+    uint32_t indexed_axes;
+} IndexingAttributes;
+
+extern const Primitive lc_gather_at_primitive;
+
 #endif

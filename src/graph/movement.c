@@ -2,6 +2,7 @@
 #include "graph/movement.h"
 
 #include "base/integers.h"
+#include "graph/indexing.h"
 #include "graph/views.h"
 
 #include <string.h>
@@ -99,9 +100,7 @@ Tensor *lc_repeat_each(Graph *graph, Tensor *input, int axis, int64_t times) {
 
 static bool resolve_index(int64_t *index, int64_t size, lichen_error *error) {
     if (*index < -size || *index >= size) {
-        return lc_fail(error, LICHEN_ERROR_INPUT,
-                       "index %" PRId64 " is out of range for an axis of size %" PRId64, *index,
-                       size);
+        return lc_fail_for_index(error, *index, size);
     }
     *index += *index < 0 ? size : 0;
     return true;

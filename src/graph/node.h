@@ -15,6 +15,7 @@ typedef struct Call {
     Team *team;
     const Atomic *cancelled; /* Once it is not 0, a kernel may stop with its work undone. */
     lichen_error *error;
+    struct Queue *queue; /* For a kernel that is queued. */
     /* These two are only for a node whose `dependence` is DEPENDS_ON_DATA. */
     Arena *text; /* For the bytes of the strings that it makes. */
     struct Entropy *entropy;
@@ -56,6 +57,8 @@ typedef struct Kernel {
     const void *parameters;
     size_t scratch_bytes; /* For each thread. */
     bool takes_any_alignment;
+    bool is_queued;     /* On a device, so it may not have ended when it returns. */
+    const char *reason; /* Why it is not, in a session that has a device. */
 } Kernel;
 
 struct Node {

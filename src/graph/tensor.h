@@ -40,6 +40,7 @@ typedef struct Buffer {
     size_t last_use; /* Counts nodes from 1; 0 if no step reads it. */
     int64_t arena_offset;
     bool is_placed;
+    struct Residence *residence; /* Only while a device places its steps. */
     struct Use *uses; /* Only while concatenations are put in place. */
 } Buffer;
 

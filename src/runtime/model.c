@@ -24,6 +24,9 @@ void lc_model_release(lichen_model *model) {
     if (model == NULL || atomic_add(&model->references, -1) > 1) {
         return;
     }
+    if (model->device != NULL && model->device->release != NULL) {
+        model->device->release((Device *)model->device);
+    }
     lc_pool_release();
     lc_custom_release(model->operators);
     lc_weights_release(&model->weights);

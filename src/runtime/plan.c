@@ -35,7 +35,7 @@ static void rewrite(Planner *planner) {
 }
 
 static void choose_kernels(Planner *planner) {
-    const Device *device = planner->session->model->device;
+    const Device *device = planner->session->device;
     Graph *graph = &planner->graph;
     NodeList nodes = graph->nodes;
     graph->nodes = (NodeList){0};
@@ -78,6 +78,25 @@ static void find_steps(Graph *graph) {
     }
 }
 
+static void arrange_steps(Planner *planner) {
+    lichen_session *session = planner->session;
+    const Device *device = session->device;
+    if (session->model->rewrites && device->join_steps != NULL) {
+        device->join_steps(device, &planner->graph, &planner->plan);
+    }
+    if (device->place_steps == NULL) {
+        return;
+    }
+    /* Placing takes a queued step's operands away. */
+    for (size_t i = 0; i < planner->graph.nodes.count && session->profile.is_enabled; i++) {
+        Node *node = planner->graph.nodes.items[i];
+        if (node->detail == NULL) {
+            node->detail = lc_profile_describe(&planner->attempt, &planner->plan, node);
+        }
+    }
+    device->place_steps(device, &planner->graph, &planner->plan, &session->team);
+}
+
 /* A reference kernel reads its node, which must therefore outlive the graph. */
 static const Node *keep_node(Planner *planner, const Node *node) {
     Node *kept = keep(planner, node, sizeof *node);
@@ -117,6 +136,7 @@ static Step make_step(Planner *planner, const Node *node) {
                  .flops = node->flops};
     if (step.kernel.run == NULL) {
         step.kernel = lc_reference_kernel(keep_node(planner, node));
+        step.kernel.reason = node->kernel.reason;
     }
     if (step.detail == NULL && planner->session->profile.is_enabled) {
         step.detail = lc_profile_describe(&planner->attempt, &planner->plan, node);
@@ -180,10 +200,7 @@ static void plan(void *context) {
     rewrite(planner);
     choose_kernels(planner);
     find_steps(&planner->graph);
-    const lichen_model *model = planner->session->model;
-    if (model->rewrites && model->device->join_steps != NULL) {
-        model->device->join_steps(model->device, &planner->graph, &planner->plan);
-    }
+    arrange_steps(planner);
 
     Segment *segment = ALLOCATE_IN_PLAN(planner, Segment, 1);
     segment->arena_bytes = (size_t)lc_place_buffers(&planner->attempt, &planner->graph.nodes);

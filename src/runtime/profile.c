@@ -33,7 +33,9 @@ const char *lc_profile_describe(Attempt *attempt, Arena *plan, const Node *node)
     if (inputs > MOST_DESCRIBED_INPUTS) {
         lc_text_append(text, DETAIL_SIZE, ", ...");
     }
-    append_shape(text, inputs > 0 ? " -> " : "", node_output(node, 0));
+    if (node->output_count > 0) {
+        append_shape(text, inputs > 0 ? " -> " : "", node_output(node, 0));
+    }
     if (program != NULL && !map_is_copy(program)) {
         lc_text_append(text, DETAIL_SIZE, " (%d elementwise)", count_operations(program));
     }
@@ -70,7 +72,7 @@ bool lc_profile_record(Profile *profile, Step *step, uint64_t run, const char *d
         ProfileEntry *added = &profile->entries[step->profile_index];
         added->step = (lichen_step){.name = step->name,
                                     .kernel = step->kernel.name,
-                                    .device = device,
+                                    .device = step->kernel.is_queued ? device : "cpu", .reason = step->kernel.reason,
                                     .detail = added->detail};
         memcpy(added->detail, step->detail, DETAIL_SIZE);
     }

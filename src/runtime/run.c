@@ -60,6 +60,10 @@ static bool find_segment(lichen_session *session, size_t start, Segment **found,
     return true;
 }
 
+static bool wait_for_device(const lichen_session *session, lichen_error *error) {
+    return session->queue == NULL || session->device->finish(session->queue, error);
+}
+
 static bool run_step(lichen_session *session, const Segment *segment, Step *step,
                      const Call *call) {
     for (int i = 0; i < step->operand_count; i++) {
@@ -68,15 +72,20 @@ static bool run_step(lichen_session *session, const Segment *segment, Step *step
                                ? (void *)operand->constant
                                : segment->bases[operand->base] + operand->offset;
     }
+    if (!step->kernel.is_queued && !wait_for_device(session, call->error)) {
+        return false;
+    }
     uint64_t start = session->profile.is_enabled ? lc_os_nanoseconds() : 0;
     if (!step->kernel.run(step->kernel.parameters, call)) {
         lc_error_locate(call->error, "node '%s'", step->name);
         return false;
     }
-    return !session->profile.is_enabled ||
-           lc_profile_record(&session->profile, step, session->run_count,
-                             session->model->device->name, lc_os_nanoseconds() - start,
-                             call->error);
+    if (!session->profile.is_enabled) {
+        return true;
+    }
+    return wait_for_device(session, call->error) &&
+           lc_profile_record(&session->profile, step, session->run_count, session->device->name,
+                             lc_os_nanoseconds() - start, call->error);
 }
 
 static bool check_not_cancelled(const lichen_session *session, lichen_error *error) {
@@ -91,15 +100,18 @@ static bool run_steps(lichen_session *session, const Segment *segment, lichen_er
                  .team = &session->team,
                  .cancelled = &session->cancelled,
                  .error = error,
+                 .queue = session->queue,
                  .text = &session->text,
                  .entropy = &session->entropy};
     for (size_t i = 0; i < segment->step_count; i++) {
         if (!check_not_cancelled(session, error) ||
             !run_step(session, segment, &segment->steps[i], &call)) {
+            /* What is queued may still use the host's memory. */
+            wait_for_device(session, NULL);
             return false;
         }
     }
-    return check_not_cancelled(session, error) && lc_storage_own_strings(session, segment, error);
+    return wait_for_device(session, error) && check_not_cancelled(session, error) && lc_storage_own_strings(session, segment, error);
 }
 
 static bool run_segment(lichen_session *session, const Segment *segment, lichen_error *error) {
@@ -133,6 +145,35 @@ static bool run_segments(lichen_session *session, lichen_error *error) {
     }
 }
 
+static bool run_on_device(lichen_session *session, lichen_error *error) {
+    const Device *device = session->device;
+    session->run_count++;
+    session->profile.count = 0;
+    if (device->open_queue == NULL) {
+        return run_segments(session, error);
+    }
+    if (!device->check_usable(device, error)) {
+        return false;
+    }
+    if (session->queue == NULL) {
+        session->queue = device->open_queue(device, &session->heap, error);
+    }
+    return session->queue != NULL && run_segments(session, error);
+}
+
+/* A run that fails changes no state, so it can begin again elsewhere. */
+static bool run_anywhere(lichen_session *session, lichen_error *error) {
+    Entropy entropy = session->entropy;
+    if (run_on_device(session, error)) {
+        return true;
+    }
+    if (!lc_session_fall_back(session, error)) {
+        return false;
+    }
+    session->entropy = entropy;
+    return run_on_device(session, error);
+}
+
 /* Preparing may stop before the last segment, with some outputs still in the program's slots. */
 static const lichen_value *latest_value(const lichen_session *session, size_t index) {
     const SlotState *state = &session->goal->outputs[index].state;
@@ -144,12 +185,11 @@ static const lichen_value *latest_value(const lichen_session *session, size_t in
 
 bool lc_session_run(lichen_session *session, bool only_prepare, lichen_error *error) {
     atomic_replace(&session->cancelled, THIS_RUN_CANCELLED, NOT_CANCELLED);
-    session->run_count++;
     session->is_preparing = only_prepare;
     session->profile.count = 0;
 
     uint64_t callers_mode = lc_os_float_mode_enter();
-    bool succeeded = lc_session_check_inputs(session, error) && run_segments(session, error);
+    bool succeeded = lc_session_check_inputs(session, error) && run_anywhere(session, error);
     lc_pool_dismiss(&session->team);
     lc_os_float_mode_restore(callers_mode);
 

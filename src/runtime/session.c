@@ -16,6 +16,7 @@ lichen_session *lc_session_create(lichen_model *model, lichen_error *error) {
     }
     lc_model_retain(model);
     session->model = model;
+    session->device = model->device;
     session->planning.heap = &session->heap;
     session->text.heap = &session->heap;
     session->entropy.seed = lc_model_draw_seed(model);
@@ -35,10 +36,30 @@ lichen_session *lc_session_create(lichen_model *model, lichen_error *error) {
     return session;
 }
 
+static void close_queue(lichen_session *session) {
+    if (session->queue != NULL) {
+        session->device->close_queue(session->queue);
+        session->queue = NULL;
+    }
+}
+
+bool lc_session_fall_back(lichen_session *session, const lichen_error *failure) {
+    const Device *fallback = session->model->fallback;
+    if (failure->code != LICHEN_ERROR_DEVICE || fallback == NULL || session->device == fallback) {
+        return false;
+    }
+    close_queue(session);
+    lc_session_drop_plans(session);
+    session->device = fallback;
+    session->device_failure = *failure;
+    return true;
+}
+
 void lc_session_release(lichen_session *session) {
     if (session == NULL) {
         return;
     }
+    close_queue(session);
     lc_session_release_goals(session);
     for (size_t i = 0; session->slots != NULL && i < session->model->program.slots.count; i++) {
         lc_slot_clear(&session->slots[i]);

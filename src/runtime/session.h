@@ -49,6 +49,9 @@ enum { NOT_CANCELLED, THIS_RUN_CANCELLED, EVERY_RUN_CANCELLED };
 
 struct lichen_session {
     lichen_model *model;
+    const Device *device;
+    Queue *queue; /* From the first run, on a device that has them. */
+    lichen_error device_failure; /* Why it has fallen back, if it has. */
     Heap heap;
     SlotState *slots;
     Goal *goals; /* One for each signature; zeros until that is first selected. */
@@ -82,6 +85,10 @@ static inline bool session_knows_elements(const lichen_session *session, const S
 
 lichen_session *lc_session_create(lichen_model *model, lichen_error *error);
 void lc_session_release(lichen_session *session);
+
+/* Ends its use of a device that has failed, if the model allows that. */
+bool lc_session_fall_back(lichen_session *session, const lichen_error *failure);
+
 uint64_t lc_session_held_bytes(const lichen_session *session);
 void lc_slot_clear(SlotState *state);
 

@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-/* Giving back less is not worth a system call. */
-enum { SMALLEST_EVICTED_BYTES = 64 << 10 };
-
 typedef struct Key {
     uint64_t recipe;
     int64_t bytes; /* With this in the key, even a collision cannot lead out of bounds. */
@@ -34,15 +31,6 @@ void lc_weights_release(WeightCache *cache) {
     lc_os_mutex_destroy(&cache->mutex);
 }
 
-static void *allocate_aligned(Attempt *attempt, Arena *arena, int64_t bytes) {
-    void *data = lc_arena_allocate(arena, (size_t)bytes, CACHE_LINE);
-    if (data == NULL) {
-        lc_fail_memory(attempt->error, (size_t)bytes);
-        lc_abandon_as_is(attempt);
-    }
-    return data;
-}
-
 static Entry *find_or_add(Request *request) {
     WeightCache *cache = request->cache;
     Key key = {request->buffer->recipe, request->buffer->bytes};
@@ -52,42 +40,10 @@ static Entry *find_or_add(Request *request) {
         in_cache.arena = &cache->arena;
         entry = ALLOCATE(&in_cache, Entry, 1);
         entry->key = key;
-        entry->data = allocate_aligned(&in_cache, &cache->arena, key.bytes);
+        entry->data = lc_allocate_aligned(&in_cache, &cache->arena, key.bytes);
         lc_table_put(&in_cache, &cache->by_recipe, &entry->key, sizeof key, entry);
     }
     return entry;
-}
-
-static void evict(const Buffer *buffer) {
-    if (buffer->is_mapped && buffer->bytes >= SMALLEST_EVICTED_BYTES) {
-        lc_os_file_evict(buffer->data, (size_t)buffer->bytes);
-    }
-}
-
-static void compute(Request *request, void *data) {
-    Graph *graph = request->graph;
-    NodeList pending = lc_graph_pending(graph, request->buffer);
-    for (size_t i = 0; i < pending.count; i++) {
-        const Node *node = pending.items[i];
-        for (int output = 0; output < node->output_count; output++) {
-            Buffer *buffer = node_output(node, output)->buffer;
-            if (buffer == request->buffer) {
-                buffer->data = data;
-            } else if (buffer->data == NULL) {
-                buffer->data = allocate_aligned(graph->attempt, &request->temporary, buffer->bytes);
-            }
-        }
-        lc_graph_run_now(graph, node, request->team);
-        for (int input = 0; input < node->input_count; input++) {
-            evict(node->operands[input]->buffer);
-        }
-    }
-    for (size_t i = 0; i < pending.count; i++) {
-        for (int output = 0; output < pending.items[i]->output_count; output++) {
-            Buffer *buffer = node_output(pending.items[i], output)->buffer;
-            buffer->data = buffer->is_lasting ? buffer->data : NULL;
-        }
-    }
 }
 
 static void serve(void *context) {
@@ -95,10 +51,10 @@ static void serve(void *context) {
     Buffer *buffer = request->buffer;
     Entry *entry = find_or_add(request);
     if (!entry->is_filled && buffer->data == NULL) {
-        compute(request, entry->data);
+        lc_graph_compute(request->graph, buffer, entry->data, &request->temporary, request->team);
     } else if (!entry->is_filled) {
         memcpy(entry->data, buffer->data, (size_t)buffer->bytes);
-        evict(buffer);
+        lc_buffer_evict(buffer);
     }
     entry->is_filled = true;
     buffer->data = entry->data;

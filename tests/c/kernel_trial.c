@@ -4,7 +4,9 @@
 #include "cpu/cpu.h"
 #include "graph/views.h"
 #include "harness.h"
+#include "opencl/opencl.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,12 +15,14 @@ enum { MOST_BUFFERS = 256 };
 
 struct Trial {
     const TrialCase *trial_case;
-    const CpuDevice *cpu; /* NULL for the reference kernels. */
+    const Device *device; /* NULL for the reference kernels. */
+    Queue *queue;
     bool fuses;
     Graph graph;
     void *buffers[MOST_BUFFERS]; /* By a buffer's base. */
     int buffer_count;
     bool used_kernel;
+    bool used_queue;
     double *result;
     int64_t result_count;
 };
@@ -70,6 +74,11 @@ static void *first_element(const Trial *trial, const Tensor *tensor) {
     return data + (buffer->bytes > 0 ? tensor->offset * type_size(tensor->type) : 0);
 }
 
+static void wait_for_device(const Trial *trial) {
+    lichen_error error = {0};
+    CHECKF(trial->queue == NULL || trial->device->finish(trial->queue, &error), "%s", error.message);
+}
+
 static void run_node(Trial *trial, const Node *node, Team *team) {
     static const Atomic not_cancelled = {0};
     void *data[MOST_BUFFERS];
@@ -80,29 +89,39 @@ static void run_node(Trial *trial, const Node *node, Team *team) {
         data[i] = first_element(trial, node->operands[i]);
     }
     Kernel kernel = node->kernel.run != NULL ? node->kernel : lc_reference_kernel(node);
+    trial->used_queue |= kernel.is_queued;
     trial->used_kernel |=
         node->kernel.run != NULL && strcmp(kernel.name, trial->trial_case->kernel) == 0;
     size_t pitch = (size_t)round_up((int64_t)kernel.scratch_bytes, CACHE_LINE);
+    lichen_error error = {0};
     Call call = {.data = data,
+                 .error = &error,
+                 .queue = trial->queue,
                  .scratch = guarded_allocate(pitch * (size_t)team->threads, true),
                  .scratch_pitch = pitch,
                  .team = team,
                  .cancelled = &not_cancelled};
-    CHECK(kernel.run(kernel.parameters, &call));
+    if (!kernel.is_queued) {
+        wait_for_device(trial);
+    }
+    CHECKF(kernel.run(kernel.parameters, &call), "%s", error.message);
     guarded_free(call.scratch);
 }
 
-static void choose_kernels(Trial *trial) {
+static void choose_kernels(Trial *trial, Team *team) {
     Graph *graph = &trial->graph;
-    const Device *device = &trial->cpu->device;
+    const Device *device = trial->device;
     NodeList nodes = graph->nodes;
     graph->nodes = (NodeList){0};
     for (size_t i = 0; i < nodes.count; i++) {
         device->choose_kernel(device, graph, graph->attempt->arena, nodes.items[i]);
         LIST_APPEND(graph->attempt, graph->nodes, nodes.items[i]);
     }
-    if (trial->fuses) {
+    if (trial->fuses && device->join_steps != NULL) {
         device->join_steps(device, graph, graph->attempt->arena);
+    }
+    if (device->place_steps != NULL) {
+        device->place_steps(device, graph, graph->attempt->arena, team);
     }
 }
 
@@ -118,13 +137,17 @@ static void build_and_run(void *context) {
         lc_graph_prune(graph, &result, 1);
         lc_graph_concatenate_in_place(graph);
     }
-    if (trial->cpu != NULL) {
-        choose_kernels(trial);
+    if (result->buffer->base == 0 && result->buffer->data == NULL) {
+        allocate_buffer(trial, result->buffer);
     }
-    Team team = {.threads = trial->cpu != NULL ? trial->cpu->device.threads : 1};
+    Team team = {.threads = trial->device != NULL ? trial->device->threads : 1};
+    if (trial->device != NULL) {
+        choose_kernels(trial, &team);
+    }
     for (size_t i = 0; i < graph->nodes.count; i++) {
         run_node(trial, graph->nodes.items[i], &team);
     }
+    wait_for_device(trial);
     lc_pool_dismiss(&team);
 
     trial->result_count = tensor_count(result);
@@ -137,16 +160,23 @@ static void build_and_run(void *context) {
     }
 }
 
-static Trial run_trial(const TrialCase *trial_case, uint64_t seed, const CpuDevice *cpu,
+static Trial run_trial(const TrialCase *trial_case, uint64_t seed, const Device *device,
                        bool fuses) {
     Arena arena = {0};
     lichen_error error;
     Attempt attempt = {.arena = &arena, .error = &error};
-    Trial trial = {.trial_case = trial_case, .cpu = cpu, .fuses = fuses};
+    Trial trial = {.trial_case = trial_case, .device = device, .fuses = fuses};
+    if (device != NULL && device->open_queue != NULL) {
+        trial.queue = device->open_queue(device, NULL, &error);
+        CHECKF(trial.queue != NULL, "%s", error.message);
+    }
     trial.graph.attempt = &attempt;
     random_seed(seed);
     CHECKF(lc_attempt(&attempt, build_and_run, &trial), "seed %" PRIu64 ": %s", seed,
            error.message);
+    if (trial.queue != NULL) {
+        device->close_queue(trial.queue);
+    }
     for (int i = 1; i <= trial.buffer_count; i++) {
         guarded_free(trial.buffers[i]);
     }
@@ -189,8 +219,8 @@ static bool try_instruction_set(const Trial *expected, uint64_t seed, const CpuK
     alone.l2_bytes = cache_bytes != 0 ? cache_bytes : alone.l2_bytes;
     /* A tiny cache cuts small cases into many blocks. */
     shared.l2_bytes = seed % 2 == 0 ? 4096 : alone.l2_bytes;
-    Trial first = run_trial(expected->trial_case, seed, &alone, fuses);
-    Trial second = run_trial(expected->trial_case, seed, &shared, fuses);
+    Trial first = run_trial(expected->trial_case, seed, &alone.device, fuses);
+    Trial second = run_trial(expected->trial_case, seed, &shared.device, fuses);
     compare(expected, &first, 1, kernels->name, seed);
     compare(&first, &second, 0, "three threads against one", seed);
     free(first.result);
@@ -198,8 +228,46 @@ static bool try_instruction_set(const Trial *expected, uint64_t seed, const CpuK
     return first.used_kernel;
 }
 
+/* It stays open, so that its programs are compiled once. */
+static const Device *opencl_device(void) {
+    static CpuDevice host;
+    static Device *device;
+    if (device == NULL) {
+        ClContext context;
+        lichen_error error = {0};
+        host = lc_cpu_device(lc_cpu_chosen_kernels(), 1);
+        if (CHECKF(lc_cl_context_open(&context, CL_BEST_DEVICE, &error), "%s", error.message)) {
+            device = lc_opencl_device_create(&context, &host.device, NULL, &error);
+        }
+    }
+    return device;
+}
+
+static void try_on_opencl(TrialCase trial_case, uint64_t first_seed, int most_repeats) {
+    const Device *device = opencl_device();
+    int repeats = (int)min_i64(trial_case.repeats, most_repeats);
+    int uses = 0;
+    trial_case.of_itself = fmax(trial_case.of_itself, trial_case.opencl_ulps * (double)FLT_EPSILON);
+    trial_case.absolute = fmax(trial_case.absolute, trial_case.opencl_ulps > 0 ? FLT_MIN : 0);
+    /* An empty operand leaves a graph to the host, so it goes on until enough have not. */
+    for (uint64_t seed = first_seed; uses < repeats && seed < first_seed + 8 * (uint64_t)repeats && device != NULL; seed++) {
+        Trial expected = run_trial(&trial_case, seed, NULL, false);
+        Trial found = run_trial(&trial_case, seed, device, seed % 4 != 0);
+        compare(&expected, &found, 1, device->name, seed);
+        uses += found.used_queue;
+        free(expected.result);
+        free(found.result);
+    }
+    CHECKF(uses == repeats, "only %d of %d trials used the device", uses, repeats);
+}
+
 void try_case(const TrialCase *trial_case) {
     uint64_t first_seed = (uint64_t)random_below(1000000);
+    const char *opencl_repeats = getenv("LICHEN_TEST_OPENCL_REPEATS");
+    if (opencl_repeats != NULL) {
+        try_on_opencl(*trial_case, first_seed, (int)strtol(opencl_repeats, NULL, 10));
+        return;
+    }
     int trials = 0;
     int uses = 0;
     lc_pool_retain();

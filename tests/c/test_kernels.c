@@ -466,19 +466,29 @@ static Tensor *build_single_op(Trial *trial, Graph *graph) {
                : lc_binary(graph, tried_op, a, dense_input(trial, type, shape, draw));
 }
 
+static int ulps_in_opencl(MapOp op) {
+    if (op == MAP_ERF || op == MAP_POWER) {
+        return 16;
+    }
+    return (op >= MAP_SQRT && op <= MAP_ATANH) || op == MAP_DIVIDE ? 5 : 0;
+}
+
 static void each_elementwise_operation(void) {
     for (tried_op = MAP_NEGATE; tried_op < MAP_SELECT; tried_op++) {
-        bool is_approximate = tried_op >= MAP_LOG && tried_op <= MAP_LOG1P;
+        TrialCase single = {build_single_op, "map", .repeats = 8, .opencl_ulps = ulps_in_opencl(tried_op)};
         if (tried_op == MAP_SIN || tried_op == MAP_COS) {
-            try_case(&(TrialCase){build_single_op, "map", .repeats = 8, .absolute = 3e-7});
+            single.absolute = 3e-7;
         } else if (tried_op == MAP_EXP || tried_op == MAP_EXPM1) {
-            try_case(&(TrialCase){build_single_op, "map", .repeats = 8, .of_itself = 1e-6,
-                                  .absolute = 3e-45});
-        } else if (is_approximate) {
-            try_case(&(TrialCase){build_single_op, "map", .repeats = 8, .of_itself = 5e-7,
-                                  .absolute = FLT_MIN});
-        } else if (tried_op != MAP_SHIFT_LEFT && tried_op != MAP_SHIFT_RIGHT) {
-            try_case(&(TrialCase){build_single_op, "map", .repeats = 2});
+            single.of_itself = 1e-6;
+            single.absolute = 3e-45;
+        } else if (tried_op >= MAP_LOG && tried_op <= MAP_LOG1P) {
+            single.of_itself = 5e-7;
+            single.absolute = FLT_MIN;
+        } else {
+            single.repeats = 2;
+        }
+        if (tried_op != MAP_SHIFT_LEFT && tried_op != MAP_SHIFT_RIGHT) {
+            try_case(&single);
         }
     }
 }
