@@ -1,5 +1,6 @@
 #include "opencl/draft.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* ---- Layouts -------------------------------------------------------------------------------- */
@@ -70,11 +71,19 @@ bool lc_cl_lay_window(const WindowAttributes *window, const Tensor *input, Windo
 Draft *lc_cl_draft(const ClChoice *choice, const char *name) {
     Draft *draft = choice->draft;
     draft->choice = choice;
-    draft->written[0] = '\0';
+    draft->length = 0;
     draft->argument_count = 0;
-    WRITE(draft, "/* %s */\n", name);
+    lc_cl_write(draft, "/* %s */\n", name);
     choice->node->kernel = lc_cl_task_kernel(name, choice->task);
     return draft;
+}
+
+void lc_cl_write(Draft *draft, const char *format, ...) {
+    va_list list;
+    va_start(list, format);
+    vsnprintf(draft->written + draft->length, MOST_WRITTEN - draft->length, format, list);
+    va_end(list);
+    draft->length += strlen(draft->written + draft->length);
 }
 
 static void *keep(const Draft *draft, const void *bytes, size_t size) {

@@ -81,7 +81,8 @@ enum { MOST_ARGUMENTS = 80, MOST_WRITTEN = 8192 };
 /* A launch that is being put together. Arguments are passed in the kernel's order. */
 typedef struct Draft {
     const ClChoice *choice;
-    char written[MOST_WRITTEN];
+    char written[MOST_WRITTEN]; /* The longest map takes half of it. */
+    size_t length;
     Argument arguments[MOST_ARGUMENTS];
     int argument_count;
 } Draft;
@@ -89,7 +90,7 @@ typedef struct Draft {
 /* `name` is the step's, and tells apart the programs that are written alike. */
 Draft *lc_cl_draft(const ClChoice *choice, const char *name);
 
-#define WRITE(draft, ...) lc_text_append((draft)->written, MOST_WRITTEN, __VA_ARGS__)
+void lc_cl_write(Draft *draft, const char *format, ...) PRINTF_LIKE(2);
 
 void lc_cl_pass(Draft *draft, const void *value, size_t size);
 void lc_cl_pass_int(Draft *draft, int64_t number);

@@ -107,7 +107,7 @@ static const char *launch_gather(const ClChoice *choice, Gathering *gathering) {
         return TOO_MANY_AXES;
     }
     Draft *draft = lc_cl_draft(choice, "gather");
-    WRITE(draft, "#define Index %s\n", index_type);
+    lc_cl_write(draft, "#define Index %s\n", index_type);
     int64_t groups = lc_cl_pass_runs(draft, &tensors->shape);
     lc_cl_pass(draft, gathering->sizes, sizeof gathering->sizes);
     lc_cl_pass(draft, gathering->strides, sizeof gathering->strides);

@@ -139,53 +139,53 @@ const char *lc_cl_check_program(const ClDevice *device, const MapProgram *progra
 static void write_operation(Draft *draft, const MapProgram *program, const MapInstruction *instruction) {
     lichen_type type = instruction->type;
     if (type == LICHEN_F16) {
-        WRITE(draft, "round_to_half(");
+        lc_cl_write(draft, "round_to_half(");
     } else if (type == LICHEN_BOOL) {
-        WRITE(draft, "0 != (");
+        lc_cl_write(draft, "0 != (");
     } else {
-        WRITE(draft, "(%s)(", lc_cl_type_name(draft->choice->device, type));
+        lc_cl_write(draft, "(%s)(", lc_cl_type_name(draft->choice->device, type));
     }
     for (const char *form = form_of(program, instruction); *form != '\0';) {
         int plain = (int)strcspn(form, "$");
-        WRITE(draft, "%.*s", plain, form);
+        lc_cl_write(draft, "%.*s", plain, form);
         form += plain;
         if (*form == '$') {
-            WRITE(draft, "v%d", instruction->arguments[form[1] - '0']);
+            lc_cl_write(draft, "v%d", instruction->arguments[form[1] - '0']);
             form += 2;
         }
     }
-    WRITE(draft, ")");
+    lc_cl_write(draft, ")");
 }
 
 static void write_load(Draft *draft, int tensor, lichen_type type) {
     if (type == LICHEN_F16) {
-        WRITE(draft, "vload_half(locate(at%d, place), x%d)", tensor, tensor);
+        lc_cl_write(draft, "vload_half(locate(at%d, place), x%d)", tensor, tensor);
     } else {
-        WRITE(draft, "x%d[locate(at%d, place)]%s", tensor, tensor, type == LICHEN_BOOL ? " != 0" : "");
+        lc_cl_write(draft, "x%d[locate(at%d, place)]%s", tensor, tensor, type == LICHEN_BOOL ? " != 0" : "");
     }
 }
 
 static void write_body(Draft *draft, const MapProgram *program, bool takes_value) {
-    WRITE(draft, "void emit(EMITTED, int8 place, Value value) {\n#pragma OPENCL FP_CONTRACT OFF\n");
+    lc_cl_write(draft, "void emit(EMITTED, int8 place, Value value) {\n#pragma OPENCL FP_CONTRACT OFF\n");
     for (int position = 0; position < program->length; position++) {
         const MapInstruction *instruction = &program->code[position];
-        WRITE(draft, "%s v%d = ", type_is_float(instruction->type) ? "float" : "Integer", position);
+        lc_cl_write(draft, "%s v%d = ", type_is_float(instruction->type) ? "float" : "Integer", position);
         if (instruction->op == MAP_CONSTANT) {
-            WRITE(draft, "k%d", position);
+            lc_cl_write(draft, "k%d", position);
         } else if (instruction->op != MAP_LOAD) {
             write_operation(draft, program, instruction);
         } else if (takes_value && instruction->arguments[0] == 0) {
-            WRITE(draft, "value");
+            lc_cl_write(draft, "value");
         } else {
             write_load(draft, 1 + instruction->arguments[0], instruction->type);
         }
-        WRITE(draft, ";\n");
+        lc_cl_write(draft, ";\n");
     }
     int last = program->length - 1;
     if (program->code[last].type == LICHEN_F16) {
-        WRITE(draft, "vstore_half_rte(v%d, locate(at0, place), x0);\n}\n", last);
+        lc_cl_write(draft, "vstore_half_rte(v%d, locate(at0, place), x0);\n}\n", last);
     } else {
-        WRITE(draft, "x0[locate(at0, place)] = v%d;\n}\n", last);
+        lc_cl_write(draft, "x0[locate(at0, place)] = v%d;\n}\n", last);
     }
 }
 
@@ -202,23 +202,23 @@ static void pass_constant(Draft *draft, const MapInstruction *constant) {
 void lc_cl_pass_emitter(Draft *draft, const MapProgram *program, const Tensor *tensors, bool takes_value) {
     const ClDevice *device = draft->choice->device;
     char names[MOST_WRITTEN / 8] = "x0, at0";
-    WRITE(draft, "#define Value %s\n", takes_value ? lc_cl_type_name(device, program->code[0].type) : "int");
-    WRITE(draft, "#define EMITTED __global %s *x0, int8 at0", lc_cl_type_name(device, tensors->type));
+    lc_cl_write(draft, "#define Value %s\n", takes_value ? lc_cl_type_name(device, program->code[0].type) : "int");
+    lc_cl_write(draft, "#define EMITTED __global %s *x0, int8 at0", lc_cl_type_name(device, tensors->type));
     lc_cl_pass_tensor(draft, tensors);
     for (int i = 1 + takes_value; i <= program->operand_count; i++) {
-        WRITE(draft, ", __global const %s *restrict x%d, int8 at%d", lc_cl_type_name(device, tensors[i].type), i, i);
+        lc_cl_write(draft, ", __global const %s *restrict x%d, int8 at%d", lc_cl_type_name(device, tensors[i].type), i, i);
         lc_text_append(names, sizeof names, ", x%d, at%d", i, i);
         lc_cl_pass_tensor(draft, &tensors[i]);
     }
     for (int position = 0; position < program->length; position++) {
         const MapInstruction *instruction = &program->code[position];
         if (instruction->op == MAP_CONSTANT) {
-            WRITE(draft, ", %s k%d", type_is_float(instruction->type) ? "float" : "Integer", position);
+            lc_cl_write(draft, ", %s k%d", type_is_float(instruction->type) ? "float" : "Integer", position);
             lc_text_append(names, sizeof names, ", k%d", position);
             pass_constant(draft, instruction);
         }
     }
-    WRITE(draft, "\n#define PASSED %s\n", names);
+    lc_cl_write(draft, "\n#define PASSED %s\n", names);
     write_body(draft, program, takes_value);
 }
 

@@ -2,6 +2,7 @@
 #include "opencl/device.h"
 #include "opencl/sources.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* It is listed before the driver is asked, so that nothing can fail between the two. */
@@ -57,11 +58,11 @@ static char *join_source(const ClDevice *device, Attempt *attempt, Source source
     }
     char *text = ALLOCATE(attempt, char, size);
     const char *integer = device->context.limits.has_int64 ? "long" : "int";
-    lc_text_append(text, size, "#define GROUP %d\n#define SPAN %d\n", device->group, device->span);
-    lc_text_append(text, size, "#define Integer %s\n#define Bits u%s\n", integer, integer);
-    lc_text_append(text, size, "%s%s", lc_cl_common_source, source.written);
+    int length = snprintf(text, size,
+                          "#define GROUP %d\n#define SPAN %d\n#define Integer %s\n#define Bits u%s\n%s%s",
+                          device->group, device->span, integer, integer, lc_cl_common_source, source.written);
     for (const char *const *part = source.parts; *part != NULL; part++) {
-        lc_text_append(text, size, "%s", *part);
+        length += snprintf(text + length, size - (size_t)length, "%s", *part);
     }
     return text;
 }

@@ -111,7 +111,7 @@ static int64_t count_block_items(const ClDevice *device, const Product *product)
 
 static void launch_blocks(Draft *draft, const Product *product) {
     const ClDevice *device = draft->choice->device;
-    WRITE(draft, "#define WIDTH %d\n#define BLOCKS %d\n", block_width(device), blocks_side_by_side(device));
+    lc_cl_write(draft, "#define WIDTH %d\n#define BLOCKS %d\n", block_width(device), blocks_side_by_side(device));
     lc_cl_launch(draft, (const char *[]){lc_cl_product_source, lc_cl_product_blocks_source, NULL},
                  (Launch){.group_size = device->group,
                           .groups = divide_up(count_block_items(device, product), device->group),
@@ -141,7 +141,7 @@ static const char *launch_product(const ClChoice *choice, const Product *product
     bool has_biases = lc_node_own_input_count(node) > 2;
     Draft *draft = lc_cl_draft(choice, "product");
     node->kernel.name = product->name;
-    WRITE(draft, "#define Element %s\n#define Sum %s\n#define HAS_BIASES %d\n", is_float ? "float" : "short", is_float ? "float" : "int", has_biases);
+    lc_cl_write(draft, "#define Element %s\n#define Sum %s\n#define HAS_BIASES %d\n", is_float ? "float" : "short", is_float ? "float" : "int", has_biases);
     lc_cl_pass_layout(draft, (Layout){{(int32_t)product->rows, (int32_t)product->columns, (int32_t)product->depth,
                                        (int32_t)tensor_dim(packed, ROW), (int32_t)product->groups, is_in_quads(product),
                                        (int32_t)count_block_items(choice->device, product)}});

@@ -13,7 +13,7 @@ const char *lc_cl_choose_rows(const ClChoice *choice) {
         return UNUSUAL_TYPE;
     }
     Draft *draft = lc_cl_draft(choice, names[attributes->op]);
-    WRITE(draft, "#define ROW_OP %d\n", (int)attributes->op);
+    lc_cl_write(draft, "#define ROW_OP %d\n", (int)attributes->op);
     lc_cl_pass_int(draft, tensor_dim(input, 1));
     lc_cl_pass(draft, &(float){(float)attributes->epsilon}, sizeof(float));
     lc_cl_pass_tensor(draft, input);

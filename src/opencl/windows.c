@@ -25,7 +25,7 @@ const char *lc_cl_choose_window(const ClChoice *choice) {
     if (!is_weighted) {
         node->kernel.name = window->pool_op == POOL_MAX ? "max_pool" : "average_pool";
     }
-    WRITE(draft, "#define IS_WEIGHTED %d\n", is_weighted);
+    lc_cl_write(draft, "#define IS_WEIGHTED %d\n", is_weighted);
     int64_t groups = lc_cl_pass_runs(draft, &node_output(node, 0)->shape);
     lc_cl_pass_window(draft, &layout);
     lc_cl_pass_int(draft, window->pool_op);
