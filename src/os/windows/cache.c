@@ -24,36 +24,63 @@ void lc_os_folder_make(const char *path) {
     free(folder);
 }
 
-typedef BOOL WINAPI ReadSecurity(const wchar_t *path, DWORD parts, void *descriptor, DWORD capacity,
-                                 DWORD *size);
-typedef BOOL WINAPI ReadOwner(void *descriptor, PSID *owner, BOOL *is_default);
-typedef BOOL WINAPI CheckMembership(HANDLE token, PSID group, BOOL *is_member);
+/* Found at run time, so that a program without a cache loads only the C runtime. */
+typedef struct Security {
+    BOOL(WINAPI *read_file)(const wchar_t *path, DWORD parts, void *descriptor, DWORD capacity,
+                            DWORD *size);
+    BOOL(WINAPI *find_owner)(void *descriptor, PSID *owner, BOOL *is_default);
+    BOOL(WINAPI *open_token)(HANDLE process, DWORD access, HANDLE *token);
+    BOOL(WINAPI *read_token)(HANDLE token, TOKEN_INFORMATION_CLASS part, void *value,
+                             DWORD capacity, DWORD *size);
+    BOOL(WINAPI *are_equal)(PSID first, PSID second);
+} Security;
 
-/* Only the owner is judged. It may be a group of the user's, as with an administrator's files. */
-bool lc_os_path_is_private(const char *path) {
-    /* Found at run time, so that programs without a cache load only the C runtime. */
+static bool load_security(Security *security) {
     Reason reason;
     SharedLibrary *library = lc_os_library_open("advapi32.dll", &reason);
     if (library == NULL) {
         return false;
     }
-    ReadSecurity *read_security = (ReadSecurity *)lc_os_library_find(library, "GetFileSecurityW");
-    ReadOwner *read_owner = (ReadOwner *)lc_os_library_find(library, "GetSecurityDescriptorOwner");
-    CheckMembership *check = (CheckMembership *)lc_os_library_find(library, "CheckTokenMembership");
+    *security = (Security){(void *)lc_os_library_find(library, "GetFileSecurityW"),
+                           (void *)lc_os_library_find(library, "GetSecurityDescriptorOwner"),
+                           (void *)lc_os_library_find(library, "OpenProcessToken"),
+                           (void *)lc_os_library_find(library, "GetTokenInformation"),
+                           (void *)lc_os_library_find(library, "EqualSid")};
+    return true;
+}
 
+/* What an administrator's process makes belongs to the token's owner, which is a group. */
+static bool is_this_user(const Security *security, PSID owner) {
+    static const TOKEN_INFORMATION_CLASS parts[] = {TokenUser, TokenOwner};
+    HANDLE token = NULL;
+    if (!security->open_token(GetCurrentProcess(), TOKEN_QUERY, &token)) {
+        return false;
+    }
+    bool is_same = false;
+    for (size_t i = 0; i < ARRAYSIZE(parts) && !is_same; i++) {
+        PSID answer[64]; /* Both begin with a pointer to the identifier that follows. */
+        DWORD size = 0;
+        is_same = security->read_token(token, parts[i], (void *)answer, sizeof answer, &size) &&
+                  security->are_equal(answer[0], owner);
+    }
+    CloseHandle(token);
+    return is_same;
+}
+
+/* Only the owner is judged. */
+bool lc_os_path_is_private(const char *path) {
+    Security security;
     wchar_t *wide = lc_windows_path(path);
     uint64_t descriptor[64];
     DWORD size = 0;
     PSID owner = NULL;
     BOOL is_default = FALSE;
-    BOOL is_ours = FALSE;
-    bool is_known =
-        wide != NULL &&
-        read_security(wide, OWNER_SECURITY_INFORMATION, descriptor, sizeof descriptor, &size) &&
-        read_owner(descriptor, &owner, &is_default) && owner != NULL &&
-        check(NULL, owner, &is_ours);
+    bool has_owner = wide != NULL && load_security(&security) &&
+                     security.read_file(wide, OWNER_SECURITY_INFORMATION, descriptor,
+                                        sizeof descriptor, &size) &&
+                     security.find_owner(descriptor, &owner, &is_default) && owner != NULL;
     free(wide);
-    return is_known && is_ours;
+    return has_owner && is_this_user(&security, owner);
 }
 
 static bool write_file(const wchar_t *path, const void *bytes, size_t size) {

@@ -309,19 +309,12 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
                    event_count, events, event);
 }
 
-/* A device that fails has stopped, so PoCL must not go on with the caller's memory. */
-static cl_int stop_if_failed(cl_command_queue queue, cl_int status) {
-    if (status != CL_SUCCESS) {
-        REAL(clFinish)(queue);
-    }
-    return status;
-}
-
 cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem memory, cl_bool blocks, size_t offset,
                             size_t size, const void *source, cl_uint event_count,
                             const cl_event *events, cl_event *event) {
     fake.uploaded_bytes += (int64_t)size;
     fake.waits += blocks;
+    fake.is_transferring = !blocks;
     return FORWARD(clEnqueueWriteBuffer, queue, memory, blocks, offset, size, source, event_count,
                    events, event);
 }
@@ -330,6 +323,7 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem memory, cl_bool blocks
                            size_t size, void *target, cl_uint event_count, const cl_event *events,
                            cl_event *event) {
     fake.waits += blocks;
+    fake.is_transferring = !blocks;
     return FORWARD(clEnqueueReadBuffer, queue, memory, blocks, offset, size, target, event_count,
                    events, event);
 }
@@ -340,5 +334,8 @@ cl_int clFlush(cl_command_queue queue) {
 
 cl_int clFinish(cl_command_queue queue) {
     fake.waits++;
-    return stop_if_failed(queue, FORWARD(clFinish, queue));
+    fake.is_transferring = false;
+    /* Even a device that fails has stopped by then. */
+    cl_int status = REAL(clFinish)(queue);
+    return fails(CALL_clFinish) ? CL_OUT_OF_RESOURCES : status;
 }

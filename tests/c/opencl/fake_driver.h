@@ -61,6 +61,7 @@ typedef struct FakeDriver {
     int64_t live_objects;
     int64_t uploaded_bytes;
     int64_t waits; /* Calls that block until the device is done. */
+    bool is_transferring; /* The device may still touch the host's memory. */
     char build_options[200];
 } FakeDriver;
 
