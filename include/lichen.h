@@ -292,7 +292,10 @@ enum {
     LICHEN_OPTION_DL4J_VERSION = 9,
     /* Text: "cpu" (the default), "opencl" for the best OpenCL device, "opencl:N" for the one of
      * that number, or "auto", which takes a GPU, and the CPU if there is none or it fails. */
-    LICHEN_OPTION_DEVICE = 10
+    LICHEN_OPTION_DEVICE = 10,
+    /* 1 has the CPU take over from "opencl" or "opencl:N" too, if that is missing or fails. With 0,
+     * the default, that is a LICHEN_ERROR_DEVICE. */
+    LICHEN_OPTION_DEVICE_FALLBACK = 11
 };
 
 LICHEN_API lichen_status lichen_options_set(lichen_options *options, lichen_option option,
@@ -578,7 +581,7 @@ LICHEN_API uint64_t lichen_session_held_bytes(const lichen_session *session);
 /* The device that the session runs on now: "cpu" or "opencl:N". Valid as long as the session. */
 LICHEN_API const char *lichen_session_device(const lichen_session *session);
 
-/* Why the device "auto" has come to mean the CPU, or else NULL. Valid as long as the session. */
+/* Why the CPU has taken over from another device, or else NULL. Valid as long as the session. */
 LICHEN_API const char *lichen_session_device_note(const lichen_session *session);
 
 /* ---- Profiles ------------------------------------------------------------------------------- */

@@ -22,10 +22,10 @@ static void choose(void *argument) {
     if (options->device == DEVICE_CPU) {
         return;
     }
-    bool may_fall_back = options->device == DEVICE_AUTO;
+    bool may_fall_back = options->device == DEVICE_AUTO || options->falls_back;
     ClContext context;
     const Device *device = NULL;
-    if (lc_cl_context_open(&context, may_fall_back ? CL_BEST_GPU : options->device_index, attempt->error)) {
+    if (lc_cl_context_open(&context, options->device_index, attempt->error)) {
         device = lc_opencl_device_create(&context, &cpu->device, &model->heap, attempt->error);
     }
     if (device != NULL) {

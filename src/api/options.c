@@ -64,6 +64,8 @@ static bool set_option(lichen_options *options, lichen_option option, int64_t va
         return set_flag(&options->import.normalizes, true, value, error);
     case LICHEN_OPTION_STREAM:
         return set_flag(&options->import.streams, true, value, error);
+    case LICHEN_OPTION_DEVICE_FALLBACK:
+        return set_flag(&options->falls_back, true, value, error);
     case LICHEN_OPTION_DL4J_VERSION:
     case LICHEN_OPTION_DEVICE:
         return lc_fail(error, LICHEN_ERROR_ARGUMENT,

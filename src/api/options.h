@@ -11,6 +11,7 @@ typedef enum DeviceChoice { DEVICE_CPU, DEVICE_OPENCL, DEVICE_AUTO } DeviceChoic
 struct lichen_options {
     DeviceChoice device;
     int device_index; /* For lc_cl_context_open, unless the device is the CPU. */
+    bool falls_back;
     int threads;
     int64_t seed;
     bool reads_files;
