@@ -113,6 +113,7 @@ static void print_benchmark(const Benchmark *benchmark, const char *path) {
     print_line("%s: %s, %" PRIu64 " thread%s", path, lichen_cpu_instruction_set(), threads,
                threads == 1 ? "" : "s");
     Table table = {.alignments = "ll"};
+    table_add_row(&table, "device", lichen_session_device(benchmark->feed.session));
     for (const Input *input = benchmark->feed.inputs; input != NULL; input = input->next) {
         table_add_row(&table, "input",
                       format_text("%s: %s", input->name, describe_value(input->value)));
@@ -139,6 +140,7 @@ static void print_benchmark(const Benchmark *benchmark, const char *path) {
 static void write_benchmark(const Benchmark *benchmark) {
     Json json = {0};
     json_begin_object(&json, NULL);
+    json_text(&json, "device", lichen_session_device(benchmark->feed.session));
     json_text(&json, "instruction_set", lichen_cpu_instruction_set());
     json_unsigned(&json, "threads", lichen_model_measure(benchmark->model, LICHEN_MODEL_THREADS));
     json_begin_array(&json, "inputs");
@@ -191,6 +193,7 @@ static void perform_bench(const Arguments *arguments) {
     if (benchmark.has_profile) {
         measure_steps(&benchmark);
     }
+    note_fallback(session);
 
     if (has_option(arguments, "json")) {
         write_benchmark(&benchmark);
@@ -206,6 +209,7 @@ static const Option options[] = {
     INPUT_OPTION,
     {"runs", 0, "N", "time N runs (default: a second's worth, and at least 5)"},
     {"profile", 0, NULL, "also time each step"},
+    DEVICE_OPTION,
     THREADS_OPTION,
     SEED_OPTION,
     JSON_OPTION,
@@ -221,6 +225,7 @@ const Verb bench_verb = {
                FORMAT_OPTION_GROUP,
                {"Options for pictures", picture_options}},
     .examples = "  lichen bench resnet50.onnx --threads 1 --profile\n"
+                "  lichen bench resnet50.onnx --device opencl --profile\n"
                 "  lichen bench bert.onnx --shape input_ids=1x128\n"
                 "  lichen bench bert.onnx --shape batch=8 sequence=64 --runs 20 --json\n"
                 "  lichen bench detector.tflite -i street.jpg\n",

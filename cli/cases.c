@@ -250,6 +250,7 @@ void run_case(Case *test, const lichen_options *options, const char *signature,
         trial.data_set = test->data_sets.items[i];
         goes_on = run_data_set(&trial);
     }
+    test->fallback = describe_fallback(trial.session);
     lichen_session_release(trial.session);
     lichen_model_release(trial.model);
 }

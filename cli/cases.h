@@ -11,7 +11,8 @@ typedef struct Case {
     TextList data_sets;
     TextList warnings; /* The model's. */
     Comparison comparison;
-    const char *error; /* Why it could not be run, or NULL. */
+    const char *error;    /* Why it could not be run, or NULL. */
+    const char *fallback; /* Why the CPU took over from the device, or NULL. */
     struct Case *next;
 } Case;
 

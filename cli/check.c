@@ -62,6 +62,9 @@ static void write_cases(const Case *first, uint64_t passed, uint64_t failed) {
         if (problem_of(test) != NULL) {
             json_text(&json, "message", problem_of(test));
         }
+        if (test->fallback != NULL) {
+            json_text(&json, "fallback", test->fallback);
+        }
         if (test->warnings.count > 0) {
             write_warnings(&json, test->warnings);
         }
@@ -85,6 +88,9 @@ static void perform_check(const Arguments *arguments) {
     for (Case *test = first; test != NULL; test = test->next, count++) {
         run_case(test, options, option_text(arguments, "signature"), &tolerance);
         failed += problem_of(test) != NULL;
+        if (test->fallback != NULL) {
+            add_note("%s", test->fallback);
+        }
         if (!is_json) {
             print_case(test);
         }
@@ -103,6 +109,7 @@ static void perform_check(const Arguments *arguments) {
 static const Option options[] = {
     {"rtol", 0, "X", "the relative tolerance for floats (default: 1e-3, and 1/64 for bfloat16)"},
     {"atol", 0, "X", "the absolute tolerance for floats (default: 1e-7)"},
+    DEVICE_OPTION,
     THREADS_OPTION,
     SEED_OPTION,
     JSON_OPTION,

@@ -8,7 +8,8 @@
 
 #include <string.h>
 
-static const Verb *const verbs[] = {&info_verb, &run_verb, &bench_verb, &check_verb};
+static const Verb *const verbs[] = {&info_verb,  &run_verb,     &bench_verb,
+                                    &check_verb, &devices_verb, &selftest_verb};
 
 static void print_overview(void) {
     puts("Usage: lichen VERB [ARGUMENTS]\n\nRuns ONNX, TensorFlow Lite and Deeplearning4j "
@@ -23,6 +24,7 @@ static void print_overview(void) {
          "  lichen run model.onnx -i cat.jpg --preset imagenet --labels labels.txt\n"
          "  lichen bench model.tflite --profile\n"
          "  lichen check test_gridsample\n"
+         "  lichen devices\n"
          "\n"
          "'lichen VERB --help' describes a verb, and 'lichen --version' this build.\n"
          "The exit status is 0 for success, 1 for a failure and 2 for a wrong command line.");

@@ -17,6 +17,15 @@ static void set_option(lichen_options *options, lichen_option option, int64_t va
     require(lichen_options_set(options, option, value, &error), &error);
 }
 
+static void set_device(lichen_options *options, const char *name) {
+    lichen_error error;
+    lichen_status status = lichen_options_set_text(options, LICHEN_OPTION_DEVICE, name, &error);
+    if (status == LICHEN_ERROR_ARGUMENT) {
+        fail_usage("%s", error.message);
+    }
+    require(status, &error);
+}
+
 lichen_options *read_model_options(const Arguments *arguments) {
     lichen_error error;
     int64_t threads = option_count(arguments, "threads", MAX_THREADS, 0);
@@ -29,6 +38,7 @@ lichen_options *read_model_options(const Arguments *arguments) {
     set_option(options, LICHEN_OPTION_SEED, seed);
     set_option(options, LICHEN_OPTION_NORMALIZE, has_option(arguments, "normalize"));
     set_option(options, LICHEN_OPTION_STREAM, has_option(arguments, "stream"));
+    set_device(options, option_text(arguments, "device"));
     const char *release = option_text(arguments, "dl4j-version");
     require(lichen_options_set_text(options, LICHEN_OPTION_DL4J_VERSION, release, &error), &error);
     return options;
@@ -61,6 +71,18 @@ lichen_session *create_session(lichen_model *model, const Arguments *arguments) 
     require(lichen_session_select_signature(session, option_text(arguments, "signature"), &error),
             &error);
     return session;
+}
+
+const char *describe_fallback(const lichen_session *session) {
+    const char *note = lichen_session_device_note(session);
+    return note != NULL ? format_text("the CPU ran the model: %s", note) : NULL;
+}
+
+void note_fallback(const lichen_session *session) {
+    const char *fallback = describe_fallback(session);
+    if (fallback != NULL) {
+        add_note("%s", fallback);
+    }
 }
 
 lichen_kind kind_to_read(const lichen_value_info *declared) {

@@ -8,13 +8,14 @@
 
 #define THREADS_OPTION                                                                             \
     {"threads", 0, "N", "use N threads (default: LICHEN_THREADS, or all processors)"}
+#define DEVICE_OPTION {"device", 0, "NAME", "run on cpu (the default), opencl, opencl:N or auto"}
 #define SEED_OPTION {"seed", 0, "N", "make random operators repeatable"}
 
 /* Those that only one format has. */
 extern const Option format_options[];
 #define FORMAT_OPTION_GROUP {"Options for TensorFlow Lite and Deeplearning4j", format_options}
 
-/* From --threads, --seed and the format's options. */
+/* From --device, --threads, --seed and the format's options. */
 lichen_options *read_model_options(const Arguments *arguments);
 
 lichen_model *open_model(const Arguments *arguments, bool allows_unsupported);
@@ -24,6 +25,12 @@ void note_warnings(const lichen_model *model);
 
 /* A session that runs the signature that --signature names. */
 lichen_session *create_session(lichen_model *model, const Arguments *arguments);
+
+/* Why the session is on the CPU in spite of --device auto, as a sentence; or NULL. */
+const char *describe_fallback(const lichen_session *session);
+
+/* Makes a note of that. */
+void note_fallback(const lichen_session *session);
 
 /* What a file for that value holds: a tensor, unless it is declared as something else. */
 lichen_kind kind_to_read(const lichen_value_info *declared);

@@ -103,17 +103,26 @@ static const char *shorten_name(const char *name) {
     return format_text("...%s", tail);
 }
 
+static const char *describe_step(const lichen_step *step) {
+    const char *text = step->detail;
+    if (step->calls > 1) {
+        text = join_text(text, " ", format_text("(%" PRIu64 " calls)", step->calls));
+    }
+    if (step->reason != NULL) {
+        text = join_text(text, "; ", format_text("on the CPU: %s", step->reason));
+    }
+    return text;
+}
+
 void print_profile(const Profile *profile) {
     Totals totals = add_up(profile);
-    Table steps = {.alignments = "rrrlll"};
-    table_add_row(&steps, "us", "share", "GFLOP/s", "kernel", "name", "detail");
+    Table steps = {.alignments = "rrrllll"};
+    table_add_row(&steps, "us", "share", "GFLOP/s", "device", "kernel", "name", "detail");
     for (size_t i = 0; i < profile->step_count; i++) {
         const lichen_step *step = &profile->steps[i];
-        const char *calls = format_text("(%" PRIu64 " calls)", step->calls);
         table_add_row(&steps, format_time(step->seconds), format_share(step->seconds, &totals),
-                      format_rate(step->flops, step->seconds), step->kernel,
-                      shorten_name(step->name),
-                      step->calls > 1 ? join_text(step->detail, " ", calls) : step->detail);
+                      format_rate(step->flops, step->seconds), step->device, step->kernel,
+                      shorten_name(step->name), describe_step(step));
     }
     print_blank_line();
     print_line("Steps, each at its best time:");
@@ -148,6 +157,9 @@ void write_profile(Json *json, const Profile *profile) {
         json_text(json, "name", step->name);
         json_text(json, "kernel", step->kernel);
         json_text(json, "device", step->device);
+        if (step->reason != NULL) {
+            json_text(json, "reason", step->reason);
+        }
         json_text(json, "detail", step->detail);
         json_unsigned(json, "calls", step->calls);
         write_cost(json, step->seconds, step->flops, &totals);

@@ -34,6 +34,7 @@ static void perform_run(const Arguments *arguments) {
         make_folder(folder);
     }
     require(lichen_session_run(session, &error), &error);
+    note_fallback(session);
 
     Outputs outputs = list_outputs(session);
     if (folder != NULL) {
@@ -56,6 +57,7 @@ static const Option options[] = {
     {"select", 0, "NAME...", "compute only these outputs or intermediate values"},
     {"labels", 0, "FILE", "the names of the classes, one a line"},
     {"top", 0, "N", "print the N best classes (default with --labels: 5)"},
+    DEVICE_OPTION,
     THREADS_OPTION,
     SEED_OPTION,
     JSON_OPTION,

@@ -34,6 +34,8 @@ extern const Verb info_verb;
 extern const Verb run_verb;
 extern const Verb bench_verb;
 extern const Verb check_verb;
+extern const Verb devices_verb;
+extern const Verb selftest_verb;
 
 #define JSON_OPTION {"json", 0, NULL, "print the results as JSON"}
 #define HELP_OPTION {"help", 'h', NULL, "print this help"}

@@ -6,11 +6,12 @@ import shlex
 import pytest
 
 VERBS = ["info", "run", "bench", "check"]
+DEVICE_VERBS = ["devices", "selftest"]
 
 
 def test_overview_lists_the_verbs(lichen):
     text, errors = lichen.succeed("--help")
-    assert all(f"\n  {verb} " in text for verb in VERBS)
+    assert all(f"\n  {verb} " in text for verb in VERBS + DEVICE_VERBS)
     assert not errors
 
 
@@ -35,7 +36,7 @@ def test_version_says_what_was_built(lichen):
     ("line", "cause"),
     [
         ("", "verb is missing"),
-        ("walk m", "unknown verb 'walk'; expected info, run, bench or check"),
+        ("walk m", "unknown verb 'walk'; expected info, run, bench, check, devices or selftest"),
         ("info", "MODEL is missing"),
         ("info m n", "unexpected argument 'n'"),
         ("info m --threads 1", "unknown option '--threads'"),
@@ -58,6 +59,9 @@ def test_version_says_what_was_built(lichen):
         ("run m --std 1,0,1", "--std cannot be 0"),
         ("run m --seed 0", "--seed is '0'"),
         ("run m --seed 99999999999999999999", "--seed is '9"),
+        ("run m --device gpu", "expected cpu, opencl, opencl:N or auto"),
+        ("bench m --device opencl:x", "the device is 'opencl:x'"),
+        ("devices all", "unexpected argument 'all'"),
         ("check", "DIR... is missing"),
         ("check d --rtol -1", "--rtol is '-1'"),
         ("check d --atol tight", "--atol is 'tight'"),
