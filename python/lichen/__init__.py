@@ -2,9 +2,12 @@
 
 from lichen import _native
 from lichen._descriptions import ModelMetadata, NodeArg, Step
+from lichen._devices import Device, devices
 from lichen._errors import (
     ArgumentError,
     CancelledError,
+    DeviceError,
+    DeviceWarning,
     Error,
     FileError,
     FormatError,
@@ -28,6 +31,9 @@ __version__ = _native.VERSION
 __all__ = [
     "ArgumentError",
     "CancelledError",
+    "Device",
+    "DeviceError",
+    "DeviceWarning",
     "Error",
     "ExecutionMode",
     "FileError",
@@ -48,6 +54,7 @@ __all__ = [
     "Step",
     "TensorType",
     "UnsupportedError",
+    "devices",
     "get_available_providers",
     "get_device",
     "instruction_set",

@@ -148,3 +148,6 @@ class Step:
     calls: int
     seconds: float
     flops: float
+
+    reason: str | None = None
+    """Why it stays on the CPU, where the session has another device."""

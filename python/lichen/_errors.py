@@ -41,6 +41,14 @@ class CancelledError(Error, RuntimeError):
     """`RunOptions.terminate` stopped the run."""
 
 
+class DeviceError(Error, RuntimeError):
+    """The device is missing, or has failed."""
+
+
+class DeviceWarning(UserWarning):
+    """The CPU has taken over from a device that is missing, or has failed."""
+
+
 class ModelWarning(UserWarning):
     """Something is odd about a model that can still be run."""
 
@@ -55,6 +63,7 @@ _CLASSES: dict[int, type[Error]] = {
     6: OutOfMemoryError,
     7: LimitError,
     8: CancelledError,
+    9: DeviceError,
 }
 
 

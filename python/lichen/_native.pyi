@@ -46,6 +46,8 @@ class Model:
         normalize: bool,
         stream: bool,
         dl4j_version: str | None,
+        device: str,
+        falls_back: bool,
         operators: tuple[tuple[str, str, bool, bool, object], ...],
     ) -> Model:
         """An operator is a domain, a name, whether it has a shape function, and an Operator."""
@@ -77,7 +79,10 @@ class Session:
     def run(self, feed: dict[str, Any], /) -> list[Any]: ...
     def profile(
         self, feed: dict[str, Any], /
-    ) -> list[tuple[str, str, str, str, int, float, float]]: ...
+    ) -> list[tuple[str, str, str, str, int, float, float, str | None]]: ...
+    def device(self) -> tuple[str, str | None]:
+        """Its name, and the note."""
+
     def obey(self, master: object, /) -> None:
         """Says who may stop the session from now on, and undoes any earlier stop."""
 
@@ -89,6 +94,9 @@ class Session:
 
 def instruction_set() -> str:
     """The instruction set that models opened now would use, such as "avx2"."""
+
+def devices() -> list[dict[str, Any]]:
+    """The fields of each lichen_device_info, by name."""
 
 def tensor(element_type: str, array: NDArray[Any], /) -> Value:
     """Borrows an array that is contiguous, aligned and in the machine's byte order."""

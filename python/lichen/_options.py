@@ -31,6 +31,9 @@ class ExecutionMode(IntEnum):
 class SessionOptions:
     """How to open a model."""
 
+    device: str | None = None
+    """One of "cpu", "opencl", "opencl:N" and "auto". With None, the providers decide."""
+
     intra_op_num_threads: int = 0
     """The threads of a run. 0 takes LICHEN_THREADS, or else the processors that are allowed."""
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
 from lichen import _native
 
@@ -21,6 +21,14 @@ class Selection(NamedTuple):
     signature: str | None
     outputs: tuple[str, ...]
     convert: Callable[[str, Any], _native.Value]
+
+
+class Sessions(Protocol):
+    """Whatever lends a session for one action."""
+
+    def use(self, selection: Selection, action: Action[Result], feed: Feed) -> Result: ...
+    def reset_state(self) -> None: ...
+    def held_bytes(self) -> int: ...
 
 
 _Loan: TypeAlias = tuple[Selection, _native.Session]

@@ -9,8 +9,7 @@ from lichen._descriptions import Declaration, NodeArg, Step
 from lichen._inputs import convert_input
 from lichen._operators import Operator
 from lichen._options import RunOptions
-from lichen._pool import Feed, Selection, SessionPool
-from lichen._stateful import StatefulSession
+from lichen._pool import Feed, Selection, Sessions
 
 if TYPE_CHECKING:
     from lichen._native import _Signature
@@ -21,7 +20,7 @@ class Runner:
 
     def __init__(
         self,
-        sessions: SessionPool | StatefulSession,
+        sessions: Sessions,
         signature: "_Signature[str | None]",
         operators: tuple[Operator, ...],
     ) -> None:

@@ -12,8 +12,9 @@ from lichen._descriptions import Declaration, ModelMetadata, NodeArg, read_metad
 from lichen._errors import ArgumentError, FileError, InputError, ModelNotFoundError, ModelWarning
 from lichen._operators import Operator
 from lichen._options import GraphOptimizationLevel, SessionOptions
-from lichen._pool import SessionPool
-from lichen._providers import Provider, choose_providers
+from lichen._placement import Placement, WatchedSessions
+from lichen._pool import SessionPool, Sessions
+from lichen._providers import DeviceRequest, Provider, providers_of, request_for
 from lichen._runner import Runner, SignatureRunner
 from lichen._stateful import StatefulSession
 
@@ -37,14 +38,23 @@ class InferenceSession(Runner):
         **kwargs: Any,
     ) -> None:
         self._options = sess_options or SessionOptions()
-        self._providers = choose_providers(providers, provider_options)
+        device = self._options.device
+        request = (
+            request_for(providers, provider_options) if device is None else DeviceRequest(device)
+        )
         operators = self._options._operators
-        self._model = _open_model(path_or_bytes, self._options, operators)
+        self._model = _open_model(path_or_bytes, self._options, request, operators)
         if self._options.log_severity_level < _SEVERITY_ERROR:
             for message in self._model.warnings():
                 warnings.warn(message, ModelWarning, stacklevel=2)
 
-        sessions = StatefulSession(self._model) if self.has_state() else SessionPool(self._model)
+        self._placement = Placement(self._model)
+        if request.falls_back and self._placement.note is not None:
+            self._placement.warn(stacklevel=2)
+
+        sessions: Sessions = (StatefulSession if self.has_state() else SessionPool)(self._model)
+        if self._placement.device != "cpu":
+            sessions = WatchedSessions(sessions, self._placement)
         super().__init__(sessions, (None, self._model.inputs(), self._model.outputs()), operators)
 
     def has_state(self) -> bool:
@@ -90,18 +100,29 @@ class InferenceSession(Runner):
     def get_modelmeta(self) -> ModelMetadata:
         return read_metadata(self._model.format(), self._model.metadata())
 
+    def get_device(self) -> str:
+        """Where the model runs now: "cpu", or a name such as "opencl:0"."""
+        return self._placement.device
+
+    def get_device_note(self) -> str | None:
+        """Why the model runs on the CPU, if another device was preferred."""
+        return self._placement.note
+
     def get_providers(self) -> list[str]:
-        return self._providers.copy()
+        return list(self.get_provider_options())
 
     def get_provider_options(self) -> dict[str, dict[str, str]]:
-        return {provider: {} for provider in self._providers}
+        return providers_of(self._placement.device)
 
     def get_session_options(self) -> SessionOptions:
         return self._options
 
 
 def _open_model(
-    source: ModelSource, options: SessionOptions, operators: tuple[Operator, ...]
+    source: ModelSource,
+    options: SessionOptions,
+    request: DeviceRequest,
+    operators: tuple[Operator, ...],
 ) -> _native.Model:
     if not -(2**63) <= options.seed < 2**63:
         raise ArgumentError(f"the seed is {options.seed}; expected one that fits in an int64")
@@ -115,6 +136,8 @@ def _open_model(
         normalize=options.normalize,
         stream=options.stream,
         dl4j_version=options.dl4j_version,
+        device=request.name,
+        falls_back=request.falls_back,
         # The collector cannot see into the model, and a kernel may well refer to its session.
         operators=tuple(
             (

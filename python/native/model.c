@@ -1,8 +1,6 @@
 /* The Model type: opens a model and describes it. */
 #include "native.h"
 
-#include <string.h>
-
 typedef struct Request {
     const char *source; /* A path, or the model's own bytes. */
     Py_ssize_t size;
@@ -15,6 +13,8 @@ typedef struct Request {
     int normalize;
     int stream;
     const char *dl4j_version;
+    const char *device;
+    int falls_back;
     PyObject *operators;
 } Request;
 
@@ -39,6 +39,8 @@ static bool fill_options(lichen_options *options, const Request *request) {
            set_option(options, LICHEN_OPTION_NORMALIZE, request->normalize) &&
            set_option(options, LICHEN_OPTION_STREAM, request->stream) &&
            set_text_option(options, LICHEN_OPTION_DL4J_VERSION, request->dl4j_version) &&
+           set_text_option(options, LICHEN_OPTION_DEVICE, request->device) &&
+           set_option(options, LICHEN_OPTION_DEVICE_FALLBACK, request->falls_back) &&
            add_operators(options, request->operators);
 }
 
@@ -60,13 +62,9 @@ static lichen_model *open_model(const Request *request) {
     return model;
 }
 
-static PyObject *text(const char *bytes) {
-    return bytes != NULL ? decode(bytes, strlen(bytes)) : Py_NewRef(Py_None);
-}
-
 /* Gives up the reference to `value`. A NULL value is a failure passed on. */
 static bool set_new(PyObject *dict, const char *key, PyObject *value) {
-    PyObject *name = value != NULL ? text(key) : NULL;
+    PyObject *name = value != NULL ? text_or_none(key) : NULL;
     bool is_set = name != NULL && PyDict_SetItem(dict, name, value) == 0;
     Py_XDECREF(name);
     Py_XDECREF(value);
@@ -109,16 +107,16 @@ static PyObject *list_tensor_types(const lichen_model *model) {
 }
 
 static PyObject *model_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
-    static char *names[] = {"source",    "is_path",      "threads",   "rewrites",
-                            "map_files", "winograd",     "seed",      "normalize",
-                            "stream",    "dl4j_version", "operators", NULL};
+    static char *names[] = {"source",   "is_path",    "threads",   "rewrites", "map_files",
+                            "winograd", "seed",       "normalize", "stream",   "dl4j_version",
+                            "device",   "falls_back", "operators", NULL};
     PyObject *source;
     Request request;
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "SpLpppLppzO!", names, &source,
-                                     &request.is_path, &request.threads, &request.rewrites,
-                                     &request.map_files, &request.winograd, &request.seed,
-                                     &request.normalize, &request.stream, &request.dl4j_version,
-                                     &PyTuple_Type, &request.operators)) {
+    if (!PyArg_ParseTupleAndKeywords(
+            arguments, keywords, "SpLpppLppzspO!", names, &source, &request.is_path,
+            &request.threads, &request.rewrites, &request.map_files, &request.winograd,
+            &request.seed, &request.normalize, &request.stream, &request.dl4j_version,
+            &request.device, &request.falls_back, &PyTuple_Type, &request.operators)) {
         return NULL;
     }
     request.source = PyBytes_AsString(source);
@@ -155,8 +153,8 @@ static PyObject *describe_shape(const lichen_value_info *info) {
     for (int32_t axis = 0; shape != NULL && axis < info->rank; axis++) {
         const lichen_dimension *dimension = &info->dimensions[axis];
         bool is_known = dimension->size != LICHEN_UNKNOWN;
-        if (!append_new(shape,
-                        is_known ? PyLong_FromLongLong(dimension->size) : text(dimension->name))) {
+        if (!append_new(shape, is_known ? PyLong_FromLongLong(dimension->size)
+                                        : text_or_none(dimension->name))) {
             Py_CLEAR(shape);
         }
     }
@@ -170,10 +168,10 @@ static PyObject *describe_value(const lichen_value_info *info) {
     PyObject *saved_shape = info->saved_shape != NULL && info->rank != LICHEN_UNKNOWN
                                 ? tuple_of_sizes(info->saved_shape, info->rank)
                                 : Py_NewRef(Py_None);
-    return Py_BuildValue("NssNNdLNN", text(info->name), kind_name(info->kind),
+    return Py_BuildValue("NssNNdLNN", text_or_none(info->name), kind_name(info->kind),
                          lichen_type_name(info->type), describe_shape(info),
                          describe_value(info->item), info->scale, (long long)info->zero_point,
-                         text(info->alias), saved_shape);
+                         text_or_none(info->alias), saved_shape);
 }
 
 static PyObject *describe_values(const lichen_value_info *const *infos, size_t count) {
@@ -188,7 +186,7 @@ static PyObject *describe_values(const lichen_value_info *const *infos, size_t c
 
 static PyObject *describe_signature(const lichen_model *model, size_t index) {
     const lichen_signature *signature = lichen_model_signature(model, index);
-    return Py_BuildValue("NNN", text(signature->name),
+    return Py_BuildValue("NNN", text_or_none(signature->name),
                          describe_values(signature->inputs, signature->input_count),
                          describe_values(signature->outputs, signature->output_count));
 }
@@ -207,12 +205,12 @@ static PyObject *describe_output(const lichen_model *model, size_t index) {
 
 static PyObject *describe_metadata(const lichen_model *model, size_t index) {
     const lichen_metadata *entry = lichen_model_metadata(model, index);
-    return Py_BuildValue("NNN", text(entry->key), text(entry->value),
+    return Py_BuildValue("NNN", text_or_none(entry->key), text_or_none(entry->value),
                          PyBool_FromLong(entry->custom));
 }
 
 static PyObject *describe_warning(const lichen_model *model, size_t index) {
-    return text(lichen_model_warning(model, index));
+    return text_or_none(lichen_model_warning(model, index));
 }
 
 static PyObject *describe_all(PyObject *self, size_t count(const lichen_model *),
@@ -244,7 +242,7 @@ static PyObject *model_signatures(PyObject *self, PyObject *Py_UNUSED(none)) {
 }
 
 static PyObject *model_format(PyObject *self, PyObject *Py_UNUSED(none)) {
-    return text(lichen_model_format(((Model *)self)->handle));
+    return text_or_none(lichen_model_format(((Model *)self)->handle));
 }
 
 static PyObject *model_variable_count(PyObject *self, PyObject *Py_UNUSED(none)) {

@@ -33,6 +33,7 @@ static PyObject *native_instruction_set(PyObject *Py_UNUSED(module), PyObject *P
 
 static PyMethodDef functions[] = {
     {"instruction_set", native_instruction_set, METH_NOARGS, NULL},
+    {"devices", native_devices, METH_NOARGS, NULL},
     {"tensor", native_tensor, METH_VARARGS, NULL},
     {"strings", native_strings, METH_VARARGS, NULL},
     {"container", native_container, METH_VARARGS, NULL},

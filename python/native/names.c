@@ -1,6 +1,8 @@
 /* Element types, kinds, shapes and text, as the Python side spells them. */
 #include "native.h"
 
+#include <string.h>
+
 /* Above every element type, with room for those that ONNX will add. */
 enum { TYPE_LIMIT = 64 };
 
@@ -71,4 +73,8 @@ PyObject *dtype_of(lichen_type type) {
 
 PyObject *decode(const char *bytes, size_t size) {
     return PyUnicode_DecodeUTF8(size > 0 ? bytes : "", (Py_ssize_t)size, "surrogateescape");
+}
+
+PyObject *text_or_none(const char *bytes) {
+    return bytes != NULL ? decode(bytes, strlen(bytes)) : Py_NewRef(Py_None);
 }

@@ -67,6 +67,9 @@ PyObject *dtype_of(lichen_type type);
 /* Decodes UTF-8 so that any bytes survive the way back. */
 PyObject *decode(const char *bytes, size_t size);
 
+/* The same for a terminated text, or None for NULL. */
+PyObject *text_or_none(const char *bytes);
+
 /* ---- inputs.c ------------------------------------------------------------------------------- */
 
 /* A value on its way into the library, with the Python objects whose memory it borrows. */
@@ -98,7 +101,7 @@ PyObject *object_from_value(const lichen_value *value);
 /* The options borrow from the tuple, which _native.pyi describes. */
 bool add_operators(lichen_options *options, PyObject *operators);
 
-/* ---- model.c, session.c, picture.c ---------------------------------------------------------- */
+/* ---- model.c, session.c, picture.c, devices.c ----------------------------------------------- */
 
 typedef struct Model {
     PyObject ob_base;
@@ -113,5 +116,6 @@ extern PyType_Spec model_spec;
 extern PyType_Spec session_spec;
 
 PyObject *native_picture_to_tensor(PyObject *module, PyObject *arguments, PyObject *changes);
+PyObject *native_devices(PyObject *module, PyObject *none);
 
 #endif

@@ -207,9 +207,9 @@ static PyObject *list_steps(const lichen_session *session) {
     PyObject *steps = PyList_New(0);
     for (size_t i = 0; steps != NULL && i < lichen_session_step_count(session); i++) {
         const lichen_step *step = lichen_session_step(session, i);
-        PyObject *row = Py_BuildValue("NsssKdd", decode(step->name, strlen(step->name)),
-                                      step->kernel, step->device, step->detail,
-                                      (unsigned long long)step->calls, step->seconds, step->flops);
+        PyObject *row = Py_BuildValue("NsssKddN", text_or_none(step->name), step->kernel,
+                                      step->device, step->detail, (unsigned long long)step->calls,
+                                      step->seconds, step->flops, text_or_none(step->reason));
         if (!append_new(steps, row)) {
             Py_CLEAR(steps);
         }
@@ -225,6 +225,12 @@ static PyObject *session_profile(PyObject *self, PyObject *feed) {
     lichen_session_set_profiling(session, 0);
     Py_XDECREF(outputs);
     return steps;
+}
+
+static PyObject *session_device(PyObject *self, PyObject *Py_UNUSED(none)) {
+    const lichen_session *session = ((Session *)self)->handle;
+    return Py_BuildValue("sN", lichen_session_device(session),
+                         text_or_none(lichen_session_device_note(session)));
 }
 
 static PyObject *session_obey(PyObject *self, PyObject *master) {
@@ -256,6 +262,7 @@ static PyMethodDef session_methods[] = {
     {"select", session_select, METH_VARARGS, NULL},
     {"run", session_run, METH_O, NULL},
     {"profile", session_profile, METH_O, NULL},
+    {"device", session_device, METH_NOARGS, NULL},
     {"obey", session_obey, METH_O, NULL},
     {"stop", session_stop, METH_O, NULL},
     {"reset_state", session_reset_state, METH_NOARGS, NULL},

@@ -165,7 +165,7 @@ def test_metadata_is_onnxruntimes(is_described):
 @pytest.mark.parametrize("providers", [None, [], [CPU], [(CPU, {})], CPU])
 def test_the_cpu_provider(providers):
     session = lichen.InferenceSession(arithmetic(), providers=providers, enable_fallback=0)
-    assert session.get_providers() == lichen.get_available_providers() == [CPU]
+    assert session.get_providers() == [CPU]
     assert session.get_provider_options() == {CPU: {}}
 
 
@@ -185,7 +185,7 @@ def test_provider_options_must_pair_up():
 def test_options_start_as_onnxruntimes():
     found, expected = lichen.SessionOptions(), onnxruntime.SessionOptions()
     own = {"map_files", "seed", "winograd", "normalize", "stream", "dl4j_version", "_operators"}
-    for field in set(found.__slots__) - own:
+    for field in set(found.__slots__) - own - {"device"}:
         assert int(getattr(found, field)) == int(getattr(expected, field)), field
     for level in lichen.GraphOptimizationLevel:
         assert level == int(getattr(onnxruntime.GraphOptimizationLevel, level.name))
