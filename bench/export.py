@@ -12,7 +12,7 @@ import timm
 import torch
 from torch import nn
 
-from bench import agreement, networks
+from bench import agreement, networks, seeding
 from bench.suite import (
     CASES,
     EXPORTERS,
@@ -30,7 +30,7 @@ CASE_OF_MODEL = {case.model: case for case in CASES + MORE_CASES}
 def write_onnx(network: nn.Module, case: Case, exporter: str, path: Path) -> None:
     names = list(case.inputs.feeds(seed=0))
     # An example with a batch of one would fix that dimension.
-    example = networks.example_inputs(case, seed=0, batch=2)
+    example = seeding.example_inputs(case, seed=0, batch=2)
     axes = {0: "batch", 1: "sequence"} if isinstance(case.inputs, Sentences) else {0: "batch"}
     if exporter == "dynamo":
         options = {"dynamo": True, "dynamic_shapes": [axes] * len(names), "verbose": False}
@@ -58,8 +58,8 @@ def export_suite_model(case: Case) -> None:
         return
     network = networks.build(case)
     with torch.no_grad():
-        first = network(*networks.example_inputs(case, seed=0, batch=1))
-        second = network(*networks.example_inputs(case, seed=1, batch=1))
+        first = network(*seeding.example_inputs(case, seed=0, batch=1))
+        second = network(*seeding.example_inputs(case, seed=1, batch=1))
     agreement.require_sensitive(case.model, first.numpy(), second.numpy())
     for exporter in missing:
         export(network, case, exporter, case.path(exporter))

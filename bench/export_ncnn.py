@@ -12,14 +12,14 @@ from pathlib import Path
 import pnnx
 import torch
 
-from bench import networks
+from bench import networks, seeding
 from bench.suite import CASES, Case
 
 
 def export(case: Case) -> None:
     # ncnn lacks the operators that build an attention mask. At batch 1 the mask hides nothing, so
     # the network is traced without it.
-    example = networks.example_inputs(case, seed=0, batch=1)[0]
+    example = seeding.example_inputs(case, seed=0, batch=1)[0]
     shape = str(list(example.shape)).replace(" ", "")
     element_type = "f32" if example.is_floating_point() else "i64"
     path = case.converted(".param")
