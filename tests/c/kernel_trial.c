@@ -23,6 +23,7 @@ struct Trial {
     int buffer_count;
     bool used_kernel;
     bool used_queue;
+    bool left_device; /* The host computed on data. */
     double *result;
     int64_t result_count;
 };
@@ -90,6 +91,8 @@ static void run_node(Trial *trial, const Node *node, Team *team) {
     }
     Kernel kernel = node->kernel.run != NULL ? node->kernel : lc_reference_kernel(node);
     trial->used_queue |= kernel.is_queued;
+    trial->left_device |= node->kernel.reason != NULL && node->output_count > 0 &&
+                          node_output(node, 0)->dependence == DEPENDS_ON_DATA;
     trial->used_kernel |=
         node->kernel.run != NULL && strcmp(kernel.name, trial->trial_case->kernel) == 0;
     size_t pitch = (size_t)round_up((int64_t)kernel.scratch_bytes, CACHE_LINE);
@@ -249,12 +252,12 @@ static void try_on_opencl(TrialCase trial_case, uint64_t first_seed, int most_re
     int uses = 0;
     trial_case.of_itself = fmax(trial_case.of_itself, trial_case.opencl_ulps * (double)FLT_EPSILON);
     trial_case.absolute = fmax(trial_case.absolute, trial_case.opencl_ulps > 0 ? FLT_MIN : 0);
-    /* An empty operand leaves a graph to the host, so it goes on until enough have not. */
-    for (uint64_t seed = first_seed; uses < repeats && seed < first_seed + 8 * (uint64_t)repeats && device != NULL; seed++) {
+    /* An empty operand or float64 leaves a node to the host, so it goes on until enough have none. */
+    for (uint64_t seed = first_seed; uses < repeats && seed < first_seed + 8 * (uint64_t)repeats + 8 && device != NULL; seed++) {
         Trial expected = run_trial(&trial_case, seed, NULL, false);
         Trial found = run_trial(&trial_case, seed, device, seed % 4 != 0);
         compare(&expected, &found, 1, device->name, seed);
-        uses += found.used_queue;
+        uses += found.used_queue && (!found.left_device || trial_case.needs_host);
         free(expected.result);
         free(found.result);
     }

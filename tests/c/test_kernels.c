@@ -390,7 +390,7 @@ static Tensor *build_recurrent(Trial *trial, Graph *graph) {
 }
 
 static void recurrent_cells(void) {
-    try_case(&(TrialCase){build_recurrent, "recurrent_cell", .repeats = 80, .of_largest = 1e-5});
+    try_case(&(TrialCase){build_recurrent, "recurrent_cell", .repeats = 80, .needs_host = true, .of_largest = 1e-5});
 }
 
 /* ---- Rows and reductions -------------------------------------------------------------------- */
