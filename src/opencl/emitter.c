@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-/* In these, $0 to $2 stand for the arguments. Floats are computed as float, and all else as Integer. */
+/* In these, $0 to $2 stand for the arguments. Floats are computed as float, and all else as
+ * Integer. */
 static const char *const real_forms[MAP_OP_COUNT] = {
     [MAP_NEGATE] = "-$0",
     [MAP_ABS] = "fabs($0)",
@@ -125,7 +126,8 @@ const char *lc_cl_check_program(const ClDevice *device, const MapProgram *progra
     for (int position = 0; position < program->length; position++) {
         const MapInstruction *instruction = &program->code[position];
         if (lc_cl_type_name(device, instruction->type) == NULL) {
-            return instruction->type == LICHEN_F64 ? "the kernels do without float64" : UNUSUAL_TYPE;
+            return instruction->type == LICHEN_F64 ? "the kernels do without float64"
+                                                   : UNUSUAL_TYPE;
         }
         if (instruction->op >= MAP_CAST && form_of(program, instruction) == NULL) {
             return "there is no kernel for one of its operations on integers";
@@ -136,7 +138,8 @@ const char *lc_cl_check_program(const ClDevice *device, const MapProgram *progra
 
 /* ---- Writing -------------------------------------------------------------------------------- */
 
-static void write_operation(Draft *draft, const MapProgram *program, const MapInstruction *instruction) {
+static void write_operation(Draft *draft, const MapProgram *program,
+                            const MapInstruction *instruction) {
     lichen_type type = instruction->type;
     if (type == LICHEN_F16) {
         lc_cl_write(draft, "round_to_half(");
@@ -159,17 +162,20 @@ static void write_operation(Draft *draft, const MapProgram *program, const MapIn
 
 static void write_load(Draft *draft, int tensor, lichen_type type) {
     if (type == LICHEN_F16) {
-        lc_cl_write(draft, "vload_half(locate(at%d, place), x%d)", tensor, tensor);
+        lc_cl_write(draft, "vload_half(LOCATE(at%d, place, along), x%d)", tensor, tensor);
     } else {
-        lc_cl_write(draft, "x%d[locate(at%d, place)]%s", tensor, tensor, type == LICHEN_BOOL ? " != 0" : "");
+        lc_cl_write(draft, "x%d[LOCATE(at%d, place, along)]%s", tensor, tensor,
+                    type == LICHEN_BOOL ? " != 0" : "");
     }
 }
 
 static void write_body(Draft *draft, const MapProgram *program, bool takes_value) {
-    lc_cl_write(draft, "void emit(EMITTED, int8 place, Value value) {\n#pragma OPENCL FP_CONTRACT OFF\n");
+    lc_cl_write(draft, "void emit(EMITTED, int8 place, int along, Value value) {\n#pragma OPENCL "
+                       "FP_CONTRACT OFF\n");
     for (int position = 0; position < program->length; position++) {
         const MapInstruction *instruction = &program->code[position];
-        lc_cl_write(draft, "%s v%d = ", type_is_float(instruction->type) ? "float" : "Integer", position);
+        lc_cl_write(draft, "%s v%d = ", type_is_float(instruction->type) ? "float" : "Integer",
+                    position);
         if (instruction->op == MAP_CONSTANT) {
             lc_cl_write(draft, "k%d", position);
         } else if (instruction->op != MAP_LOAD) {
@@ -183,9 +189,9 @@ static void write_body(Draft *draft, const MapProgram *program, bool takes_value
     }
     int last = program->length - 1;
     if (program->code[last].type == LICHEN_F16) {
-        lc_cl_write(draft, "vstore_half_rte(v%d, locate(at0, place), x0);\n}\n", last);
+        lc_cl_write(draft, "vstore_half_rte(v%d, LOCATE(at0, place, along), x0);\n}\n", last);
     } else {
-        lc_cl_write(draft, "x0[locate(at0, place)] = v%d;\n}\n", last);
+        lc_cl_write(draft, "x0[LOCATE(at0, place, along)] = v%d;\n}\n", last);
     }
 }
 
@@ -199,21 +205,26 @@ static void pass_constant(Draft *draft, const MapInstruction *constant) {
     }
 }
 
-void lc_cl_pass_emitter(Draft *draft, const MapProgram *program, const Tensor *tensors, bool takes_value) {
+void lc_cl_pass_emitter(Draft *draft, const MapProgram *program, const Tensor *tensors,
+                        bool takes_value) {
     const ClDevice *device = draft->choice->device;
     char names[MOST_WRITTEN / 8] = "x0, at0";
-    lc_cl_write(draft, "#define Value %s\n", takes_value ? lc_cl_type_name(device, program->code[0].type) : "int");
-    lc_cl_write(draft, "#define EMITTED __global %s *x0, int8 at0", lc_cl_type_name(device, tensors->type));
+    lc_cl_write(draft, "#define Value %s\n",
+                takes_value ? lc_cl_type_name(device, program->code[0].type) : "int");
+    lc_cl_write(draft, "#define EMITTED __global %s *x0, int8 at0",
+                lc_cl_type_name(device, tensors->type));
     lc_cl_pass_tensor(draft, tensors);
     for (int i = 1 + takes_value; i <= program->operand_count; i++) {
-        lc_cl_write(draft, ", __global const %s *restrict x%d, int8 at%d", lc_cl_type_name(device, tensors[i].type), i, i);
+        lc_cl_write(draft, ", __global const %s *restrict x%d, int8 at%d",
+                    lc_cl_type_name(device, tensors[i].type), i, i);
         lc_text_append(names, sizeof names, ", x%d, at%d", i, i);
         lc_cl_pass_tensor(draft, &tensors[i]);
     }
     for (int position = 0; position < program->length; position++) {
         const MapInstruction *instruction = &program->code[position];
         if (instruction->op == MAP_CONSTANT) {
-            lc_cl_write(draft, ", %s k%d", type_is_float(instruction->type) ? "float" : "Integer", position);
+            lc_cl_write(draft, ", %s k%d", type_is_float(instruction->type) ? "float" : "Integer",
+                        position);
             lc_text_append(names, sizeof names, ", k%d", position);
             pass_constant(draft, instruction);
         }
@@ -229,7 +240,8 @@ void lc_cl_pass_output(Draft *draft, const Tensor *output) {
 
 void lc_cl_pass_epilogue(Draft *draft, Tensor (*view)(const Tensor *)) {
     const Node *node = draft->choice->node;
-    Tensor tensors[MAX_WALKED] = {view != NULL ? view(node_output(node, 0)) : *node_output(node, 0)};
+    Tensor tensors[MAX_WALKED] = {view != NULL ? view(node_output(node, 0))
+                                               : *node_output(node, 0)};
     if (node->epilogue == NULL) {
         lc_cl_pass_output(draft, tensors);
         return;

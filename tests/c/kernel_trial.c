@@ -77,7 +77,8 @@ static void *first_element(const Trial *trial, const Tensor *tensor) {
 
 static void wait_for_device(const Trial *trial) {
     lichen_error error = {0};
-    CHECKF(trial->queue == NULL || trial->device->finish(trial->queue, &error), "%s", error.message);
+    CHECKF(trial->queue == NULL || trial->device->finish(trial->queue, &error), "%s",
+           error.message);
 }
 
 static void run_node(Trial *trial, const Node *node, Team *team) {
@@ -252,8 +253,11 @@ static void try_on_opencl(TrialCase trial_case, uint64_t first_seed, int most_re
     int uses = 0;
     trial_case.of_itself = fmax(trial_case.of_itself, trial_case.opencl_ulps * (double)FLT_EPSILON);
     trial_case.absolute = fmax(trial_case.absolute, trial_case.opencl_ulps > 0 ? FLT_MIN : 0);
-    /* An empty operand or float64 leaves a node to the host, so it goes on until enough have none. */
-    for (uint64_t seed = first_seed; uses < repeats && seed < first_seed + 8 * (uint64_t)repeats + 8 && device != NULL; seed++) {
+    /* An empty operand or float64 leaves a node to the host, so it goes on until enough have none.
+     */
+    for (uint64_t seed = first_seed;
+         uses < repeats && seed < first_seed + 8 * (uint64_t)repeats + 8 && device != NULL;
+         seed++) {
         Trial expected = run_trial(&trial_case, seed, NULL, false);
         Trial found = run_trial(&trial_case, seed, device, seed % 4 != 0);
         compare(&expected, &found, 1, device->name, seed);

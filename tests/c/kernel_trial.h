@@ -1,7 +1,8 @@
 /* Tries a random graph on every instruction set that the processor has, fused and not, on one
  * thread and on several, against its reference kernels. Every buffer lies against a guard page.
  *
- * LICHEN_TEST_OPENCL_REPEATS=N tries them on the best OpenCL device instead, each at most N times, since a new graph is mostly a new program to compile. */
+ * LICHEN_TEST_OPENCL_REPEATS=N tries them on the best OpenCL device instead, each at most N times,
+ * since a new graph is mostly a new program to compile. */
 #ifndef LICHEN_TESTS_KERNEL_TRIAL_H
 #define LICHEN_TESTS_KERNEL_TRIAL_H
 
@@ -21,8 +22,8 @@ typedef struct TrialCase {
     double of_largest; /* Of the largest expected element, or of 1 if that is more. */
     double absolute;
     int64_t cache_bytes; /* If not 0, what the device takes the second cache to hold. */
-    int opencl_ulps; /* What the OpenCL standard allows the function that is tried. */
-    bool needs_host; /* OpenCL has no kernel for a part of it. */
+    int opencl_ulps;     /* What the OpenCL standard allows the function that is tried. */
+    bool needs_host;     /* OpenCL has no kernel for a part of it. */
 } TrialCase;
 
 void try_case(const TrialCase *trial_case);

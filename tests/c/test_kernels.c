@@ -390,7 +390,8 @@ static Tensor *build_recurrent(Trial *trial, Graph *graph) {
 }
 
 static void recurrent_cells(void) {
-    try_case(&(TrialCase){build_recurrent, "recurrent_cell", .repeats = 80, .needs_host = true, .of_largest = 1e-5});
+    try_case(&(TrialCase){build_recurrent, "recurrent_cell", .repeats = 80, .needs_host = true,
+                          .of_largest = 1e-5});
 }
 
 /* ---- Rows and reductions -------------------------------------------------------------------- */
@@ -475,7 +476,8 @@ static int ulps_in_opencl(MapOp op) {
 
 static void each_elementwise_operation(void) {
     for (tried_op = MAP_NEGATE; tried_op < MAP_SELECT; tried_op++) {
-        TrialCase single = {build_single_op, "map", .repeats = 8, .opencl_ulps = ulps_in_opencl(tried_op)};
+        TrialCase single = {build_single_op, "map", .repeats = 8,
+                            .opencl_ulps = ulps_in_opencl(tried_op)};
         if (tried_op == MAP_SIN || tried_op == MAP_COS) {
             single.absolute = 3e-7;
         } else if (tried_op == MAP_EXP || tried_op == MAP_EXPM1) {

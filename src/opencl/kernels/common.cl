@@ -6,8 +6,9 @@
  *   SPAN      how many neighbouring elements one item takes: 1 on a GPU, and many on a CPU
  *   Integer   the widest signed type
  *
- * and writes `emit(PASSED, place, value)`, which applies a map to a value and stores the result.
- * EMITTED declares the arguments that it needs. */
+ * and writes `emit(PASSED, place, along, value)`, which applies a map to a value and stores the
+ * result, `along` elements down the last axis from the place. Compilers can then locate the place
+ * ahead of a loop. EMITTED declares the arguments that it needs. */
 
 #if __OPENCL_VERSION__ < 110
 #pragma OPENCL EXTENSION cl_khr_byte_addressable_store : enable
@@ -21,9 +22,11 @@
 
 /* A place is seven coordinates. A layout is their strides, and then an offset. */
 int locate(int8 layout, int8 place) {
-    int8 terms = layout * place;
-    return terms.s0 + terms.s1 + terms.s2 + terms.s3 + terms.s4 + terms.s5 + terms.s6 + layout.s7;
+    return layout.s0 * place.s0 + layout.s1 * place.s1 + layout.s2 * place.s2 + layout.s3 * place.s3 +
+           layout.s4 * place.s4 + layout.s5 * place.s5 + layout.s6 * place.s6 + layout.s7;
 }
+
+#define LOCATE(layout, place, along) (locate(layout, place) + (along) * layout.s6)
 
 int take_coordinate(int *index, int size) {
     if (size == 1) {

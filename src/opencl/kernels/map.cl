@@ -1,6 +1,6 @@
 __kernel void run_0(int first_group, int8 sizes, EMITTED) {
     Run run = run_of(ITEM_INDEX, sizes);
-    for (int i = 0; i < run.count; i++, run.place.s6++) {
-        emit(PASSED, run.place, 0);
+    for (int i = 0; i < run.count; i++) {
+        emit(PASSED, run.place, i, 0);
     }
 }

@@ -7,9 +7,9 @@ __kernel void run_0(int first_group, int8 sizes, int8 source_sizes, __global con
     int row = run.place.s5;
     from.s5 = take_coordinate(&row, (source_sizes.s5 + 3) & ~3);
     from.s4 = row;
-    for (int i = 0; i < run.count; i++, run.place.s6++) {
-        from.s6 = run.place.s4 * sizes.s6 + run.place.s6;
+    for (int i = 0; i < run.count; i++) {
+        from.s6 = run.place.s4 * sizes.s6 + run.place.s6 + i;
         bool is_inside = from.s4 < source_sizes.s4 && from.s5 < source_sizes.s5 && from.s6 < source_sizes.s6;
-        emit(PASSED, run.place, is_inside ? source[locate(source_layout, from)] : 0);
+        emit(PASSED, run.place, i, is_inside ? source[locate(source_layout, from)] : 0);
     }
 }

@@ -43,6 +43,7 @@ int8 place_of_row(Matrix matrix, Window window, int row) {
     int8 place = matrix.place;
     place.s5 = take_coordinate(&row, window.positions.w);
     place.s4 = row;
+    place.s6 = matrix.first_column;
     return place;
 }
 
@@ -55,7 +56,7 @@ int4 corner_of_row(Matrix matrix, Window window, int row) {
 }
 
 #if HAS_BIASES
-#define FINISH(sum, place) (Value)(int)((uint)(sum) + (uint)biases[biases_offset + place.s6])
+#define FINISH(sum, column) (Value)(int)((uint)(sum) + (uint)biases[biases_offset + (column)])
 #else
-#define FINISH(sum, place) (Value)(sum)
+#define FINISH(sum, column) (Value)(sum)
 #endif

@@ -50,8 +50,7 @@ __kernel void run_0(PRODUCT_ARGUMENTS) {
         for (int row = 0; row < min(BLOCK_ROWS, ROWS - top); row++) {
             int8 place = place_of_row(matrix, window, top + row);
             for (int i = 0; i < min(WIDTH, COLUMNS - column); i++) {
-                place.s6 = matrix.first_column + column + i;
-                emit(PASSED, place, FINISH(block[row * WIDTH + i], place));
+                emit(PASSED, place, column + i, FINISH(block[row * WIDTH + i], place.s6 + column + i));
             }
         }
     }

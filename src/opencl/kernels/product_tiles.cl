@@ -125,9 +125,8 @@ __kernel __attribute__((reqd_work_group_size(LINES *PANEL, 1, 1))) void NAME(PRO
 #pragma unroll
         for (int j = 0; j < OWN_COLUMNS; j++) {
             int column = first + j * PANEL + lane;
-            place.s6 = matrix.first_column + column;
             if (top + line * OWN_ROWS + i < ROWS && column < COLUMNS) {
-                emit(PASSED, place, FINISH(sums[i][j], place));
+                emit(PASSED, place, column, FINISH(sums[i][j], place.s6 + column));
             }
         }
         place.s5++;

@@ -66,6 +66,6 @@ run_0(int first_group, int op, int width, int8 kept_sizes, int8 reduced_sizes,
 #endif
     if (item < width && index < kept_sizes.s7) {
         float value = op == REDUCE_MEAN ? total.value / reduced_sizes.s7 : total.value;
-        emit(PASSED, place, op > REDUCE_MAX ? (Value)total.position : (Value)value);
+        emit(PASSED, place, 0, op > REDUCE_MAX ? (Value)total.position : (Value)value);
     }
 }

@@ -3,13 +3,13 @@ __kernel void run_0(int first_group, int8 sizes, int taps, __global const float 
                     int8 input_layout, __global const int *sources, __global const float *weights,
                     EMITTED) {
     Run run = run_of(ITEM_INDEX, sizes);
-    for (int i = 0; i < run.count; i++, run.place.s6++) {
+    for (int i = 0; i < run.count; i++) {
         int8 source = run.place;
         float sum = 0.0f;
         for (int tap = run.place.s5 * taps; tap < (run.place.s5 + 1) * taps; tap++) {
             source.s5 = sources[tap];
-            sum += weights[tap] * input[locate(input_layout, source)];
+            sum += weights[tap] * input[LOCATE(input_layout, source, i)];
         }
-        emit(PASSED, run.place, sum);
+        emit(PASSED, run.place, i, sum);
     }
 }

@@ -69,8 +69,8 @@ run_0(int first_group, int length, float epsilon, __global const float *input, i
         SUM_OVER_ROW(squares, (row[i] - centre) * (row[i] - centre));
         factor = 1.0f / sqrt(squares / length + epsilon);
     }
-    for (place.s6 = item; place.s6 < length; place.s6 += GROUP) {
-        float x = row[place.s6] - centre;
-        emit(PASSED, place, (ROW_OP == ROW_SOFTMAX ? exp(x) : x) * factor - offset);
+    for (int i = item; i < length; i += GROUP) {
+        float x = row[i] - centre;
+        emit(PASSED, place, i, (ROW_OP == ROW_SOFTMAX ? exp(x) : x) * factor - offset);
     }
 }

@@ -20,10 +20,10 @@ __kernel void run_0(int first_group, int8 sizes, WINDOW_ARGUMENTS, int op,
     int4 corner = corner_of(window, run.place.s5);
     input += input_offset + run.place.s4 * window.input_pitch.w + run.place.s6;
     float sums[SPAN];
-    for (int i = 0; i < SPAN; i++) {
+    const int count = SPAN == 1 ? 1 : run.count;
+    for (int i = 0; i < count; i++) {
         sums[i] = !IS_WEIGHTED && op == POOL_MAX ? -INFINITY : 0.0f;
     }
-    int count = SPAN == 1 ? 1 : run.count;
     int taps = 0;
     for (int4 tap = (int4)(0); tap.z < window.size.z; tap = next_tap(window, tap)) {
         int4 pixel = corner + tap * window.dilation;
@@ -44,7 +44,7 @@ __kernel void run_0(int first_group, int8 sizes, WINDOW_ARGUMENTS, int op,
         taps++;
     }
     taps = op == POOL_AVERAGE_WITH_PADDING ? count_padded_taps(window, corner) : max(taps, 1);
-    for (int i = 0; i < count; i++, run.place.s6++) {
-        emit(PASSED, run.place, !IS_WEIGHTED && op >= POOL_AVERAGE ? sums[i] / taps : sums[i]);
+    for (int i = 0; i < count; i++) {
+        emit(PASSED, run.place, i, !IS_WEIGHTED && op >= POOL_AVERAGE ? sums[i] / taps : sums[i]);
     }
 }
