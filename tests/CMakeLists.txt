@@ -21,6 +21,11 @@ function(lichen_add_test source support)
     if(LICHEN_SANITIZE OR CMAKE_CROSSCOMPILING_EMULATOR MATCHES "qemu")
         set_tests_properties(${name} PROPERTIES ENVIRONMENT LICHEN_TEST_INSTRUMENTED=1)
     endif()
+    if(LICHEN_SANITIZE)
+        # Mesa leaks from modules that it unloads, which no suppression can name.
+        set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT OCL_ICD_VENDORS=pocl.icd
+                     LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/c/driver_leaks.supp)
+    endif()
 endfunction()
 
 foreach(source IN LISTS test_sources)
