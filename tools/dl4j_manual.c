@@ -28,11 +28,11 @@ void print_dl4j_classes(void) {
     puts("\n## Deeplearning4j\n\n"
          "Each class runs in half, single and double precision, and in every order of axes that it "
          "has.\n[Deeplearning4j models](dl4j.md) has the details.\n\n"
-         "| Class | Kind | Devices |\n| --- | --- | --- |");
+         "| Class | Kind |\n| --- | --- |");
     for (Role role = ROLE_LAYER; role <= ROLE_ACTIVATION; role++) {
         for (const LayerClass *row = next_row(role, ""); row != NULL;
              row = next_row(role, row->name)) {
-            printf("| %s | %s | CPU |\n", row->name, roles[role]);
+            printf("| %s | %s |\n", row->name, roles[role]);
         }
     }
 }

@@ -38,17 +38,15 @@ static size_t list_rows(Entry *entries) {
 /* An operator's rows are in order, so the last has the types of its newest version. */
 static void print_operator(const Entry *first, const Entry *last) {
     const char *types = last->row->types != NULL ? last->row->types : last->family->types;
-    printf("| %s | %d+ | %s | CPU |\n", first->row->name, first->row->since,
-           types != NULL ? types : "");
+    printf("| %s | %d+ | %s |\n", first->row->name, first->row->since, types != NULL ? types : "");
 }
 
 static void print_supported(const Entry *entries, size_t count) {
     for (size_t first = 0, end = 0; first < count; first = end) {
         const char *domain = entries[first].family->domain;
         if (first == 0 || strcmp(domain, entries[first - 1].family->domain) != 0) {
-            printf(
-                "\n### %s\n\n| Operator | Opsets | Types | Devices |\n| --- | --- | --- | --- |\n",
-                onnx_domain_name(domain));
+            printf("\n### %s\n\n| Operator | Opsets | Types |\n| --- | --- | --- |\n",
+                   onnx_domain_name(domain));
         }
         while (end < count && compare_operators(&entries[first], &entries[end]) == 0) {
             end++;

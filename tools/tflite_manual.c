@@ -21,12 +21,12 @@ static const char *print_next(bool is_custom, const char *previous) {
     if (next == NULL) {
         return NULL;
     }
-    printf("| %s | %s | CPU |\n", next->name, types);
+    printf("| %s | %s |\n", next->name, types);
     return next->name;
 }
 
 static void print_rows(const char *title, bool is_custom) {
-    printf("\n### %s\n\n| Operator | Types | Devices |\n| --- | --- | --- |\n", title);
+    printf("\n### %s\n\n| Operator | Types |\n| --- | --- |\n", title);
     for (const char *name = ""; name != NULL;) {
         name = print_next(is_custom, name);
     }
