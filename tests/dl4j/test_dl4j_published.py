@@ -65,6 +65,14 @@ def open_published(path):
     return lichen.InferenceSession(path, options)
 
 
+def declared_feed(path, session):
+    sizes = {"batch": 2, "time": 12} | SIZES.get(path.stem, {})
+    (declared,) = session.get_inputs()
+    shape = [sizes.get(size, size) for size in declared.shape]
+    dtype = np.float64 if declared.type == "tensor(double)" else np.float32
+    return {declared.name: np.random.default_rng(0).random(shape).astype(dtype)}
+
+
 @cases([path for path in MODELS if example_of(path)])
 def test_reproduces_the_saved_output(path):
     given, expected = (read_array(part.read_bytes()) for part in example_of(path))
@@ -77,13 +85,7 @@ def test_reproduces_the_saved_output(path):
 @pytest.mark.filterwarnings("error")
 def test_runs_on_what_it_declares(path):
     session = open_published(path)
-    sizes = {"batch": 2, "time": 12} | SIZES.get(path.stem, {})
-    (declared,) = session.get_inputs()
-    shape = [sizes.get(size, size) for size in declared.shape]
-    dtype = np.float64 if declared.type == "tensor(double)" else np.float32
-    results = session.run(
-        None, {declared.name: np.random.default_rng(0).random(shape).astype(dtype)}
-    )
+    results = session.run(None, declared_feed(path, session))
     for output, result in zip(session.get_outputs(), results, strict=True):
         assert np.isfinite(result).all()
         for size, found in zip(output.shape, result.shape, strict=True):
