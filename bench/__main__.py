@@ -1,7 +1,8 @@
 """Measures lichen beside other engines, and checks that their outputs agree.
 
 A part that runs with the default cases, threads, peers and exporter keeps its results in
-build/bench and rewrites its section of docs/performance.md. Missing models are exported first.
+build/bench and rewrites its section of docs/performance.md or docs/opencl.md. Missing models are
+exported first.
 
 examples:
   python -m bench
@@ -17,6 +18,7 @@ from dataclasses import replace
 from bench import chart, page, published, results, summary
 from bench.agreement import CheckError
 from bench.engines import ENGINES, Lichen
+from bench.opencl_engines import chosen_device
 from bench.parts.catalogue import NEED_PUBLISHED_MODELS, PARTS
 from bench.results import Record, Settings
 from bench.suite import EXPORTERS
@@ -78,11 +80,14 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def available_parts() -> list[str]:
-    if published.FOLDER:
-        return list(PARTS)
-    left_out = ", ".join(NEED_PUBLISHED_MODELS)
-    print(f"Leaving out {left_out}: LICHEN_TEST_MODELS is not set.", file=sys.stderr)
-    return [name for name in PARTS if name not in NEED_PUBLISHED_MODELS]
+    causes: dict[str, str] = {}
+    if not published.FOLDER:
+        causes |= dict.fromkeys(NEED_PUBLISHED_MODELS, "LICHEN_TEST_MODELS is not set")
+    if chosen_device() is None:
+        causes["opencl"] = "there is no OpenCL device"
+    for name, cause in causes.items():
+        print(f"Leaving out {name}: {cause}.", file=sys.stderr)
+    return [name for name in PARTS if name not in causes]
 
 
 def measure(name: str, settings: Settings) -> Record:
@@ -92,7 +97,7 @@ def measure(name: str, settings: Settings) -> Record:
         progress = f"{name}: {result.name}, threads={result.threads}: {figures} {result.quantity}"
         print(progress, file=sys.stderr)
         measured.append(result)
-    return Record(page.conditions(measured, settings.rounds), measured)
+    return Record(PARTS[name].conditions(measured, settings.rounds), measured)
 
 
 def section(name: str, record: Record) -> str:
@@ -103,12 +108,12 @@ def write_page(names: list[str]) -> None:
     """Rewrites the sections of these parts, and what is drawn from several."""
     records = {name: results.load(name) for name in PARTS if results.path_of(name).exists()}
     for name in records.keys() & names:
-        page.write_section(name, section(name, records[name]))
+        page.write_section(PARTS[name].page, name, section(name, records[name]))
         if name == "suite":
             chart.draw(records[name].results, page.CHART)
     # Part of a summary must not replace a whole one.
-    if records.keys() == PARTS.keys():
-        page.write_section("summary", summary.markdown(records))
+    if records.keys() >= {name for name, part in PARTS.items() if part.page == page.PAGE}:
+        page.write_section(page.PAGE, "summary", summary.markdown(records))
 
 
 def run(names: list[str], settings: Settings, may_write: bool) -> None:
@@ -125,7 +130,7 @@ def run(names: list[str], settings: Settings, may_write: bool) -> None:
             write_page([name])
     if not records:
         raise CheckError(f"{settings.cases.pattern!r} matches no model of {', '.join(names)}")
-    if is_standard:
+    if is_standard and any(PARTS[name].page == page.PAGE for name in records):
         print(f"## summary of this run\n\n{summary.markdown(records)}")
 
 

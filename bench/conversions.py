@@ -1,4 +1,4 @@
-"""The suite's models in the formats of the peers that do not read ONNX."""
+"""The suite's models in the forms that peers need which do not read them as they are."""
 
 import subprocess
 import sys
@@ -52,6 +52,16 @@ def write_simplified(case: Case, path: Path) -> None:
         options.add_free_dimension_override_by_name("sequence", case.inputs.tokens)
     # MNN would replace the dynamo exporter's Gelu by an approximation that misses the tolerance.
     onnxruntime.InferenceSession(without_nan_guards(exported_model(case, "torchscript")), options)
+
+
+def simplified_model(case: Case) -> Path:
+    path = case.converted(".onnx")
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent) as directory:
+            write_simplified(case, Path(directory, path.name))
+            Path(directory, path.name).replace(path)
+    return path
 
 
 def mnn_model(case: Case) -> Path:

@@ -1,8 +1,8 @@
-"""A whole program: `python -m bench.first_result PACKAGE THREADS MODEL FOLDER`.
+"""A whole program: `python -m bench.first_result PACKAGE THREADS MODEL FOLDER [DEVICE]`.
 
 It runs the model once on the .npy files in FOLDER/inputs, and writes FOLDER/output.npy. It prints
 the monotonic clock and its peak memory in KiB as they stood at that result. Without arguments it
-only starts Python and NumPy.
+only starts Python and NumPy. Only lichen takes a device.
 """
 
 import os
@@ -21,10 +21,12 @@ def report() -> None:
     print(now, peak)
 
 
-def run(package: str, threads: str, model: str, folder: str) -> None:
+def run(package: str, threads: str, model: str, folder: str, device: str | None = None) -> None:
     runtime = import_module(package)
     options = runtime.SessionOptions()
     options.intra_op_num_threads = int(threads)
+    if device:
+        options.device = device
     session = runtime.InferenceSession(model, options, ["CPUExecutionProvider"])
     files = os.scandir(f"{folder}/inputs")
     outputs = session.run(None, {file.name.removesuffix(".npy"): np.load(file) for file in files})

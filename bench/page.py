@@ -1,6 +1,7 @@
-"""The performance page, whose figures stand between markers."""
+"""The pages of the manual that hold figures, which stand between markers."""
 
 from importlib.metadata import version
+from pathlib import Path
 
 import cpuinfo
 
@@ -21,10 +22,10 @@ def conditions(results: list[Result], rounds: int) -> str:
     return f"{processor}; {versions}; {rounds} rounds."
 
 
-def write_section(section: str, figures: str) -> None:
+def write_section(page: Path, section: str, figures: str) -> None:
     begin, end = f"<!-- {section}:begin -->", f"<!-- {section}:end -->"
-    before, _, rest = PAGE.read_text(encoding="utf-8").partition(begin)
+    before, _, rest = page.read_text(encoding="utf-8").partition(begin)
     _, found, after = rest.partition(end)
     if not found:
-        raise SystemExit(f"{PAGE} was left as it is: it has no {begin} followed by {end}")
-    PAGE.write_text(f"{before}{begin}\n\n{figures}\n\n{end}{after}", encoding="utf-8")
+        raise SystemExit(f"{page} was left as it is: it has no {begin} followed by {end}")
+    page.write_text(f"{before}{begin}\n\n{figures}\n\n{end}{after}", encoding="utf-8")

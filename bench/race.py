@@ -135,7 +135,7 @@ def race(
         for engine in engines:
             contestant = contestants[engine]
             fault = qualify(contestant, judge, case, model, threads)
-            if fault and engine in (Lichen, oracle):
+            if fault and (issubclass(engine, Lichen) or engine is oracle):
                 raise CheckError(f"{case.name}, threads={threads}, {fault}")
             if fault and engine in SECOND_TRIES:
                 notes[engine.title] = f"{fault}; it is timed at more exact settings"

@@ -45,3 +45,8 @@ def speed(results: Sequence[Result], peer: str | None) -> str:
     if any(len(result.figures) == 1 or peer not in (None, *result.figures) for result in results):
         return ABSENT
     return f"{mean_advantage(results, peer):.2f}x ({mean_advantage(results, peer, 'median'):.2f}x)"
+
+
+def notes(results: Sequence[Result]) -> str:
+    """A list of why peers have no figure, or a slower one."""
+    return "\n".join(f"- {row.title}, {note}." for row in results for note in row.notes.values())

@@ -7,6 +7,7 @@ from bench.engines import LiteRt, Mnn, Ncnn, OnnxRuntime, OpenVino
 from bench.parts.gemm import Gemm
 from bench.parts.generation import Generation
 from bench.parts.latency import Latency
+from bench.parts.opencl import OpenCl
 from bench.parts.overhead import Overhead
 from bench.parts.part import Part
 from bench.parts.startup import Startup
@@ -42,5 +43,6 @@ PARTS: dict[str, Part] = {
     "generation": Generation(),
     "startup": Startup(),
     "overhead": Overhead(),
+    "opencl": OpenCl(),
 }
 NEED_PUBLISHED_MODELS = ("onnx", "tflite", "tflite-int8")

@@ -33,9 +33,8 @@ class Latency(Part):
         blocks = []
         for threads, rows in tables.by_threads(results).items():
             blocks.append(table(tables.threads_title(threads), rows, peers))
-            notes = [f"- {row.title}, {note}." for row in rows for note in row.notes.values()]
-            if notes:
-                blocks.append("\n".join(notes))
+            if notes := tables.notes(rows):
+                blocks.append(notes)
         return "\n\n".join(blocks)
 
 

@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -26,26 +27,32 @@ UNITS = {"milliseconds": "ms", "mebibytes": "MiB"}
 Start = dict[str, float]
 
 
-def start(*arguments: str) -> Start:
+def start(*arguments: str, environment: Mapping[str, str] | None = None) -> Start:
     command = [sys.executable, "-m", "bench.first_result", *arguments]
     began = time.monotonic()
-    printed = subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE).stdout
+    printed = subprocess.check_output(command, cwd=ROOT, env=environment)
     finished, kibibytes = map(float, printed.split())
     return {"milliseconds": 1000 * (finished - began), "mebibytes": kibibytes / 1024}
 
 
-def start_in_turns(case: Case, model: Path, threads: int, count: int) -> dict[str, list[Start]]:
+@contextmanager
+def folder_with_inputs(case: Case) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "inputs").mkdir()
         for name, tensor in case.inputs.feeds(seed=0).items():
             np.save(Path(folder, "inputs", name), tensor)
-        arguments = (str(threads), str(model), folder)
+        yield Path(folder)
+
+
+def start_in_turns(case: Case, model: Path, threads: int, count: int) -> dict[str, list[Start]]:
+    with folder_with_inputs(case) as folder:
+        arguments = (str(threads), str(model), str(folder))
 
         # These runs also fill the page cache.
         outputs = {}
         for engine in ENGINES:
             start(engine.package, *arguments)
-            outputs[engine] = np.load(Path(folder, "output.npy"))
+            outputs[engine] = np.load(folder / "output.npy")
         require_agreement(f"{case.name}, first result", outputs[Lichen], outputs[OnnxRuntime])
 
         starts: dict[str, list[Start]] = {engine.title: [] for engine in ENGINES}
