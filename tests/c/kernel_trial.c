@@ -38,7 +38,9 @@ Tensor *dense_input(Trial *trial, lichen_type type, Shape shape, double (*draw)(
     Tensor *tensor = lc_new_tensor(&trial->graph, type, &shape, NULL);
     void *data = allocate_buffer(trial, tensor->buffer);
     for (int64_t i = 0; i < shape_count(&shape); i++) {
-        lc_store_real(type, data, i, draw());
+        double number = draw();
+        bool is_flushed = trial->trial_case->avoids_denormals && fabs(number) < FLT_MIN;
+        lc_store_real(type, data, i, is_flushed ? copysign(0, number) : number);
     }
     return tensor;
 }
@@ -251,8 +253,10 @@ static void try_on_opencl(TrialCase trial_case, uint64_t first_seed, int most_re
     const Device *device = opencl_device();
     int repeats = (int)min_i64(trial_case.repeats, most_repeats);
     int uses = 0;
+    /* The standard lets a device take denormals for zero, going in and coming out. */
+    trial_case.avoids_denormals = true;
     trial_case.of_itself = fmax(trial_case.of_itself, trial_case.opencl_ulps * (double)FLT_EPSILON);
-    trial_case.absolute = fmax(trial_case.absolute, trial_case.opencl_ulps > 0 ? FLT_MIN : 0);
+    trial_case.absolute = fmax(trial_case.absolute, FLT_MIN);
     /* An empty operand or float64 leaves a node to the host, so it goes on until enough have none.
      */
     for (uint64_t seed = first_seed;

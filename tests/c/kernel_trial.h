@@ -24,6 +24,7 @@ typedef struct TrialCase {
     int64_t cache_bytes; /* If not 0, what the device takes the second cache to hold. */
     int opencl_ulps;     /* What the OpenCL standard allows the function that is tried. */
     bool needs_host;     /* OpenCL has no kernel for a part of it. */
+    bool avoids_denormals;
 } TrialCase;
 
 void try_case(const TrialCase *trial_case);
