@@ -9,6 +9,8 @@
 #   windows      under wine
 #   aarch64      under qemu, with and without the dot product
 #   avx512       the AVX-512 and VNNI kernels, through SIMDe where this machine lacks them
+#   opencl       the kernels' trials on PoCL, as a CPU and as a small GPU; on Mesa's device that lacks
+#                double precision; and under Oclgrind
 source "$(dirname "$0")/common.sh"
 
 sysroot="$conda_prefix/x86_64-conda-linux-gnu/sysroot"
@@ -87,6 +89,28 @@ test_avx512() {
     run_c_tests build/avx512 -R test_kernels
 }
 
+# Takes the driver's file, and then variables for the environment.
+try_kernels_on() {
+    (cd build/test && env OCL_ICD_VENDORS="$1" LICHEN_TEST_OPENCL_REPEATS=1 "${@:2}" \
+        ctest --no-tests=error --output-on-failure --parallel 2 -R test_kernels)
+}
+
+test_opencl() {
+    local vendors=/etc/OpenCL/vendors grind="$PWD/build/test/oclgrind"
+    local small_gpu=has_local_memory=1,local_bytes=16384,largest_allocation=134217728
+    build_for_tests build/test
+    try_kernels_on "$vendors/pocl.icd"
+    # With one compute unit it takes large tiles, and at one megahertz it cuts launches up.
+    try_kernels_on "$vendors/pocl.icd" LICHEN_OPENCL_LIMITS="$small_gpu,compute_units=1,megahertz=1"
+    try_kernels_on "$vendors/rusticl.icd" RUSTICL_ENABLE=llvmpipe
+
+    # Oclgrind exits with 0 whatever it finds.
+    echo /usr/lib/oclgrind/liboclgrind-rt-icd.so >"$grind.icd"
+    OCL_ICD_VENDORS="$grind.icd" OCLGRIND_DATA_RACES=1 OCLGRIND_LOG="$grind.log" \
+        LICHEN_TEST_OPENCL_REPEATS=1 timeout 600 build/test/test_kernels
+    [ ! -s "$grind.log" ] || fail "Oclgrind found: $(head -40 "$grind.log")"
+}
+
 [ $# -gt 0 ] || fail "name one or more of the platforms listed at the top of this script"
 for platform in "$@"; do
     echo "==== $platform"
@@ -98,6 +122,7 @@ for platform in "$@"; do
     windows) test_windows ;;
     aarch64) test_aarch64 ;;
     avx512) test_avx512 ;;
+    opencl) test_opencl ;;
     *) fail "there is no platform called $platform" ;;
     esac
 done

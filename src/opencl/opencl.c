@@ -92,7 +92,7 @@ static void release(Device *shared) {
 }
 
 static void fit_to_limits(ClDevice *device) {
-    enum { USUAL_GROUP = 128, SPAN_ON_A_CPU = 128, FEWEST_LANES = 8, SLOWEST_MEGAHERTZ = 200 };
+    enum { USUAL_GROUP = 128, SPAN_ON_A_CPU = 128, FEWEST_LANES = 8, GUESSED_MEGAHERTZ = 200 };
     const ClLimits *limits = &device->context.limits;
     bool has_light_items = limits->is_gpu || limits->has_local_memory;
     device->span = has_light_items ? 1 : SPAN_ON_A_CPU;
@@ -100,7 +100,7 @@ static void fit_to_limits(ClDevice *device) {
     while (device->group > max_i64(limits->largest_group, 1)) {
         device->group /= 2;
     }
-    double cycles = 0.1 * 1e6 * (double)max_i64(limits->megahertz, SLOWEST_MEGAHERTZ);
+    double cycles = 0.1 * 1e6 * (double)(limits->megahertz > 0 ? limits->megahertz : GUESSED_MEGAHERTZ);
     device->work_per_launch = cycles * FEWEST_LANES / 2 * (double)limits->compute_units;
 }
 
