@@ -9,7 +9,8 @@ static void launch_map(const ClChoice *choice, const char *name, const MapProgra
     Draft *draft = lc_cl_draft(choice, "map");
     int64_t groups = lc_cl_pass_runs(draft, &tensors->shape);
     lc_cl_pass_emitter(draft, program, tensors, false);
-    lc_cl_launch_groups(draft, lc_cl_map_source, groups, (double)tensor_count(tensors) * program->length);
+    lc_cl_launch_groups(draft, lc_cl_map_source, groups,
+                        (double)tensor_count(tensors) * program->length);
     choice->node->kernel.name = name;
 }
 
@@ -26,7 +27,8 @@ static const char *launch_copy(const ClChoice *choice, const char *name, const T
     if (!lc_cl_simplify(tensors, 2)) {
         return TOO_MANY_AXES;
     }
-    launch_map(choice, name, &(MapProgram){1, 1, {{.op = MAP_LOAD, .type = (uint8_t)type}}}, tensors);
+    launch_map(choice, name, &(MapProgram){1, 1, {{.op = MAP_LOAD, .type = (uint8_t)type}}},
+               tensors);
     return NULL;
 }
 
@@ -65,7 +67,7 @@ const char *lc_cl_choose_concat(const ClChoice *choice) {
 
 /* ---- Gathering ------------------------------------------------------------------------------ */
 
-enum { MOST_PICKS = 4, FIRST_INDICES = 2 };
+enum { FIRST_INDICES = 2 };
 
 /* The tensors are the output, the source and the indices, all in the output's shape. */
 typedef struct Gathering {
@@ -76,10 +78,14 @@ typedef struct Gathering {
 } Gathering;
 
 static Tensor spread_over(const Tensor *tensor, const Tensor *output) {
-    return (Tensor){.type = tensor->type, .shape = output->shape, .offset = tensor->offset, .buffer = tensor->buffer};
+    return (Tensor){.type = tensor->type,
+                    .shape = output->shape,
+                    .offset = tensor->offset,
+                    .buffer = tensor->buffer};
 }
 
-/* The node's next input picks along an axis of its first. Its own axes are the output's from `place`. */
+/* The node's next input picks along an axis of its first. Its own axes are the output's from
+ * `place`. */
 static void add_pick(const ClChoice *choice, Gathering *gathering, int axis, int place) {
     const Node *node = choice->node;
     int pick = gathering->pick_count++;
@@ -91,9 +97,6 @@ static void add_pick(const ClChoice *choice, Gathering *gathering, int axis, int
     }
     gathering->sizes[pick] = (int32_t)tensor_dim(node->operands[0], axis);
     gathering->strides[pick] = (int32_t)node->operands[0]->strides[axis];
-    IndexCheck *check = ALLOCATE(choice->graph->attempt, IndexCheck, 1);
-    *check = (IndexCheck){1 + pick, gathering->sizes[pick], choice->task->checks};
-    choice->task->checks = check;
 }
 
 static const char *launch_gather(const ClChoice *choice, Gathering *gathering) {
@@ -106,6 +109,14 @@ static const char *launch_gather(const ClChoice *choice, Gathering *gathering) {
     if (!lc_cl_simplify(tensors, FIRST_INDICES + gathering->pick_count)) {
         return TOO_MANY_AXES;
     }
+    Task *task = choice->task;
+    task->check_count = gathering->pick_count;
+    task->checks = lc_allocate_in(choice->graph->attempt, choice->plan, (size_t)task->check_count,
+                                  sizeof(IndexCheck));
+    for (int pick = 0; pick < task->check_count; pick++) {
+        task->checks[pick] =
+            (IndexCheck){*choice->node->operands[1 + pick], gathering->sizes[pick]};
+    }
     Draft *draft = lc_cl_draft(choice, "gather");
     lc_cl_write(draft, "#define Index %s\n", index_type);
     int64_t groups = lc_cl_pass_runs(draft, &tensors->shape);
@@ -113,7 +124,8 @@ static const char *launch_gather(const ClChoice *choice, Gathering *gathering) {
     lc_cl_pass(draft, gathering->strides, sizeof gathering->strides);
     lc_cl_pass_tensor(draft, &tensors[1]);
     for (int pick = 0; pick < MOST_PICKS; pick++) {
-        lc_cl_pass_tensor(draft, &tensors[FIRST_INDICES + (pick < gathering->pick_count ? pick : 0)]);
+        lc_cl_pass_tensor(draft,
+                          &tensors[FIRST_INDICES + (pick < gathering->pick_count ? pick : 0)]);
     }
     lc_cl_pass_output(draft, tensors);
     lc_cl_launch_groups(draft, lc_cl_gather_source, groups, (double)tensor_count(tensors));
@@ -143,10 +155,12 @@ const char *lc_cl_choose_gather_at(const ClChoice *choice) {
     int64_t *strides = gathering.tensors[1].strides;
     for (int axis = 0; axis < source->shape.rank; axis++) {
         if (axis >= attributes->axis_count) {
-            strides[attributes->address_rank + axis - attributes->axis_count] = source->strides[axis];
+            strides[attributes->address_rank + axis - attributes->axis_count] =
+                source->strides[axis];
         } else if ((attributes->indexed_axes >> axis & 1) != 0) {
             add_pick(choice, &gathering, axis, 0);
-        } else if (axis < attributes->address_rank && tensor_dim(output, axis) <= tensor_dim(source, axis)) {
+        } else if (axis < attributes->address_rank &&
+                   tensor_dim(output, axis) <= tensor_dim(source, axis)) {
             strides[axis] = source->strides[axis];
         } else {
             return "it reads out of range";

@@ -31,7 +31,8 @@ static const char *check_operands(const ClDevice *device, const Node *node) {
         if (tensor_count(tensor) == 0) {
             return "an operand is empty";
         }
-        if (tensor_count(tensor) > MOST_DEVICE_ELEMENTS || !device_holds(device, tensor->buffer->bytes / size, size)) {
+        if (tensor_count(tensor) > MOST_DEVICE_ELEMENTS ||
+            !device_holds(device, tensor->buffer->bytes / size, size)) {
             return TOO_LARGE;
         }
     }
@@ -73,7 +74,8 @@ static void choose_kernel(const Device *shared, Graph *graph, Arena *plan, Node 
         if (node->kernel.is_queued && node_output(added, 0)->dependence == DEPENDS_ON_DATA) {
             choose_side(device, graph, plan, added);
         } else {
-            added->kernel.reason = node->kernel.is_queued ? "shape arithmetic" : node->kernel.reason;
+            added->kernel.reason =
+                node->kernel.is_queued ? "shape arithmetic" : node->kernel.reason;
         }
     }
 }
@@ -100,7 +102,8 @@ static void fit_to_limits(ClDevice *device) {
     while (device->group > max_i64(limits->largest_group, 1)) {
         device->group /= 2;
     }
-    double cycles = 0.1 * 1e6 * (double)(limits->megahertz > 0 ? limits->megahertz : GUESSED_MEGAHERTZ);
+    double cycles =
+        0.1 * 1e6 * (double)(limits->megahertz > 0 ? limits->megahertz : GUESSED_MEGAHERTZ);
     device->work_per_launch = cycles * FEWEST_LANES / 2 * (double)limits->compute_units;
 }
 

@@ -2,10 +2,7 @@
  *
  * The host waits for the queue before each step of its own. So its steps go first where they can,
  * and a usual run waits only at its end. */
-#include "graph/indexing.h"
 #include "opencl/queue.h"
-
-#include <string.h>
 
 typedef struct Residence {
     bool is_wanted_on_host;
@@ -41,20 +38,10 @@ static bool stays_on_device(const Buffer *buffer) {
     return buffer->dependence == DEPENDS_ON_WEIGHTS && !buffer->is_spread;
 }
 
-/* A step with one operand and no primitive of its own. */
-static Node *new_step(const Placement *placement, const Node *cause, Tensor *operand, bool writes,
-                      Kernel kernel) {
-    static const Primitive primitive = {.name = "transfer"};
-    Attempt *attempt = placement->graph->attempt;
-    Node *node = ALLOCATE(attempt, Node, 1);
-    *node = (Node){.primitive = &primitive,
-                   .operands = ALLOCATE(attempt, Tensor *, 1),
-                   .input_count = !writes,
-                   .output_count = writes,
-                   .name = cause->name,
-                   .kernel = kernel};
-    node->operands[0] = operand;
-    return node;
+/* Which of a node's inputs the host reads. */
+static bool host_reads(const Node *node, int input) {
+    const Task *task = lc_cl_task_of(node);
+    return task == NULL || (input >= 1 && input <= task->check_count);
 }
 
 /* ---- Order ---------------------------------------------------------------------------------- */
@@ -67,43 +54,15 @@ static void drop_unwanted_weights(const Placement *placement) {
         bool is_wanted = false;
         for (int output = 0; output < node->output_count; output++) {
             Buffer *buffer = node_output(node, output)->buffer;
-            is_wanted |= !stays_on_device(buffer) || residence_of(placement, buffer)->is_wanted_on_host;
+            is_wanted |=
+                !stays_on_device(buffer) || residence_of(placement, buffer)->is_wanted_on_host;
         }
-        const Task *task = lc_cl_task_of(node);
-        for (int input = 0; input < node->input_count && is_wanted && task == NULL; input++) {
-            residence_of(placement, node->operands[input]->buffer)->is_wanted_on_host = true;
-        }
-        for (const IndexCheck *check = task != NULL ? task->checks : NULL; check != NULL; check = check->next) {
-            residence_of(placement, node->operands[check->operand]->buffer)->is_wanted_on_host = true;
+        for (int input = 0; input < node->input_count && is_wanted; input++) {
+            residence_of(placement, node->operands[input]->buffer)->is_wanted_on_host |=
+                host_reads(node, input);
         }
         nodes->items[i] = is_wanted ? node : NULL;
     }
-}
-
-typedef struct CheckStep {
-    Tensor indices;
-    int64_t size;
-} CheckStep;
-
-static bool run_check(const void *parameters, const Call *call) {
-    const CheckStep *step = parameters;
-    const Tensor *indices = &step->indices;
-    int64_t place[MAX_RANK] = {0};
-    do {
-        int64_t index = lc_load_integer(indices->type, call->data[0], tensor_locate(indices, place));
-        if (index < -step->size || index >= step->size) {
-            return lc_fail_for_index(call->error, index, step->size);
-        }
-    } while (lc_shape_advance(&indices->shape, place));
-    return true;
-}
-
-static Node *new_check(const Placement *placement, const Node *node, const IndexCheck *check) {
-    CheckStep *step = ALLOCATE_IN_PLAN(placement, CheckStep);
-    *step = (CheckStep){*node->operands[check->operand], check->size};
-    Kernel kernel = {"check_indices", run_check, .parameters = step, .takes_any_alignment = true,
-                     .reason = "a kernel cannot fail, so the host checks its indices"};
-    return new_step(placement, node, node->operands[check->operand], false, kernel);
 }
 
 static void deal_out(const Placement *placement, Node *node, NodeList *early, NodeList *late) {
@@ -124,15 +83,9 @@ static NodeList put_host_first(const Placement *placement) {
     NodeList early = {0};
     NodeList late = {0};
     for (size_t i = 0; i < nodes->count; i++) {
-        Node *node = nodes->items[i];
-        if (node == NULL) {
-            continue;
+        if (nodes->items[i] != NULL) {
+            deal_out(placement, nodes->items[i], &early, &late);
         }
-        const Task *task = lc_cl_task_of(node);
-        for (const IndexCheck *check = task != NULL ? task->checks : NULL; check != NULL; check = check->next) {
-            deal_out(placement, new_check(placement, node, check), &early, &late);
-        }
-        deal_out(placement, node, &early, &late);
     }
     for (size_t i = 0; i < late.count; i++) {
         LIST_APPEND(placement->graph->attempt, early, late.items[i]);
@@ -144,7 +97,8 @@ static NodeList put_host_first(const Placement *placement) {
 
 /* The smallest that is large enough, or else the largest. */
 static bool fits_better(const Slot *slot, const Slot *other, int64_t bytes) {
-    return other->bytes >= bytes ? slot->bytes >= bytes && slot->bytes < other->bytes : slot->bytes > other->bytes;
+    return other->bytes >= bytes ? slot->bytes >= bytes && slot->bytes < other->bytes
+                                 : slot->bytes > other->bytes;
 }
 
 static const Slot *slot_for(Placement *placement, Buffer *buffer) {
@@ -164,7 +118,8 @@ static const Slot *slot_for(Placement *placement, Buffer *buffer) {
         residence->slot = slots[best];
         slots[best] = slots[--placement->free_slots.count];
     }
-    residence->slot->bytes = residence->slot->bytes > buffer->bytes ? residence->slot->bytes : buffer->bytes;
+    residence->slot->bytes =
+        residence->slot->bytes > buffer->bytes ? residence->slot->bytes : buffer->bytes;
     return residence->slot;
 }
 
@@ -181,29 +136,44 @@ static void free_slots(Placement *placement, const Node *node, size_t now) {
 /* ---- Transfers ------------------------------------------------------------------------------ */
 
 static void add_transfer(Placement *placement, const Node *cause, Buffer *buffer, bool uploads) {
+    static const Primitive primitive = {.name = "transfer"};
+    Attempt *attempt = placement->graph->attempt;
     Transfer *transfer = ALLOCATE_IN_PLAN(placement, Transfer);
     *transfer = (Transfer){slot_for(placement, buffer), buffer->bytes};
-    Tensor *whole = ALLOCATE(placement->graph->attempt, Tensor, 1);
-    *whole = (Tensor){.type = LICHEN_U8, .shape = SHAPE(buffer->bytes), .strides = {1}, .buffer = buffer};
-    Kernel kernel = uploads ? lc_cl_upload_kernel(transfer) : lc_cl_download_kernel(transfer);
-    Node *step = new_step(placement, cause, whole, !uploads, kernel);
-    LIST_APPEND(placement->graph->attempt, placement->steps, step);
+    Tensor **whole = ALLOCATE(attempt, Tensor *, 1);
+    *whole = ALLOCATE(attempt, Tensor, 1);
+    **whole = (Tensor){
+        .type = LICHEN_U8, .shape = SHAPE(buffer->bytes), .strides = {1}, .buffer = buffer};
+    Node *step = ALLOCATE(attempt, Node, 1);
+    *step =
+        (Node){.primitive = &primitive,
+               .operands = whole,
+               .input_count = uploads,
+               .output_count = !uploads,
+               .name = cause->name,
+               .kernel = uploads ? lc_cl_upload_kernel(transfer) : lc_cl_download_kernel(transfer)};
+    LIST_APPEND(attempt, placement->steps, step);
     buffer->residence->is_on_host = true;
     buffer->residence->is_on_device = true;
+}
+
+static void bring(Placement *placement, const Node *node, Buffer *buffer, bool to_device) {
+    const Residence *residence = buffer->residence;
+    bool is_here =
+        to_device ? residence->is_on_device || stays_on_device(buffer) : residence->is_on_host;
+    if (!is_here && (residence->is_on_host || residence->is_on_device)) {
+        add_transfer(placement, node, buffer, to_device);
+    }
 }
 
 /* Outputs too, since a concatenation may have writers on both sides. */
 static void bring_operands(Placement *placement, const Node *node, bool to_device) {
     for (int i = 0; i < node->input_count + node->output_count; i++) {
         Buffer *buffer = node->operands[i]->buffer;
-        Residence *residence = buffer->residence;
-        bool is_elsewhere = residence->is_on_host != residence->is_on_device && residence->is_on_host == to_device;
-        if (is_elsewhere && !(to_device && stays_on_device(buffer))) {
-            add_transfer(placement, node, buffer, to_device);
-        }
+        bring(placement, node, buffer, to_device);
         if (i >= node->input_count) {
-            residence->is_on_host = !to_device;
-            residence->is_on_device = to_device;
+            buffer->residence->is_on_host = !to_device;
+            buffer->residence->is_on_device = to_device;
         }
     }
 }
@@ -213,7 +183,8 @@ static void settle_arguments(Placement *placement, const Task *task) {
         for (int i = 0; i < launch->argument_count; i++) {
             Argument *argument = &launch->arguments[i];
             if (argument->buffer != NULL && stays_on_device(argument->buffer)) {
-                argument->weight = lc_cl_find_weight(placement->device, placement->graph, argument->buffer, placement->team);
+                argument->weight = lc_cl_find_weight(placement->device, placement->graph,
+                                                     argument->buffer, placement->team);
             } else if (argument->buffer != NULL) {
                 argument->slot = slot_for(placement, argument->buffer);
             }
@@ -223,16 +194,23 @@ static void settle_arguments(Placement *placement, const Task *task) {
 }
 
 static void add_step(Placement *placement, Node *node) {
-    const Task *task = lc_cl_task_of(node);
+    Task *task = lc_cl_task_of(node);
+    for (int i = 0; task != NULL && i < task->check_count; i++) {
+        Buffer *indices = node->operands[1 + i]->buffer;
+        bring(placement, node, indices, false);
+        task->waits |= indices->residence->follows_device;
+    }
     bring_operands(placement, node, task != NULL);
     if (task == NULL) {
         LIST_APPEND(placement->graph->attempt, placement->steps, node);
         return;
     }
     settle_arguments(placement, task);
-    /* The host has no part in its operands. The node itself may yet compute a weight. */
-    Node *step = lc_duplicate_in(placement->graph->attempt, placement->graph->attempt->arena, node, sizeof *node);
-    step->input_count = 0;
+    /* The host has no part in its other operands. The node itself may yet compute a weight. */
+    Node *step = lc_duplicate_in(placement->graph->attempt, placement->graph->attempt->arena, node,
+                                 sizeof *node);
+    step->operands += task->check_count > 0;
+    step->input_count = task->check_count;
     step->output_count = 0;
     LIST_APPEND(placement->graph->attempt, placement->steps, step);
 }
@@ -242,11 +220,13 @@ static bool is_result(const Buffer *buffer) {
 }
 
 void lc_cl_place_steps(const Device *device, Graph *graph, Arena *plan, Team *team) {
-    Placement placement = {.device = (ClDevice *)device, .graph = graph, .plan = plan, .team = team};
+    Placement placement = {
+        .device = (ClDevice *)device, .graph = graph, .plan = plan, .team = team};
     drop_unwanted_weights(&placement);
     NodeList nodes = put_host_first(&placement);
     for (size_t i = 0; i < nodes.count; i++) {
-        for (int operand = 0; operand < nodes.items[i]->input_count + nodes.items[i]->output_count; operand++) {
+        for (int operand = 0; operand < nodes.items[i]->input_count + nodes.items[i]->output_count;
+             operand++) {
             Buffer *buffer = nodes.items[i]->operands[operand]->buffer;
             buffer->residence->last_use = is_result(buffer) ? nodes.count : i;
         }

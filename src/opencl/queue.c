@@ -1,6 +1,7 @@
 #include "opencl/queue.h"
 
 #include "base/integers.h"
+#include "graph/indexing.h"
 
 #include <string.h>
 
@@ -51,7 +52,8 @@ static void *shelf_item(Queue *queue, Shelf *shelf, int index, size_t size, lich
 }
 
 static ClMemory *find_memory(Queue *queue, const Slot *slot, lichen_error *error) {
-    Allocation *allocation = shelf_item(queue, &queue->allocations, slot->number, sizeof *allocation, error);
+    Allocation *allocation =
+        shelf_item(queue, &queue->allocations, slot->number, sizeof *allocation, error);
     if (allocation == NULL || allocation->bytes >= slot->bytes) {
         return allocation != NULL ? allocation->memory : NULL;
     }
@@ -59,7 +61,8 @@ static ClMemory *find_memory(Queue *queue, const Slot *slot, lichen_error *error
         queue->api->ReleaseMemObject(allocation->memory);
     }
     ClStatus status = CL_SUCCESS;
-    allocation->memory = queue->api->CreateBuffer(queue->device->context.id, CL_MEM_READ_WRITE, (size_t)slot->bytes, NULL, &status);
+    allocation->memory = queue->api->CreateBuffer(queue->device->context.id, CL_MEM_READ_WRITE,
+                                                  (size_t)slot->bytes, NULL, &status);
     allocation->bytes = lc_cl_check(status, "clCreateBuffer", error) ? slot->bytes : 0;
     return allocation->memory;
 }
@@ -70,7 +73,8 @@ static ClKernel *find_kernel(Queue *queue, const Launch *launch, lichen_error *e
     ClKernel **kernel = shelf_item(queue, &queue->kernels, index, sizeof(ClKernel *), error);
     if (kernel != NULL && *kernel == NULL) {
         ClStatus status = CL_SUCCESS;
-        *kernel = queue->api->CreateKernel(launch->compiled->program, names[launch->variant], &status);
+        *kernel =
+            queue->api->CreateKernel(launch->compiled->program, names[launch->variant], &status);
         lc_cl_check(status, "clCreateKernel", error);
     }
     return kernel != NULL ? *kernel : NULL;
@@ -89,7 +93,8 @@ static bool set_argument(Queue *queue, ClKernel *kernel, int index, const Argume
     }
     size_t size = memory != NULL ? sizeof(ClMemory *) : argument->size;
     const void *value = memory != NULL ? (const void *)&memory : argument->value;
-    return lc_cl_check(queue->api->SetKernelArg(kernel, (uint32_t)index, size, value), "clSetKernelArg", error);
+    return lc_cl_check(queue->api->SetKernelArg(kernel, (uint32_t)index, size, value),
+                       "clSetKernelArg", error);
 }
 
 static bool enqueue_groups(Queue *queue, ClKernel *kernel, const Launch *launch, int32_t first,
@@ -98,8 +103,10 @@ static bool enqueue_groups(Queue *queue, ClKernel *kernel, const Launch *launch,
     size_t items = (size_t)count * group_size;
     queue->is_busy = true;
     queue->queued_work += launch->work * (double)count / (double)launch->groups;
-    return set_argument(queue, kernel, 0, &(Argument){.value = &first, .size = sizeof first}, error) &&
-           lc_cl_check(queue->api->EnqueueNDRangeKernel(queue->id, kernel, 1, NULL, &items, &group_size, 0, NULL, NULL),
+    return set_argument(queue, kernel, 0, &(Argument){.value = &first, .size = sizeof first},
+                        error) &&
+           lc_cl_check(queue->api->EnqueueNDRangeKernel(queue->id, kernel, 1, NULL, &items,
+                                                        &group_size, 0, NULL, NULL),
                        "clEnqueueNDRangeKernel", error);
 }
 
@@ -113,8 +120,10 @@ static bool run_launch(Queue *queue, const Launch *launch, const Call *call) {
     double most_work = queue->device->work_per_launch;
     double share = launch->work > most_work ? most_work / launch->work : 1;
     int64_t at_once = clamp_i64((int64_t)(share * (double)launch->groups), 1, MOST_GROUPS);
-    for (int64_t first = 0; first < launch->groups && is_well && !call_is_cancelled(call); first += at_once) {
-        is_well = enqueue_groups(queue, kernel, launch, (int32_t)first, min_i64(at_once, launch->groups - first), call->error);
+    for (int64_t first = 0; first < launch->groups && is_well && !call_is_cancelled(call);
+         first += at_once) {
+        is_well = enqueue_groups(queue, kernel, launch, (int32_t)first,
+                                 min_i64(at_once, launch->groups - first), call->error);
         if (is_well && (share < 1 || queue->queued_work > MOST_QUEUED_LAUNCHES * most_work)) {
             is_well = lc_cl_finish(queue, call->error);
         }
@@ -122,8 +131,28 @@ static bool run_launch(Queue *queue, const Launch *launch, const Call *call) {
     return is_well;
 }
 
+static bool check_indices(const IndexCheck *check, const void *data, lichen_error *error) {
+    const Tensor *indices = &check->indices;
+    int64_t place[MAX_RANK] = {0};
+    do {
+        int64_t index = lc_load_integer(indices->type, data, tensor_locate(indices, place));
+        if (index < -check->size || index >= check->size) {
+            return lc_fail_for_index(error, index, check->size);
+        }
+    } while (lc_shape_advance(&indices->shape, place));
+    return true;
+}
+
 static bool run_task(const void *parameters, const Call *call) {
     const Task *task = parameters;
+    if (task->waits && !lc_cl_finish(call->queue, call->error)) {
+        return false;
+    }
+    for (int i = 0; i < task->check_count; i++) {
+        if (!check_indices(&task->checks[i], call->data[i], call->error)) {
+            return false;
+        }
+    }
     for (const Launch *launch = task->launches; launch != NULL; launch = launch->next) {
         if (!run_launch(call->queue, launch, call)) {
             return false;
@@ -133,7 +162,11 @@ static bool run_task(const void *parameters, const Call *call) {
 }
 
 Kernel lc_cl_task_kernel(const char *name, const Task *task) {
-    return (Kernel){.name = name, .run = run_task, .parameters = task, .is_queued = true};
+    return (Kernel){.name = name,
+                    .run = run_task,
+                    .parameters = task,
+                    .takes_any_alignment = true,
+                    .is_queued = true};
 }
 
 Task *lc_cl_task_of(const Node *node) {
@@ -147,9 +180,10 @@ static bool upload(const void *parameters, const Call *call) {
     Queue *queue = call->queue;
     ClMemory *memory = find_memory(queue, transfer->slot, call->error);
     queue->is_busy = true;
-    return memory != NULL &&
-           lc_cl_check(queue->api->EnqueueWriteBuffer(queue->id, memory, false, 0, (size_t)transfer->bytes, call->data[0], 0, NULL, NULL),
-                       "clEnqueueWriteBuffer", call->error);
+    return memory != NULL && lc_cl_check(queue->api->EnqueueWriteBuffer(
+                                             queue->id, memory, false, 0, (size_t)transfer->bytes,
+                                             call->data[0], 0, NULL, NULL),
+                                         "clEnqueueWriteBuffer", call->error);
 }
 
 static bool download(const void *parameters, const Call *call) {
@@ -157,13 +191,15 @@ static bool download(const void *parameters, const Call *call) {
     Queue *queue = call->queue;
     ClMemory *memory = find_memory(queue, transfer->slot, call->error);
     queue->is_busy = true;
-    return memory != NULL &&
-           lc_cl_check(queue->api->EnqueueReadBuffer(queue->id, memory, false, 0, (size_t)transfer->bytes, call->data[0], 0, NULL, NULL),
-                       "clEnqueueReadBuffer", call->error);
+    return memory != NULL && lc_cl_check(queue->api->EnqueueReadBuffer(
+                                             queue->id, memory, false, 0, (size_t)transfer->bytes,
+                                             call->data[0], 0, NULL, NULL),
+                                         "clEnqueueReadBuffer", call->error);
 }
 
 Kernel lc_cl_upload_kernel(const Transfer *transfer) {
-    return (Kernel){"upload", upload, .parameters = transfer, .takes_any_alignment = true, .is_queued = true};
+    return (Kernel){"upload", upload, .parameters = transfer, .takes_any_alignment = true,
+                    .is_queued = true};
 }
 
 Kernel lc_cl_download_kernel(const Transfer *transfer) {

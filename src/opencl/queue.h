@@ -30,17 +30,22 @@ typedef struct Launch {
     struct Launch *next;
 } Launch;
 
-/* An operand whose elements must be within an axis of that size, or count from its end. */
+/* Indices must be within an axis of that size, or count from its end. */
 typedef struct IndexCheck {
-    int operand;
+    Tensor indices;
     int64_t size;
-    struct IndexCheck *next;
 } IndexCheck;
+
+enum { MOST_PICKS = 4 };
 
 /* What one node does. */
 typedef struct Task {
     Launch *launches;
-    IndexCheck *checks; /* The host makes them first, since a kernel cannot fail. */
+    /* A kernel cannot fail, so its indices are checked before it is launched. They are the node's
+     * inputs from the second on, and the step's only operands on the host. */
+    IndexCheck *checks;
+    int check_count;
+    bool waits; /* Some of them come from the device. */
 } Task;
 
 typedef struct Transfer {
