@@ -247,7 +247,8 @@ LICHEN_API const char *lichen_devices_note(const lichen_devices *devices);
 
 /* Runs a small built-in graph on a device, named as for LICHEN_OPTION_DEVICE, and compares the
  * results with the reference kernels'. It fails with LICHEN_ERROR_DEVICE if they are off.
- * `worst_error` may be NULL. */
+ * `worst_error` may be NULL. It gets the largest difference, as a fraction of the largest result of
+ * its stage, or NaN if the graph did not run. */
 LICHEN_API lichen_status lichen_selftest(const char *device, double *worst_error,
                                          lichen_error *error);
 

@@ -47,6 +47,17 @@ def test_selftest_passes(lichen, device):
     assert 0 < result["worst_error"] < 1e-4
 
 
+def test_selftest_catches_a_driver_that_computes_wrongly(lichen, monkeypatch):
+    devices = lichen.json("devices")["devices"]
+    (name,) = (each["name"] for each in devices if "Portable Computing" in each.get("driver", ""))
+    monkeypatch.setenv("LICHEN_OPENCL_CACHE", "off")
+    monkeypatch.setenv("POCL_EXTRA_BUILD_FLAGS", "-D_cl_tanh=_cl_sin")
+    result = lichen.start("selftest", "--device", name)
+    assert result.returncode == 1
+    assert "fail: the map differs from the reference" in result.stdout.decode()
+    assert f"the self-test failed on {name}" in result.stderr.decode()
+
+
 def test_selftest_without_opencl_tests_the_cpu(lichen, no_loader):
     text, _ = lichen.succeed("selftest")
     assert text.count("pass: worst error") == 1
