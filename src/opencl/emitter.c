@@ -9,7 +9,7 @@
 static const char *const real_forms[MAP_OP_COUNT] = {
     [MAP_NEGATE] = "-$0",
     [MAP_ABS] = "fabs($0)",
-    [MAP_SIGN] = "isnan($0) ? $0 : (float)(($0 > 0.0f) - ($0 < 0.0f))",
+    [MAP_SIGN] = "$0 > 0.0f ? 1.0f : $0 < 0.0f ? -1.0f : $0 + 0.0f",
     [MAP_FLOOR] = "floor($0)",
     [MAP_CEIL] = "ceil($0)",
     [MAP_ROUND] = "rint($0)",
@@ -51,7 +51,7 @@ static const char *const real_forms[MAP_OP_COUNT] = {
 static const char *const integer_forms[MAP_OP_COUNT] = {
     [MAP_NEGATE] = "0 - (Bits)$0",
     [MAP_ABS] = "abs($0)",
-    [MAP_SIGN] = "($0 > 0) - ($0 < 0)",
+    [MAP_SIGN] = "clamp($0, (Integer)-1, (Integer)1)",
     [MAP_NOT] = "~$0",
     [MAP_FLOOR] = "$0",
     [MAP_CEIL] = "$0",
