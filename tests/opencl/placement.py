@@ -6,7 +6,7 @@ import lichen
 import pytest
 
 # These compute nothing of the model.
-BOOKKEEPING = ("upload", "download", "check_indices")
+BOOKKEEPING = ("upload", "download")
 
 
 class OpenClSession(lichen.InferenceSession):
