@@ -6,6 +6,10 @@ find_c() {
     find include src cli python examples bench tests tools -name '*.[ch]' "$@" | sort
 }
 
+find_kernels() {
+    find src/opencl/kernels -name '*.cl'
+}
+
 find_java() {
     find tests -name '*.java' | sort
 }
@@ -34,13 +38,13 @@ tidy_all() {
 }
 
 if [ "${1:-}" = --fix ]; then
-    { find_c; find_java; } | xargs "$venv/bin/clang-format" -i
+    { find_c; find_kernels; find_java; } | xargs "$venv/bin/clang-format" -i
     "$venv/bin/ruff" check --quiet --select I --fix
     "$venv/bin/ruff" format --quiet
     exit
 fi
 
-{ find_c; find_java; } | xargs "$venv/bin/clang-format" --dry-run --Werror
+{ find_c; find_kernels; find_java; } | xargs "$venv/bin/clang-format" --dry-run --Werror
 "$venv/bin/ruff" format --check
 "$venv/bin/ruff" check
 "$venv/bin/mypy"

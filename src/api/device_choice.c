@@ -32,13 +32,15 @@ static void choose(void *argument) {
         model->device = device;
         model->fallback = may_fall_back ? &cpu->device : NULL;
     } else if (may_fall_back && attempt->error->code == LICHEN_ERROR_DEVICE) {
-        model->device_note = lc_duplicate_in(attempt, attempt->arena, attempt->error->message, sizeof attempt->error->message);
+        model->device_note = lc_duplicate_in(attempt, attempt->arena, attempt->error->message,
+                                             sizeof attempt->error->message);
     } else {
         lc_abandon_as_is(attempt);
     }
 }
 
-bool lc_model_choose_device(lichen_model *model, const lichen_options *options, lichen_error *error) {
+bool lc_model_choose_device(lichen_model *model, const lichen_options *options,
+                            lichen_error *error) {
     Choosing choosing = {{.arena = &model->arena, .error = error}, model, options};
     return lc_attempt(&choosing.attempt, choose, &choosing);
 }

@@ -96,7 +96,8 @@ static lichen_model *open_model(const char *path, const SuppliedData *memory,
     lichen_error found;
     Opening opening = {{.arena = &model->arena, .error = &found}, model, options};
     uint64_t callers_mode = lc_os_float_mode_enter();
-    bool is_imported = lc_attempt(&opening.attempt, import_model, &opening) && lc_model_choose_device(model, options, &found);
+    bool is_imported = lc_attempt(&opening.attempt, import_model, &opening) &&
+                       lc_model_choose_device(model, options, &found);
     lc_os_float_mode_restore(callers_mode);
     if (is_imported) {
         return model;

@@ -127,6 +127,9 @@ static void choose_kernel(const Device *device, Graph *graph, Arena *plan, Node 
 }
 
 CpuDevice lc_cpu_device(const CpuKernels *kernels, int threads) {
-    Device device = {.name = "cpu", .threads = threads > 0 ? threads : default_threads(), .choose_kernel = choose_kernel, .join_steps = lc_join_steps};
+    Device device = {.name = "cpu",
+                     .threads = threads > 0 ? threads : default_threads(),
+                     .choose_kernel = choose_kernel,
+                     .join_steps = lc_join_steps};
     return (CpuDevice){device, kernels, (int64_t)lc_os_cpu_l2_bytes(), .uses_winograd = true};
 }

@@ -152,9 +152,9 @@ static Tensor *add_node(Graph *graph, ScatterOp op, Tensor *input, const Address
     if (updates != NULL) {
         inputs[count++] = updates;
     }
-    return lc_add_simple_node(graph, updates != NULL ? &scatter_at_primitive : &lc_gather_at_primitive,
-                              &attributes, inputs, count,
-                              lc_new_tensor(graph, input->type, result, NULL));
+    return lc_add_simple_node(
+        graph, updates != NULL ? &scatter_at_primitive : &lc_gather_at_primitive, &attributes,
+        inputs, count, lc_new_tensor(graph, input->type, result, NULL));
 }
 
 Tensor *lc_gather_at(Graph *graph, Tensor *input, const Addresses *addresses) {

@@ -2,6 +2,7 @@
  * have them. */
 #include "graph/map.h"
 #include "graph/reduce.h"
+#include "graph/views.h"
 
 /* A map of one operation, which is how all maps are until fusion. */
 typedef struct Operation {
@@ -106,8 +107,15 @@ Tensor *lc_try_normalization(Graph *graph, MapOp op, Tensor *a, Tensor *b) {
         tensor_stride(x, -1) != 1) {
         return NULL;
     }
+    if (op != MAP_MULTIPLY && op != MAP_DIVIDE) {
+        return NULL;
+    }
+    Shape shape = lc_broadcast_shapes(graph, &a->shape, &b->shape);
+    if (!lc_shape_equal(&shape, &x->shape)) {
+        return NULL;
+    }
     if (op == MAP_MULTIPLY) {
         return try_product(graph, x, is_first_whole ? b : a);
     }
-    return op == MAP_DIVIDE && is_first_whole ? try_quotient(graph, a, b) : NULL;
+    return is_first_whole ? try_quotient(graph, a, b) : NULL;
 }

@@ -41,7 +41,7 @@ typedef struct Buffer {
     int64_t arena_offset;
     bool is_placed;
     struct Residence *residence; /* Only while a device places its steps. */
-    struct Use *uses; /* Only while concatenations are put in place. */
+    struct Use *uses;            /* Only while concatenations are put in place. */
 } Buffer;
 
 /* Constant once made, apart from the memo. */

@@ -23,7 +23,6 @@ typedef int32_t ClStatus;
 
 enum { CL_SUCCESS = 0 };
 enum { CL_MEM_READ_WRITE = 1 << 0, CL_MEM_READ_ONLY = 1 << 2, CL_MEM_COPY_HOST_PTR = 1 << 5 };
-enum { CL_KERNEL_WORK_GROUP_SIZE = 0x11B0 };
 
 /* lichen uses no events or callbacks, so those arguments are always 0 and NULL. */
 typedef struct ClApi {
@@ -61,8 +60,6 @@ typedef struct ClApi {
     ClStatus(CL_CALL *ReleaseProgram)(ClProgram *program);
     ClKernel *(CL_CALL *CreateKernel)(ClProgram *program, const char *name, ClStatus *status);
     ClStatus(CL_CALL *ReleaseKernel)(ClKernel *kernel);
-    ClStatus(CL_CALL *GetKernelWorkGroupInfo)(ClKernel *kernel, ClDeviceId *device, uint32_t name,
-                                              size_t capacity, void *value, size_t *size);
     ClStatus(CL_CALL *SetKernelArg)(ClKernel *kernel, uint32_t index, size_t size,
                                     const void *value);
     ClStatus(CL_CALL *EnqueueNDRangeKernel)(ClQueue *queue, ClKernel *kernel, uint32_t rank,
@@ -75,7 +72,6 @@ typedef struct ClApi {
     ClStatus(CL_CALL *EnqueueReadBuffer)(ClQueue *queue, ClMemory *memory, uint32_t blocks,
                                          size_t offset, size_t size, void *target,
                                          uint32_t event_count, const void *events, void *event);
-    ClStatus(CL_CALL *Flush)(ClQueue *queue);
     ClStatus(CL_CALL *Finish)(ClQueue *queue);
 } ClApi;
 

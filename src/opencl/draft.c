@@ -9,7 +9,8 @@ Layout lc_cl_layout_of(const Tensor *tensor) {
     Layout layout = {{[LAST] = (int32_t)tensor->offset}};
     int first = PLACE_RANK - tensor->shape.rank;
     for (int axis = 0; axis < tensor->shape.rank; axis++) {
-        layout.items[first + axis] = tensor_dim(tensor, axis) > 1 ? (int32_t)tensor->strides[axis] : 0;
+        layout.items[first + axis] =
+            tensor_dim(tensor, axis) > 1 ? (int32_t)tensor->strides[axis] : 0;
     }
     return layout;
 }
@@ -50,7 +51,8 @@ bool lc_cl_lay_window(const WindowAttributes *window, const Tensor *input, Windo
         int place = window->rank - 1 - i;
         taps = multiply_saturating(taps, axis->size);
         if (place >= MOST_AXES || taps > FARTHEST_REACH ||
-            axis->size * axis->dilation + axis->pad_before + axis->pad_after + axis->stride > FARTHEST_REACH) {
+            axis->size * axis->dilation + axis->pad_before + axis->pad_after + axis->stride >
+                FARTHEST_REACH) {
             return false;
         }
         layout->size[place] = (int32_t)axis->size;
@@ -91,7 +93,8 @@ static void *keep(const Draft *draft, const void *bytes, size_t size) {
 }
 
 void lc_cl_pass(Draft *draft, const void *value, size_t size) {
-    draft->arguments[draft->argument_count++] = (Argument){.value = keep(draft, value, size), .size = size};
+    draft->arguments[draft->argument_count++] =
+        (Argument){.value = keep(draft, value, size), .size = size};
 }
 
 void lc_cl_pass_int(Draft *draft, int64_t number) {
@@ -128,9 +131,11 @@ int64_t lc_cl_pass_runs(Draft *draft, const Shape *shape) {
 
 void lc_cl_launch(Draft *draft, const char *const *parts, Launch launch) {
     const ClChoice *choice = draft->choice;
-    launch.compiled = lc_cl_find_program(choice->device, choice->graph, (Source){draft->written, parts});
+    launch.compiled =
+        lc_cl_find_program(choice->device, choice->graph, (Source){draft->written, parts});
     launch.argument_count = draft->argument_count;
-    launch.arguments = keep(draft, draft->arguments, (size_t)draft->argument_count * sizeof(Argument));
+    launch.arguments =
+        keep(draft, draft->arguments, (size_t)draft->argument_count * sizeof(Argument));
     launch.next = choice->task->launches;
     choice->task->launches = keep(draft, &launch, sizeof launch);
 }
@@ -139,5 +144,7 @@ void lc_cl_launch_groups(Draft *draft, const char *part, int64_t groups, double 
     /* Outside a product, an element takes about as long as this many of its multiply-adds. */
     enum { ELEMENT_COST = 8 };
     lc_cl_launch(draft, (const char *[]){part, NULL},
-                 (Launch){.group_size = draft->choice->device->group, .groups = groups, .work = ELEMENT_COST * work});
+                 (Launch){.group_size = draft->choice->device->group,
+                          .groups = groups,
+                          .work = ELEMENT_COST * work});
 }

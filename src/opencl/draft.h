@@ -40,7 +40,8 @@ const char *lc_cl_choose_reduce(const ClChoice *choice);
 enum { MOST_DEVICE_ELEMENTS = 1 << 30 };
 
 static inline bool device_holds(const ClDevice *device, int64_t count, int64_t size) {
-    return count <= MOST_DEVICE_ELEMENTS && count * size <= device->context.limits.largest_allocation;
+    return count <= MOST_DEVICE_ELEMENTS &&
+           count * size <= device->context.limits.largest_allocation;
 }
 
 /* ---- Layouts -------------------------------------------------------------------------------- */
@@ -123,7 +124,8 @@ const char *lc_cl_check_program(const ClDevice *device, const MapProgram *progra
 
 /* Writes `emit`, and passes what it needs. `tensors` are the output and then the operands, with at
  * most PLACE_RANK axes. If `takes_value`, the first operand is the kernel's value instead. */
-void lc_cl_pass_emitter(Draft *draft, const MapProgram *program, const Tensor *tensors, bool takes_value);
+void lc_cl_pass_emitter(Draft *draft, const MapProgram *program, const Tensor *tensors,
+                        bool takes_value);
 
 /* One that only stores the value. */
 void lc_cl_pass_output(Draft *draft, const Tensor *output);

@@ -58,9 +58,9 @@ static char *join_source(const ClDevice *device, Attempt *attempt, Source source
     }
     char *text = ALLOCATE(attempt, char, size);
     const char *integer = device->context.limits.has_int64 ? "long" : "int";
-    int length = snprintf(text, size,
-                          "#define GROUP %d\n#define SPAN %d\n#define Integer %s\n#define Bits u%s\n%s%s",
-                          device->group, device->span, integer, integer, lc_cl_common_source, source.written);
+    int length = snprintf(
+        text, size, "#define GROUP %d\n#define SPAN %d\n#define Integer %s\n#define Bits u%s\n%s%s",
+        device->group, device->span, integer, integer, lc_cl_common_source, source.written);
     for (const char *const *part = source.parts; *part != NULL; part++) {
         length += snprintf(text + length, size - (size_t)length, "%s", *part);
     }
@@ -109,8 +109,9 @@ static void serve_weight(void *context) {
         lc_graph_compute(request->graph, buffer, data, &request->temporary, request->team);
     }
     ClStatus status = CL_SUCCESS;
-    holding->memory = device->context.api->CreateBuffer(
-        device->context.id, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, (size_t)buffer->bytes, data, &status);
+    holding->memory = device->context.api->CreateBuffer(device->context.id,
+                                                        CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
+                                                        (size_t)buffer->bytes, data, &status);
     if (!lc_cl_check(status, "clCreateBuffer", attempt->error)) {
         lc_abandon_as_is(attempt);
     }
@@ -118,14 +119,16 @@ static void serve_weight(void *context) {
 }
 
 ClMemory *lc_cl_find_weight(ClDevice *device, Graph *graph, Buffer *buffer, Team *team) {
-    Request request = {device, graph, .buffer = buffer, .team = team, .temporary = {.heap = device->arena.heap}};
+    Request request = {device, graph, .buffer = buffer, .team = team,
+                       .temporary = {.heap = device->arena.heap}};
     serve_locked(&request, serve_weight);
     return request.found->memory;
 }
 
 void lc_cl_release_holdings(ClDevice *device) {
     const ClApi *api = device->context.api;
-    for (const Holding *held = device->holdings; held != NULL && lc_cl_is_usable(NULL); held = held->next) {
+    for (const Holding *held = device->holdings; held != NULL && lc_cl_is_usable(NULL);
+         held = held->next) {
         if (held->compiled.program != NULL) {
             api->ReleaseProgram(held->compiled.program);
         }

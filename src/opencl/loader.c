@@ -29,12 +29,10 @@ static const struct {
     ENTRY_POINT(ReleaseProgram),
     ENTRY_POINT(CreateKernel),
     ENTRY_POINT(ReleaseKernel),
-    ENTRY_POINT(GetKernelWorkGroupInfo),
     ENTRY_POINT(SetKernelArg),
     ENTRY_POINT(EnqueueNDRangeKernel),
     ENTRY_POINT(EnqueueWriteBuffer),
     ENTRY_POINT(EnqueueReadBuffer),
-    ENTRY_POINT(Flush),
     ENTRY_POINT(Finish),
 };
 

@@ -7,8 +7,8 @@
 enum { TAPS = BATCH_RANK, DEPTH, COLUMNS };
 
 /* A size that is known when compiling turns each memcpy into a move. */
-ALWAYS_INLINE void pack_matrix(const Tensor *matrices, const char *source, int64_t rows, char *target,
-                               int64_t size) {
+ALWAYS_INLINE void pack_matrix(const Tensor *matrices, const char *source, int64_t rows,
+                               char *target, int64_t size) {
     const int64_t *dims = matrices->shape.dims;
     const int64_t *strides = matrices->strides;
     for (int64_t first = 0; first < dims[COLUMNS]; first += PANEL) {
@@ -18,7 +18,8 @@ ALWAYS_INLINE void pack_matrix(const Tensor *matrices, const char *source, int64
                 int64_t from = tap * strides[TAPS] + k * strides[DEPTH] + first * strides[COLUMNS];
                 int64_t to = first * rows + (tap * round_up(dims[DEPTH], 4) + k) * PANEL;
                 for (int64_t i = 0; i < width; i++) {
-                    memcpy(target + (to + i) * size, source + (from + i * strides[COLUMNS]) * size, (size_t)size);
+                    memcpy(target + (to + i) * size, source + (from + i * strides[COLUMNS]) * size,
+                           (size_t)size);
                 }
             }
         }
@@ -45,7 +46,8 @@ static bool run_reference(const Node *node, const Call *call) {
     return true;
 }
 
-const Primitive lc_cl_pack_primitive = {.name = "pack", .reference = run_reference, .is_worth_keeping = true};
+const Primitive lc_cl_pack_primitive = {
+    .name = "pack", .reference = run_reference, .is_worth_keeping = true};
 
 Tensor *lc_cl_pack(const ClChoice *choice, const Tensor *matrices) {
     Graph *graph = choice->graph;
@@ -61,7 +63,8 @@ Tensor *lc_cl_pack(const ClChoice *choice, const Tensor *matrices) {
     if (!device_holds(choice->device, shape_count(&shape), type_size(matrices->type))) {
         return NULL;
     }
-    return lc_add_simple_node(graph, &lc_cl_pack_primitive, NULL, &distinct, 1, lc_new_tensor(graph, matrices->type, &shape, NULL));
+    return lc_add_simple_node(graph, &lc_cl_pack_primitive, NULL, &distinct, 1,
+                              lc_new_tensor(graph, matrices->type, &shape, NULL));
 }
 
 const char *lc_cl_choose_pack(const ClChoice *choice) {

@@ -31,7 +31,8 @@ typedef struct Tile {
 } Tile;
 
 /* A program has all that the device allows, so that a new shape compiles nothing. */
-static const Tile tiles[MOST_VARIANTS] = {{8, 2, 1, 32}, {8, 4, 2, 32}, {16, 8, 4, 16}, {16, 8, 8, 16}};
+static const Tile tiles[MOST_VARIANTS] = {
+    {8, 2, 1, 32}, {8, 4, 2, 32}, {16, 8, 4, 16}, {16, 8, 8, 16}};
 
 enum { FEWEST_LINES = 4 };
 
@@ -47,7 +48,8 @@ static bool has_room_for(const ClLimits *limits, Tile tile) {
     /* Old drivers keep a kernel's arguments there too. */
     enum { RESERVED_BYTES = 1024 };
     int64_t sums = (int64_t)tile.step * (tile.lines * tile.own_rows + 4 + PANEL * tile.own_columns);
-    return tile.lines >= FEWEST_LINES && sums * (int64_t)sizeof(float) + RESERVED_BYTES <= limits->local_bytes;
+    return tile.lines >= FEWEST_LINES &&
+           sums * (int64_t)sizeof(float) + RESERVED_BYTES <= limits->local_bytes;
 }
 
 static int64_t count_tiles(const Product *product, Tile tile) {
@@ -55,12 +57,14 @@ static int64_t count_tiles(const Product *product, Tile tile) {
            divide_up(product->columns, (int64_t)PANEL * tile.own_columns);
 }
 
-/* A large tile reads least for each of its products, but there must be enough to fill the device. */
+/* A large tile reads least for each of its products, but there must be enough to fill the device.
+ */
 static double cost_of(const ClLimits *limits, const Product *product, Tile tile) {
     enum { LINES_TO_FILL_A_UNIT = 16, READ_COST = 2 };
     int64_t turns = divide_up(count_tiles(product, tile), limits->compute_units);
     int64_t lines = max_i64(turns * tile.lines, LINES_TO_FILL_A_UNIT);
-    return (double)lines * (tile.own_rows * tile.own_columns + READ_COST * (tile.own_rows + tile.own_columns));
+    return (double)lines *
+           (tile.own_rows * tile.own_columns + READ_COST * (tile.own_rows + tile.own_columns));
 }
 
 static void launch_tiles(Draft *draft, const Product *product) {
@@ -111,7 +115,8 @@ static int64_t count_block_items(const ClDevice *device, const Product *product)
 
 static void launch_blocks(Draft *draft, const Product *product) {
     const ClDevice *device = draft->choice->device;
-    lc_cl_write(draft, "#define WIDTH %d\n#define BLOCKS %d\n", block_width(device), blocks_side_by_side(device));
+    lc_cl_write(draft, "#define WIDTH %d\n#define BLOCKS %d\n", block_width(device),
+                blocks_side_by_side(device));
     lc_cl_launch(draft, (const char *[]){lc_cl_product_source, lc_cl_product_blocks_source, NULL},
                  (Launch){.group_size = device->group,
                           .groups = divide_up(count_block_items(device, product), device->group),
@@ -129,7 +134,8 @@ static bool is_in_quads(const Product *product) {
 }
 
 /* `matrices` are as lc_cl_pack takes them. A convolution's groups are their last batch axis. */
-static const char *launch_product(const ClChoice *choice, const Product *product, const Tensor *matrices) {
+static const char *launch_product(const ClChoice *choice, const Product *product,
+                                  const Tensor *matrices) {
     Node *node = choice->node;
     const ClLimits *limits = &choice->device->context.limits;
     Tensor *packed = lc_cl_pack(choice, matrices);
@@ -141,9 +147,11 @@ static const char *launch_product(const ClChoice *choice, const Product *product
     bool has_biases = lc_node_own_input_count(node) > 2;
     Draft *draft = lc_cl_draft(choice, "product");
     node->kernel.name = product->name;
-    lc_cl_write(draft, "#define Element %s\n#define Sum %s\n#define HAS_BIASES %d\n", is_float ? "float" : "short", is_float ? "float" : "int", has_biases);
-    lc_cl_pass_layout(draft, (Layout){{(int32_t)product->rows, (int32_t)product->columns, (int32_t)product->depth,
-                                       (int32_t)tensor_dim(packed, ROW), (int32_t)product->groups, is_in_quads(product),
+    lc_cl_write(draft, "#define Element %s\n#define Sum %s\n#define HAS_BIASES %d\n",
+                is_float ? "float" : "short", is_float ? "float" : "int", has_biases);
+    lc_cl_pass_layout(draft, (Layout){{(int32_t)product->rows, (int32_t)product->columns,
+                                       (int32_t)product->depth, (int32_t)tensor_dim(packed, ROW),
+                                       (int32_t)product->groups, is_in_quads(product),
                                        (int32_t)count_block_items(choice->device, product)}});
     Shape places = product->batch;
     while (places.rank < PLACE_RANK) {
@@ -174,7 +182,8 @@ static bool has_product_types(const Node *node) {
 static Tensor view_matrices(const Tensor *tensor) {
     Tensor view = *tensor;
     view.shape = SHAPE(1, 1, 1, 1, 1, tensor_dim(tensor, -2), tensor_dim(tensor, -1));
-    for (int place = 0, axis = tensor->shape.rank - 2 - BATCH_RANK; place <= IMAGE; place++, axis++) {
+    for (int place = 0, axis = tensor->shape.rank - 2 - BATCH_RANK; place <= IMAGE;
+         place++, axis++) {
         bool is_there = axis >= 0 && place < IMAGE;
         view.shape.dims[place] = is_there ? tensor_dim(tensor, axis) : 1;
         view.strides[place] = is_there ? tensor->strides[axis] : 0;
@@ -216,7 +225,8 @@ const char *lc_cl_choose_convolution(const ClChoice *choice) {
     const Tensor *input = node->operands[0];
     const Tensor *output = node_output(node, 0);
     Tensor *weights = node->operands[1];
-    if (window->groups == tensor_dim(input, -1) && window->groups == tensor_dim(output, -1) && window->groups > 1) {
+    if (window->groups == tensor_dim(input, -1) && window->groups == tensor_dim(output, -1) &&
+        window->groups > 1) {
         return lc_cl_choose_window(choice);
     }
     Product product = {.name = input->type == LICHEN_F32 ? "conv_gemm" : "conv_integer",
@@ -232,11 +242,13 @@ const char *lc_cl_choose_convolution(const ClChoice *choice) {
     if (!lc_cl_lay_window(window, input, &product.window)) {
         return TOO_LARGE_WINDOW;
     }
-    /* Groups with the same weights would be packed once, but the kernel expects each in its place. */
+    /* Groups with the same weights would be packed once, but the kernel expects each in its place.
+     */
     Graph *graph = choice->graph;
     weights = lc_new_view(graph, weights);
     weights = tensor_stride(weights, -1) == 0 ? lc_row_major(graph, weights) : weights;
     int64_t taps = shape_span(&weights->shape, 0, window->rank);
-    weights = lc_reshape(graph, weights, SHAPE(1, 1, 1, taps, product.depth, product.groups, product.columns));
+    weights = lc_reshape(graph, weights,
+                         SHAPE(1, 1, 1, taps, product.depth, product.groups, product.columns));
     return launch_product(choice, &product, lc_move_axis(graph, weights, -2, BATCH_RANK - 1));
 }

@@ -44,7 +44,8 @@ static Tensor reduced_axes(const Tensor *input, AxisSet axes) {
 /* How many outputs a group takes. Neighbouring items should read neighbouring elements. */
 static int64_t choose_width(const ClDevice *device, const Tensor *kept, const Tensor *reduced) {
     enum { ITEMS_SIDE_BY_SIDE = 16 };
-    int64_t width = llabs(tensor_stride(kept, -1)) == 1 ? min_i64(ITEMS_SIDE_BY_SIDE, device->group) : 1;
+    int64_t width =
+        llabs(tensor_stride(kept, -1)) == 1 ? min_i64(ITEMS_SIDE_BY_SIDE, device->group) : 1;
     while (width < device->group && device->group / width > tensor_count(reduced)) {
         width *= 2;
     }
@@ -72,6 +73,7 @@ const char *lc_cl_choose_reduce(const ClChoice *choice) {
     lc_cl_pass_tensor(draft, &kept[0]);
     lc_cl_pass_layout(draft, lc_cl_layout_of(&reduced));
     lc_cl_pass_output(draft, &kept[1]);
-    lc_cl_launch_groups(draft, lc_cl_reduce_source, divide_up(tensor_count(kept), width), (double)tensor_count(node->operands[0]));
+    lc_cl_launch_groups(draft, lc_cl_reduce_source, divide_up(tensor_count(kept), width),
+                        (double)tensor_count(node->operands[0]));
     return NULL;
 }

@@ -14,7 +14,8 @@ const char *lc_cl_choose_window(const ClChoice *choice) {
         return TOO_LARGE_WINDOW;
     }
     if (is_weighted && node->operands[1]->dependence == DEPENDS_ON_WEIGHTS) {
-        node->operands[1] = lc_row_major(choice->graph, lc_new_view(choice->graph, node->operands[1]));
+        node->operands[1] =
+            lc_row_major(choice->graph, lc_new_view(choice->graph, node->operands[1]));
     }
     const Tensor *weights = node->operands[is_weighted];
     int32_t pitch[4] = {[3] = (int32_t)tensor_stride(weights, -1)};

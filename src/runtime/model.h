@@ -15,7 +15,7 @@ struct lichen_model {
     Program program;
     Description description;
     const Device *device;
-    const Device *fallback;  /* If not NULL, a session goes on with this one when the first fails. */
+    const Device *fallback; /* If not NULL, a session goes on with this one when the first fails. */
     const char *device_note; /* If not NULL, why `device` is the one to fall back on. */
     bool rewrites;
     int64_t seed; /* Or 0. */

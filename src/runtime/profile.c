@@ -72,7 +72,8 @@ bool lc_profile_record(Profile *profile, Step *step, uint64_t run, const char *d
         ProfileEntry *added = &profile->entries[step->profile_index];
         added->step = (lichen_step){.name = step->name,
                                     .kernel = step->kernel.name,
-                                    .device = step->kernel.is_queued ? device : "cpu", .reason = step->kernel.reason,
+                                    .device = step->kernel.is_queued ? device : "cpu",
+                                    .reason = step->kernel.reason,
                                     .detail = added->detail};
         memcpy(added->detail, step->detail, DETAIL_SIZE);
     }

@@ -111,7 +111,8 @@ static bool run_steps(lichen_session *session, const Segment *segment, lichen_er
             return false;
         }
     }
-    return wait_for_device(session, error) && check_not_cancelled(session, error) && lc_storage_own_strings(session, segment, error);
+    return wait_for_device(session, error) && check_not_cancelled(session, error) &&
+           lc_storage_own_strings(session, segment, error);
 }
 
 static bool run_segment(lichen_session *session, const Segment *segment, lichen_error *error) {

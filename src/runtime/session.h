@@ -50,7 +50,7 @@ enum { NOT_CANCELLED, THIS_RUN_CANCELLED, EVERY_RUN_CANCELLED };
 struct lichen_session {
     lichen_model *model;
     const Device *device;
-    Queue *queue; /* From the first run, on a device that has them. */
+    Queue *queue;                /* From the first run, on a device that has them. */
     lichen_error device_failure; /* Why it has fallen back, if it has. */
     Heap heap;
     SlotState *slots;

@@ -14,6 +14,9 @@
 #pragma OPENCL EXTENSION cl_khr_byte_addressable_store : enable
 #endif
 
+/* Told the size of its groups, a compiler leaves enough registers for them. */
+#define IN_GROUPS_OF(items) __attribute__((reqd_work_group_size(items, 1, 1)))
+
 /* A long job is several launches, so each kernel is told where its groups begin. */
 #define GROUP_INDEX (first_group + (int)get_group_id(0))
 #define ITEM_INDEX (GROUP_INDEX * GROUP + (int)get_local_id(0))
@@ -22,8 +25,9 @@
 
 /* A place is seven coordinates. A layout is their strides, and then an offset. */
 int locate(int8 layout, int8 place) {
-    return layout.s0 * place.s0 + layout.s1 * place.s1 + layout.s2 * place.s2 + layout.s3 * place.s3 +
-           layout.s4 * place.s4 + layout.s5 * place.s5 + layout.s6 * place.s6 + layout.s7;
+    return layout.s0 * place.s0 + layout.s1 * place.s1 + layout.s2 * place.s2 +
+           layout.s3 * place.s3 + layout.s4 * place.s4 + layout.s5 * place.s5 +
+           layout.s6 * place.s6 + layout.s7;
 }
 
 #define LOCATE(layout, place, along) (locate(layout, place) + (along) * layout.s6)
@@ -84,8 +88,9 @@ typedef struct {
 #define WINDOW_ARGUMENTS int16 window_shape, int16 window_place
 
 Window make_window(WINDOW_ARGUMENTS) {
-    Window window = {window_shape.s0123, window_shape.s4567, window_shape.s89ab, window_shape.scdef,
-                     window_place.s0123, window_place.s4567, window_place.s89ab, window_place.scdef};
+    Window window = {window_shape.s0123, window_shape.s4567, window_shape.s89ab,
+                     window_shape.scdef, window_place.s0123, window_place.s4567,
+                     window_place.s89ab, window_place.scdef};
     return window;
 }
 

@@ -33,8 +33,8 @@ Matrix find_matrix(int index, int8 shape, int8 batch_sizes, int8 left_layout, in
     Matrix matrix;
     matrix.place = place_of(index, batch_sizes);
     matrix.left_offset = locate(left_layout, matrix.place) + group * DEPTH;
-    matrix.right_offset = locate(right_layout, matrix.place) +
-                          group * DIVIDE_UP(COLUMNS, PANEL) * PANEL * PANEL_ROWS;
+    matrix.right_offset =
+        locate(right_layout, matrix.place) + group * DIVIDE_UP(COLUMNS, PANEL) * PANEL * PANEL_ROWS;
     matrix.first_column = group * COLUMNS;
     return matrix;
 }

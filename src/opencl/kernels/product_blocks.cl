@@ -18,6 +18,7 @@
 #define ACCUMULATE(row) sums##row += (Sum)piece##row[k] * weights;
 #define STORE(row) WITH_WIDTH(vstore, WIDTH)(sums##row, row, block);
 
+IN_GROUPS_OF(GROUP)
 __kernel void run_0(PRODUCT_ARGUMENTS) {
     int index = ITEM_INDEX;
     if (index >= ITEMS) {
@@ -50,7 +51,8 @@ __kernel void run_0(PRODUCT_ARGUMENTS) {
         for (int row = 0; row < min(BLOCK_ROWS, ROWS - top); row++) {
             int8 place = place_of_row(matrix, window, top + row);
             for (int i = 0; i < min(WIDTH, COLUMNS - column); i++) {
-                emit(PASSED, place, column + i, FINISH(block[row * WIDTH + i], place.s6 + column + i));
+                emit(PASSED, place, column + i,
+                     FINISH(block[row * WIDTH + i], place.s6 + column + i));
             }
         }
     }

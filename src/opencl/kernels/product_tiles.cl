@@ -3,8 +3,8 @@
  *   NAME           the kernel's
  *   LINES          a group is that many lines of PANEL items
  *   OWN_ROWS       an item sums that many neighbouring rows
- *   OWN_COLUMNS    and that many columns, which are a panel apart so that a line stores side by side
- *   STEP           how much of the sum is in local memory at a time
+ *   OWN_COLUMNS    and that many columns, which are a panel apart so that a line stores side by
+ * side STEP           how much of the sum is in local memory at a time
  *
  * Each step's elements are fetched into registers while the step before it is multiplied. */
 
@@ -42,7 +42,8 @@ Quad fetch_quad(__global const Element *left, Window window, int8 shape, int4 co
 }
 #endif
 
-__kernel __attribute__((reqd_work_group_size(LINES *PANEL, 1, 1))) void NAME(PRODUCT_ARGUMENTS) {
+IN_GROUPS_OF(LINES *PANEL)
+__kernel void NAME(PRODUCT_ARGUMENTS) {
     __local Sum left_tile[STEP][TILE_ROWS + 4] __attribute__((aligned(16)));
     __local Sum right_tile[STEP][TILE_COLUMNS] __attribute__((aligned(16)));
     const int item = get_local_id(0);
@@ -82,7 +83,8 @@ __kernel __attribute__((reqd_work_group_size(LINES *PANEL, 1, 1))) void NAME(PRO
             for (int i = 0; i < FETCHED_LINES; i++) {
 #pragma unroll
                 for (int j = 0; j < OWN_COLUMNS; j++) {
-                    weights[i][j] = right[(min(j, last_panel) * PANEL_ROWS + done + i * LINES) * PANEL];
+                    weights[i][j] =
+                        right[(min(j, last_panel) * PANEL_ROWS + done + i * LINES) * PANEL];
                 }
             }
         }
@@ -93,7 +95,8 @@ __kernel __attribute__((reqd_work_group_size(LINES *PANEL, 1, 1))) void NAME(PRO
                 for (int i = 0; i < OWN_ROWS; i++) {
 #pragma unroll
                     for (int j = 0; j < OWN_COLUMNS; j++) {
-                        sums[i][j] += left_tile[k][line * OWN_ROWS + i] * right_tile[k][COLUMN_PLACE(j)];
+                        sums[i][j] +=
+                            left_tile[k][line * OWN_ROWS + i] * right_tile[k][COLUMN_PLACE(j)];
                     }
                 }
             }

@@ -36,9 +36,9 @@ Result merge(int op, Result a, Result b) {
 }
 
 /* The last of each set of sizes is their product. */
-__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
-run_0(int first_group, int op, int width, int8 kept_sizes, int8 reduced_sizes,
-      __global const float *input, int8 kept_layout, int8 reduced_layout, EMITTED) {
+IN_GROUPS_OF(GROUP)
+__kernel void run_0(int first_group, int op, int width, int8 kept_sizes, int8 reduced_sizes,
+                    __global const float *input, int8 kept_layout, int8 reduced_layout, EMITTED) {
     const int item = get_local_id(0);
     const int height = GROUP / width;
     const int index = GROUP_INDEX * width + item % width;

@@ -1,4 +1,5 @@
 /* A place ends in the matrix, the row and the column. */
+IN_GROUPS_OF(GROUP)
 __kernel void run_0(int first_group, int8 sizes, int taps, __global const float *input,
                     int8 input_layout, __global const int *sources, __global const float *weights,
                     EMITTED) {

@@ -35,9 +35,9 @@ float fold_group(float value, bool takes_greatest, __local float *shared) {
     return value;
 }
 
-__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
-run_0(int first_group, int length, float epsilon, __global const float *input, int8 input_layout,
-      EMITTED) {
+IN_GROUPS_OF(GROUP)
+__kernel void run_0(int first_group, int length, float epsilon, __global const float *input,
+                    int8 input_layout, EMITTED) {
     __local float shared[GROUP];
     const int item = get_local_id(0);
     int8 place = (int8)(0);

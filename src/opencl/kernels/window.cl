@@ -9,6 +9,7 @@ int count_padded_taps(Window window, int4 corner) {
     return taps.x * taps.y * taps.z;
 }
 
+IN_GROUPS_OF(GROUP)
 __kernel void run_0(int first_group, int8 sizes, WINDOW_ARGUMENTS, int op,
                     __global const float *input, int input_offset, __global const float *weights,
                     int weights_offset, int4 weights_pitch, EMITTED) {
@@ -31,7 +32,8 @@ __kernel void run_0(int first_group, int8 sizes, WINDOW_ARGUMENTS, int op,
             continue;
         }
         __global const float *channels = input + offset_of(window.input_pitch, pixel);
-        int weight = weights_offset + offset_of(weights_pitch, tap) + run.place.s6 * weights_pitch.w;
+        int weight =
+            weights_offset + offset_of(weights_pitch, tap) + run.place.s6 * weights_pitch.w;
         for (int i = 0; i < count; i++) {
             if (IS_WEIGHTED) {
                 sums[i] += channels[i] * weights[weight + i * weights_pitch.w];

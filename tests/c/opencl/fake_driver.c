@@ -265,13 +265,6 @@ cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *status) {
     return CREATE(clCreateKernel, status, program, name);
 }
 
-cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
-                                cl_kernel_work_group_info name, size_t capacity, void *value,
-                                size_t *size) {
-    (void)device;
-    return FORWARD(clGetKernelWorkGroupInfo, kernel, real_device, name, capacity, value, size);
-}
-
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value) {
     return FORWARD(clSetKernelArg, kernel, index, size, value);
 }
@@ -326,10 +319,6 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem memory, cl_bool blocks
     fake.is_transferring = !blocks;
     return FORWARD(clEnqueueReadBuffer, queue, memory, blocks, offset, size, target, event_count,
                    events, event);
-}
-
-cl_int clFlush(cl_command_queue queue) {
-    return FORWARD(clFlush, queue);
 }
 
 cl_int clFinish(cl_command_queue queue) {

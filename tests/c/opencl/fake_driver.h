@@ -21,12 +21,10 @@
     CALL(clCreateCommandQueue)                                                                     \
     CALL(clCreateBuffer)                                                                           \
     CALL(clCreateKernel)                                                                           \
-    CALL(clGetKernelWorkGroupInfo)                                                                 \
     CALL(clSetKernelArg)                                                                           \
     CALL(clEnqueueNDRangeKernel)                                                                   \
     CALL(clEnqueueWriteBuffer)                                                                     \
     CALL(clEnqueueReadBuffer)                                                                      \
-    CALL(clFlush)                                                                                  \
     CALL(clFinish)
 
 #define FAKE_ENUMERATOR(name) CALL_##name,
@@ -60,7 +58,7 @@ typedef struct FakeDriver {
     int64_t calls[FAKE_CALL_COUNT];
     int64_t live_objects;
     int64_t uploaded_bytes;
-    int64_t waits; /* Calls that block until the device is done. */
+    int64_t waits;        /* Calls that block until the device is done. */
     bool is_transferring; /* The device may still touch the host's memory. */
     char build_options[200];
 } FakeDriver;
