@@ -1,11 +1,14 @@
 /* What a model asks of an OpenCL driver, and what becomes of it when the driver fails. */
+#define _POSIX_C_SOURCE 200809L
 #include "base/heap.h"
 #include "fixture.h"
 #include "onnx_writer.h"
 
+#include <stdlib.h>
+
 /* ---- The model ------------------------------------------------------------------------------ */
 
-enum { WIDTH = 32, MOST_ROWS = 300 };
+enum { WIDTH = 32, MOST_ROWS = 900 };
 
 /* Small integers, so that every device's results are exact. */
 static float weights[WIDTH][WIDTH];
@@ -215,6 +218,20 @@ static void a_warm_run_waits_once_and_creates_nothing(void) {
     close_session(session);
 }
 
+/* At this speed 100 ms are 400,000 multiply-adds, and the product takes more than twice that. */
+static void a_long_step_is_several_launches(void) {
+    start();
+    setenv("LICHEN_OPENCL_LIMITS", "compute_units=1,megahertz=1", 1);
+    lichen_model *model = open_model("opencl");
+    lichen_session *session = session_for_one_layer(model);
+    lichen_model_release(model);
+    CHECK_RUNS(session, MOST_ROWS);
+    reset_fake();
+    CHECK_RUNS(session, MOST_ROWS);
+    CHECK(fake->calls[CALL_clEnqueueNDRangeKernel] >= 3 && fake->waits >= 3);
+    close_session(session);
+}
+
 /* ---- Failures ------------------------------------------------------------------------------- */
 
 static void check_both_say(const char *words) {
@@ -388,6 +405,7 @@ int main(int argc, char **argv) {
         TEST(a_new_shape_compiles_nothing),
         TEST(weights_are_uploaded_once_for_all_sessions_and_shapes),
         TEST(a_warm_run_waits_once_and_creates_nothing),
+        TEST(a_long_step_is_several_launches),
         TEST(a_loader_without_a_platform),
         TEST(auto_takes_no_other_device_than_a_gpu),
         TEST(a_failed_build),
