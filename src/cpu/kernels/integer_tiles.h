@@ -13,6 +13,10 @@ ALWAYS_INLINE Sums load_sums(const float *source) {
     return ints_load(source);
 }
 
+ALWAYS_INLINE Sums add_sums(Sums a, Sums b) {
+    return ints_add(a, b);
+}
+
 ALWAYS_INLINE Sums spread_element(const float *source) {
     int32_t element;
     memcpy(&element, source, sizeof element);

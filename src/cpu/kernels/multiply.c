@@ -9,6 +9,10 @@ ALWAYS_INLINE Sums load_sums(const float *source) {
     return vec_load(source);
 }
 
+ALWAYS_INLINE Sums add_sums(Sums a, Sums b) {
+    return vec_add(a, b);
+}
+
 ALWAYS_INLINE Sums spread_element(const float *source) {
     return vec_splat(*source);
 }

@@ -6,9 +6,11 @@
  * An element is any 32 bits, and is only ever pointed to as a float. The file that includes this
  * one says what they are, by defining beforehand:
  *
- *   Sums, load_sums, spread_element, add_products   the arithmetic
- *   PREPARE_TILE, FINISH_TILE                       statements round a tile's loop
- *   finish_sums                                     stores one vector of a single row */
+ *   Sums, load_sums, add_sums, spread_element, add_products   the arithmetic
+ *   PREPARE_TILE, FINISH_TILE                                 statements round a tile's loop
+ *   finish_sums                                               stores a vector of a single row
+ *
+ * The bias is added last. A sum that began at a large one would round each term to its scale. */
 #ifndef LICHEN_CPU_KERNELS_TILES_H
 #define LICHEN_CPU_KERNELS_TILES_H
 
@@ -45,8 +47,13 @@ typedef struct Panel {
 /* `rows` and `vectors` are constants, so the compiler drops all that they rule out. */
 #define IN_TILE(row, vector) ((row) < rows && (vector) < vectors)
 
-#define BEGIN_SUM(row, vector)                                                                     \
-    Sums sum##row##vector = load_sums(&panel->bias[(int64_t)(vector) * LANES]);
+static const float no_sums[LANES] = {0};
+
+#define BEGIN_SUM(row, vector) Sums sum##row##vector = load_sums(no_sums);
+
+#define ADD_BIAS(row, vector)                                                                      \
+    sum##row##vector =                                                                             \
+        add_sums(sum##row##vector, load_sums(&panel->bias[(int64_t)(vector) * LANES]));
 
 #define FIND_ROW(row) const float *left##row = table[(row) < rows ? (row) : 0] + end_offset;
 
@@ -112,6 +119,7 @@ ALWAYS_INLINE void multiply_tile(Panel *panel, int64_t first_row, const int rows
         }
     }
     panel->ahead = ahead;
+    EACH_SUM(ADD_BIAS)
     FINISH_TILE
 }
 
@@ -154,8 +162,10 @@ enum { ROW_VECTORS = 8, ROW_WIDTH = ROW_VECTORS * LANES };
 
 #define ROW_COLUMN(vector) (column + (int64_t)(vector) * LANES)
 
-#define BEGIN_ROW_SUM(vector)                                                                      \
-    Sums sum##vector = load_sums(bias != NULL ? bias + ROW_COLUMN(vector) : zeros);
+#define BEGIN_ROW_SUM(vector) Sums sum##vector = load_sums(no_sums);
+
+#define ADD_ROW_BIAS(vector)                                                                       \
+    sum##vector = add_sums(sum##vector, load_sums(finish.bias + ROW_COLUMN(vector)));
 
 #define ACCUMULATE_ROW_SUM(vector)                                                                 \
     sum##vector = add_products(element,                                                            \
@@ -166,9 +176,7 @@ enum { ROW_VECTORS = 8, ROW_WIDTH = ROW_VECTORS * LANES };
 #define FINISH_ROW_SUM(vector) finish_sums(&finish, sum##vector, ROW_COLUMN(vector));
 
 static void multiply_row(const Product *product, int64_t column) {
-    static const float zeros[LANES] = {0};
     const Finish finish = product->finish;
-    const float *bias = finish.bias;
     const float *weights = find_panel(product, column);
     const int64_t panel_size = product->panel_rows * PANEL_WIDTH;
     EACH_ROW_SUM(BEGIN_ROW_SUM)
@@ -178,6 +186,9 @@ static void multiply_row(const Product *product, int64_t column) {
             Sums element = spread_element(&left[k]);
             EACH_ROW_SUM(ACCUMULATE_ROW_SUM)
         }
+    }
+    if (finish.bias != NULL) {
+        EACH_ROW_SUM(ADD_ROW_BIAS)
     }
     EACH_ROW_SUM(FINISH_ROW_SUM)
 }
