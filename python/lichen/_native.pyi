@@ -92,6 +92,22 @@ class Session:
     def reset_state(self) -> None: ...
     def held_bytes(self) -> int: ...
 
+_Result = TypeVar("_Result")
+
+@final
+class Turn:
+    """Lets threads in one at a time, in the order that they came."""
+
+    def call(self, work: Callable[..., _Result], /, *arguments: object) -> _Result:
+        """Waits for the turn, and holds it for one call with up to three arguments."""
+
+    def hold(self) -> bool:
+        """Takes the turn until `release`, unless this thread has it already."""
+
+    def release(self) -> None: ...
+    def forget_line(self) -> None:
+        """For a forked child, which lacks the threads that were waiting."""
+
 def instruction_set() -> str:
     """The instruction set that models opened now would use, such as "avx2"."""
 

@@ -3,10 +3,8 @@
 import os
 import threading
 import weakref
-from collections.abc import Callable
 
 from lichen import _native
-from lichen._errors import ArgumentError
 from lichen._pool import Action, Feed, Result, Selection
 
 
@@ -16,22 +14,18 @@ class StatefulSession:
     def __init__(self, model: _native.Model) -> None:
         self._session = _native.Session(model)
         self._selection: Selection | None = None
-        self._turn = threading.RLock()  # Unlike a Lock, it lets only its holder release it.
-        # Held by the next in line. Without it, a thread that runs in a loop keeps the turn.
-        self._queue = threading.Lock()
-        self._user: int | None = None
+        self._turn = _native.Turn()
         with _forking:
             _living.add(self)
 
     def use(self, selection: Selection, action: Action[Result], feed: Feed) -> Result:
-        result: Result = self._in_turn(self._act, selection, action, feed)
-        return result
+        return self._turn.call(self._act, selection, action, feed)
 
     def reset_state(self) -> None:
-        self._in_turn(self._session.reset_state)
+        self._turn.call(self._session.reset_state)
 
     def held_bytes(self) -> int:
-        return self._in_turn(self._session.held_bytes)
+        return self._turn.call(self._session.held_bytes)
 
     def _act(self, selection: Selection, action: Action[Result], feed: Feed) -> Result:
         if selection is not self._selection and selection != self._selection:
@@ -39,25 +33,6 @@ class StatefulSession:
             self._session.select(*selection)
             self._selection = selection
         return action(self._session, feed)
-
-    def _in_turn(self, work: Callable[..., Result], *arguments: object) -> Result:
-        thread = threading.get_ident()
-        if self._user == thread:
-            raise ArgumentError("a session that has state cannot be used from inside its own run")
-        # KeyboardInterrupt may come before or after the turn is taken, and must not leave it held.
-        try:
-            with self._queue:
-                self._turn.acquire()
-            try:
-                self._user = thread
-                return work(*arguments)
-            finally:
-                self._user = None
-        finally:
-            try:  # noqa: SIM105, since entering `suppress` could be interrupted too
-                self._turn.release()
-            except RuntimeError:
-                pass
 
 
 _living: weakref.WeakSet[StatefulSession] = weakref.WeakSet()
@@ -69,9 +44,7 @@ def _pause_all() -> None:
     """Waits for the runs in progress, so that a child inherits each state whole."""
     _forking.acquire()
     for session in list(_living):
-        if session._user != threading.get_ident():
-            with session._queue:
-                session._turn.acquire()
+        if session._turn.hold():
             _paused.append(session)
 
 
@@ -83,7 +56,7 @@ def _resume_all() -> None:
 
 def _resume_in_child() -> None:
     for session in _living:
-        session._queue = threading.Lock()  # Whoever was next in line stayed in the parent.
+        session._turn.forget_line()
     _resume_all()
 
 

@@ -23,10 +23,12 @@ typedef struct Globals {
     PyTypeObject *session_type;
     PyTypeObject *value_type;
     PyTypeObject *memory_type;
-    PyObject *ndarray;     /* numpy.ndarray */
-    PyObject *dtype_named; /* lichen._dtypes.dtype_named */
-    PyObject *error_for;   /* lichen._errors.error_for */
-    PyObject *dtype_text;  /* "dtype" */
+    PyTypeObject *turn_type;
+    PyObject *allocate_lock; /* _thread.allocate_lock */
+    PyObject *ndarray;       /* numpy.ndarray */
+    PyObject *dtype_named;   /* lichen._dtypes.dtype_named */
+    PyObject *error_for;     /* lichen._errors.error_for */
+    PyObject *dtype_text;    /* "dtype" */
 } Globals;
 
 extern Globals globals;
@@ -101,7 +103,7 @@ PyObject *object_from_value(const lichen_value *value);
 /* The options borrow from the tuple, which _native.pyi describes. */
 bool add_operators(lichen_options *options, PyObject *operators);
 
-/* ---- model.c, session.c, picture.c, devices.c ----------------------------------------------- */
+/* ---- model.c, session.c, turn.c, picture.c, devices.c --------------------------------------- */
 
 typedef struct Model {
     PyObject ob_base;
@@ -114,6 +116,7 @@ typedef struct Model {
 
 extern PyType_Spec model_spec;
 extern PyType_Spec session_spec;
+extern PyType_Spec turn_spec;
 
 PyObject *native_picture_to_tensor(PyObject *module, PyObject *arguments, PyObject *changes);
 PyObject *native_devices(PyObject *module, PyObject *none);
