@@ -37,6 +37,9 @@ void lc_choose_reduce(const Choice *choice);
 void lc_choose_map(const Choice *choice);
 void lc_choose_copy(const Choice *choice); /* Also for a concatenation. */
 
+/* For a single-precision map. Returns whether it has set the node's kernel. */
+bool lc_try_centring(const Choice *choice);
+
 /* See Device. */
 void lc_join_steps(const Device *device, Graph *graph, Arena *plan);
 

@@ -74,6 +74,17 @@ typedef struct Requantizer {
     int64_t output_size; /* That of a float32, or of an integer type that holds every result. */
 } Requantizer;
 
+/* Rows of 8-bit codes, less their zero point. */
+typedef struct Centring {
+    bool is_signed;
+    bool gives_words; /* int16s, and not floats. */
+    float zero;
+    int64_t rows;
+    int64_t columns; /* At least a vector of them. */
+    int64_t source_pitch;
+    int64_t target_pitch;
+} Centring;
+
 typedef struct Tap {
     const float *input;   /* For the first pixel of a run. */
     const float *weights; /* One for each channel, in a depthwise convolution. */
@@ -243,6 +254,7 @@ typedef struct CpuKernels {
                          const float *source);
     /* For integers that fit elements of 1 or 2 bytes. The source is padded to whole vectors. */
     void (*write_codes)(int64_t size, void *target, int64_t count, const float *source);
+    void (*centre_codes)(const Centring *job, const void *source, void *target);
     void (*transpose)(const Transposition *job);
     void (*winograd_spread)(int tile, const WinogradPatch *patch);
     void (*winograd_gather)(int tile, const WinogradTile *target);

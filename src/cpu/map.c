@@ -92,7 +92,7 @@ static bool prefer_large_blocks(Loops *loops, int count) {
 
 void lc_choose_map(const Choice *choice) {
     Node *node = choice->node;
-    if (!lc_map_is_single_precision(node->attributes)) {
+    if (!lc_map_is_single_precision(node->attributes) || lc_try_centring(choice)) {
         return;
     }
     MapStep *step = ALLOCATE_IN_PLAN(choice, MapStep, 1);

@@ -79,7 +79,8 @@ void lc_sweep_find_run(const Sweep *sweep, int64_t position, int64_t limit, Run 
         const WindowAxis *axis = &window->axes[i];
         inside = lc_window_taps(axis, places[i], 0, sweep->sizes[i]);
         run->origin += (places[i] * axis->stride - axis->pad_before) * sweep->strides[i];
-        if (i < sweep->listed_rank) {
+        bool is_single_tap = axis->size == 1 && inside.end - inside.first == 1;
+        if (i < sweep->listed_rank && !is_single_tap) {
             run->tap_count = expand(run->taps, run->tap_count, axis->size, inside.first, 1,
                                     inside.end - inside.first);
         }

@@ -561,7 +561,18 @@ static Tensor *build_silu(Trial *trial, Graph *graph) {
     return lc_binary(graph, MAP_MULTIPLY, x, lc_unary(graph, MAP_SIGMOID, x));
 }
 
+static Tensor *build_centring(Trial *trial, Graph *graph) {
+    Shape shape = SHAPE(random_between(1, 20), random_between(20, 100));
+    lichen_type type = random_below(2) == 0 ? LICHEN_U8 : LICHEN_I8;
+    Tensor *codes = lc_new_view(graph, dense_input(trial, type, shape, draw_wide));
+    codes->shape.dims[1] -= random_below(4);
+    Tensor *centred = lc_with_number(graph, MAP_SUBTRACT, lc_cast(graph, codes, LICHEN_F32),
+                                     (double)random_between(-128, 255));
+    return lc_cast(graph, centred, random_below(2) == 0 ? LICHEN_F32 : LICHEN_I16);
+}
+
 static void fused_chains(void) {
+    try_case(&(TrialCase){build_centring, "centre", .repeats = 20});
     try_case(&(TrialCase){build_gelu, "map", .repeats = 20, .of_largest = 5e-7});
     try_case(&(TrialCase){build_silu, "map", .repeats = 8, .of_itself = 1e-6,
                           .absolute = 100 * FLT_MIN});

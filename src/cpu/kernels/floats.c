@@ -137,3 +137,29 @@ void KERNEL(lc_write_codes)(int64_t size, void *target, int64_t count, const flo
         vec_store_codes(size, (char *)target + i * size, vec_load(source + i), count - i);
     }
 }
+
+ALWAYS_INLINE void centre_rows(const Centring *job, const char *source, char *target,
+                               const bool is_signed, const int64_t size) {
+    const Vec zero = vec_splat(job->zero);
+    const int64_t last = job->columns - LANES;
+    for (int64_t row = 0; row < job->rows; row++) {
+        /* The last vector overlaps the one before it. */
+        for (int64_t next = 0; next < last + LANES; next += LANES) {
+            int64_t i = min_i64(next, last);
+            Vec codes =
+                is_signed ? vec_load_bytes(source + i) : vec_load_unsigned_bytes(source + i);
+            vec_store_codes(size, target + i * size, vec_subtract(codes, zero), LANES);
+        }
+        source += job->source_pitch;
+        target += job->target_pitch * size;
+    }
+}
+
+void KERNEL(lc_centre_codes)(const Centring *shared, const void *source, void *target) {
+    const Centring job = *shared;
+    if (job.gives_words) {
+        centre_rows(&job, source, target, job.is_signed, sizeof(int16_t));
+    } else {
+        centre_rows(&job, source, target, job.is_signed, sizeof(float));
+    }
+}

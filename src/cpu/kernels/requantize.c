@@ -3,8 +3,6 @@
 #include "cpu/kernels/set.h"
 #include "cpu/kernels/vector_math.h"
 
-#include <string.h>
-
 enum { BAND_COLUMNS = 128 };
 
 /* What some columns have of their own, in whole vectors. */
@@ -26,12 +24,14 @@ static void fill_band(const Requantizer *job, Band *band) {
         /* Adding -0 changes nothing. */
         Vec offsets =
             job->offsets != NULL ? vec_load_up_to(job->offsets + column, left) : vec_splat(-0.0F);
-        ints_store(band->biases + i, ints_splat(0));
+        bool is_whole = job->biases != NULL && left >= LANES;
+        ints_store(band->biases + i, is_whole ? ints_load(job->biases + column) : ints_splat(0));
         vec_store(band->scales + i, vec_multiply(scales, gain));
         vec_store(band->offsets + i, vec_multiply(offsets, gain));
     }
-    if (job->biases != NULL) {
-        memcpy(band->biases, job->biases + band->first, (size_t)band->count * sizeof(int32_t));
+    int64_t whole = band->count - band->count % LANES;
+    for (int64_t i = whole; i < band->count && job->biases != NULL; i++) {
+        band->biases[i] = job->biases[band->first + i];
     }
 }
 

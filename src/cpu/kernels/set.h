@@ -15,6 +15,7 @@ void KERNEL(lc_read_floats)(lichen_type type, const void *source, int64_t stride
 void KERNEL(lc_write_floats)(lichen_type type, void *target, int64_t stride, int64_t count,
                              const float *source);
 void KERNEL(lc_write_codes)(int64_t size, void *target, int64_t count, const float *source);
+void KERNEL(lc_centre_codes)(const Centring *shared, const void *source, void *target);
 void KERNEL(lc_transpose_words)(const Transposition *shared);
 void KERNEL(lc_winograd_spread)(int tile, const WinogradPatch *patch);
 void KERNEL(lc_winograd_gather)(int tile, const WinogradTile *target);

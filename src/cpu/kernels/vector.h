@@ -12,8 +12,9 @@
  *   vec_bits_to_exponent    each lane's bits, shifted left by 23
  *   Ints                    as many int32s, whose sums wrap
  *   ints_add_pairs          takes each lane of two as a pair of int16s, and adds both products
- *   vec_load_words          int16s, as floats
- *   vec_store_words         floats that are integers and fit, as int16s; vec_store_bytes likewise
+ *   vec_load_words          int16s, as floats; vec_load_bytes likewise; each also has an unsigned
+ * form vec_store_words         floats that are integers and fit, as int16s; it also has an unsigned
+ * form vec_store_bytes         likewise, as int8s or uint8s
  *
  * and the plain arithmetic whose names say it all. */
 #ifndef LICHEN_CPU_KERNELS_VECTOR_H

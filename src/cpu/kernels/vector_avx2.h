@@ -163,6 +163,18 @@ ALWAYS_INLINE Vec vec_load_words(const void *source) {
     return _mm256_cvtepi32_ps(_mm256_cvtepi16_epi32(_mm_loadu_si128(source)));
 }
 
+ALWAYS_INLINE Vec vec_load_unsigned_words(const void *source) {
+    return _mm256_cvtepi32_ps(_mm256_cvtepu16_epi32(_mm_loadu_si128(source)));
+}
+
+ALWAYS_INLINE Vec vec_load_bytes(const void *source) {
+    return _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64(source)));
+}
+
+ALWAYS_INLINE Vec vec_load_unsigned_bytes(const void *source) {
+    return _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(_mm_loadl_epi64(source)));
+}
+
 ALWAYS_INLINE Vec vec_from_ints(Ints ints) {
     return _mm256_cvtepi32_ps(ints);
 }
@@ -174,6 +186,12 @@ ALWAYS_INLINE __m128i words_of(Vec integers) {
 
 ALWAYS_INLINE void vec_store_words(void *target, Vec integers) {
     _mm_storeu_si128(target, words_of(integers));
+}
+
+ALWAYS_INLINE void vec_store_unsigned_words(void *target, Vec integers) {
+    Ints ints = _mm256_cvtps_epi32(integers);
+    _mm_storeu_si128(
+        target, _mm_packus_epi32(_mm256_castsi256_si128(ints), _mm256_extracti128_si256(ints, 1)));
 }
 
 ALWAYS_INLINE void vec_store_bytes(void *target, Vec integers) {

@@ -6,6 +6,17 @@
 #ifdef LICHEN_EMULATE_AVX512
 #define SIMDE_ENABLE_NATIVE_ALIASES
 #include <simde/x86/avx512.h>
+/* It lacks these. */
+#define _mm512_cvtepi8_epi32(a) _mm512_cvtepi16_epi32(_mm256_cvtepi8_epi16(a))
+#define _mm512_cvtepu8_epi32(a) _mm512_cvtepi16_epi32(_mm256_cvtepu8_epi16(a))
+#define _mm512_cvtepi32_epi16(a)                                                                   \
+    _mm512_cvtsepi32_epi16(                                                                        \
+        _mm512_sub_epi32(_mm512_and_si512(_mm512_add_epi32(a, _mm512_set1_epi32(0x8000)),          \
+                                          _mm512_set1_epi32(0xFFFF)),                              \
+                         _mm512_set1_epi32(0x8000)))
+#define _mm512_cvtepi32_epi8(a)                                                                    \
+    _mm512_castsi512_si128(_mm512_castsi256_si512(                                                 \
+        _mm512_cvtepi16_epi8(_mm512_castsi256_si512(_mm512_cvtsepi32_epi16(a)))))
 #else
 #include <immintrin.h>
 #endif
@@ -150,6 +161,18 @@ ALWAYS_INLINE Vec vec_load_words(const void *source) {
     return _mm512_cvtepi32_ps(_mm512_cvtepi16_epi32(_mm256_loadu_si256(source)));
 }
 
+ALWAYS_INLINE Vec vec_load_unsigned_words(const void *source) {
+    return _mm512_cvtepi32_ps(_mm512_cvtepu16_epi32(_mm256_loadu_si256(source)));
+}
+
+ALWAYS_INLINE Vec vec_load_bytes(const void *source) {
+    return _mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(_mm_loadu_si128(source)));
+}
+
+ALWAYS_INLINE Vec vec_load_unsigned_bytes(const void *source) {
+    return _mm512_cvtepi32_ps(_mm512_cvtepu8_epi32(_mm_loadu_si128(source)));
+}
+
 ALWAYS_INLINE Vec vec_from_ints(Ints ints) {
     return _mm512_cvtepi32_ps(ints);
 }
@@ -158,11 +181,12 @@ ALWAYS_INLINE void vec_store_words(void *target, Vec integers) {
     _mm256_storeu_si256(target, _mm512_cvtsepi32_epi16(_mm512_cvtps_epi32(integers)));
 }
 
+ALWAYS_INLINE void vec_store_unsigned_words(void *target, Vec integers) {
+    _mm256_storeu_si256(target, _mm512_cvtepi32_epi16(_mm512_cvtps_epi32(integers)));
+}
+
 ALWAYS_INLINE void vec_store_bytes(void *target, Vec integers) {
-    __m256i words = _mm512_cvtsepi32_epi16(_mm512_cvtps_epi32(integers));
-    __m256i low_bytes = _mm256_and_si256(words, _mm256_set1_epi16(UINT8_MAX));
-    _mm_storeu_si128(target, _mm_packus_epi16(_mm256_castsi256_si128(low_bytes),
-                                              _mm256_extracti128_si256(low_bytes, 1)));
+    _mm_storeu_si128(target, _mm512_cvtepi32_epi8(_mm512_cvtps_epi32(integers)));
 }
 
 #endif

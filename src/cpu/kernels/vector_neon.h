@@ -132,12 +132,32 @@ ALWAYS_INLINE Vec vec_load_words(const void *source) {
     return vcvtq_f32_s32(vmovl_s16(vreinterpret_s16_u8(vld1_u8(source))));
 }
 
+ALWAYS_INLINE Vec vec_load_unsigned_words(const void *source) {
+    return vcvtq_f32_u32(vmovl_u16(vreinterpret_u16_u8(vld1_u8(source))));
+}
+
+ALWAYS_INLINE Vec vec_load_bytes(const void *source) {
+    uint32_t four;
+    memcpy(&four, source, sizeof four);
+    return vcvtq_f32_s32(vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_u32(vdup_n_u32(four))))));
+}
+
+ALWAYS_INLINE Vec vec_load_unsigned_bytes(const void *source) {
+    uint32_t four;
+    memcpy(&four, source, sizeof four);
+    return vcvtq_f32_u32(vmovl_u16(vget_low_u16(vmovl_u8(vreinterpret_u8_u32(vdup_n_u32(four))))));
+}
+
 ALWAYS_INLINE Vec vec_from_ints(Ints ints) {
     return vcvtq_f32_s32(ints);
 }
 
 ALWAYS_INLINE void vec_store_words(void *target, Vec integers) {
     vst1_u8(target, vreinterpret_u8_s16(vmovn_s32(vcvtq_s32_f32(integers))));
+}
+
+ALWAYS_INLINE void vec_store_unsigned_words(void *target, Vec integers) {
+    vec_store_words(target, integers);
 }
 
 ALWAYS_INLINE void vec_store_bytes(void *target, Vec integers) {

@@ -133,12 +133,31 @@ ALWAYS_INLINE Vec vec_load_words(const void *source) {
     return word;
 }
 
+ALWAYS_INLINE Vec vec_load_unsigned_words(const void *source) {
+    uint16_t word;
+    memcpy(&word, source, sizeof word);
+    return word;
+}
+
+ALWAYS_INLINE Vec vec_load_bytes(const void *source) {
+    return *(const int8_t *)source;
+}
+
+ALWAYS_INLINE Vec vec_load_unsigned_bytes(const void *source) {
+    return *(const uint8_t *)source;
+}
+
 ALWAYS_INLINE Vec vec_from_ints(Ints ints) {
     return (float)(int32_t)ints;
 }
 
 ALWAYS_INLINE void vec_store_words(void *target, Vec integers) {
     int16_t word = (int16_t)integers;
+    memcpy(target, &word, sizeof word);
+}
+
+ALWAYS_INLINE void vec_store_unsigned_words(void *target, Vec integers) {
+    uint16_t word = (uint16_t)integers;
     memcpy(target, &word, sizeof word);
 }
 

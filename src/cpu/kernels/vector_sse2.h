@@ -126,6 +126,26 @@ ALWAYS_INLINE Vec vec_load_words(const void *source) {
     return _mm_cvtepi32_ps(_mm_srai_epi32(_mm_unpacklo_epi16(words, words), 16));
 }
 
+ALWAYS_INLINE Vec vec_load_unsigned_words(const void *source) {
+    return _mm_cvtepi32_ps(_mm_unpacklo_epi16(_mm_loadl_epi64(source), _mm_setzero_si128()));
+}
+
+/* Four bytes, each at the top of a lane. */
+ALWAYS_INLINE Ints bytes_on_top(const void *source) {
+    int32_t four;
+    memcpy(&four, source, sizeof four);
+    __m128i pairs = _mm_unpacklo_epi8(_mm_cvtsi32_si128(four), _mm_cvtsi32_si128(four));
+    return _mm_unpacklo_epi16(pairs, pairs);
+}
+
+ALWAYS_INLINE Vec vec_load_bytes(const void *source) {
+    return _mm_cvtepi32_ps(_mm_srai_epi32(bytes_on_top(source), 24));
+}
+
+ALWAYS_INLINE Vec vec_load_unsigned_bytes(const void *source) {
+    return _mm_cvtepi32_ps(_mm_srli_epi32(bytes_on_top(source), 24));
+}
+
 ALWAYS_INLINE Vec vec_from_ints(Ints ints) {
     return _mm_cvtepi32_ps(ints);
 }
@@ -137,6 +157,11 @@ ALWAYS_INLINE __m128i words_of(Vec integers) {
 
 ALWAYS_INLINE void vec_store_words(void *target, Vec integers) {
     _mm_storel_epi64(target, words_of(integers));
+}
+
+ALWAYS_INLINE void vec_store_unsigned_words(void *target, Vec integers) {
+    Ints ints = _mm_srai_epi32(_mm_slli_epi32(_mm_cvtps_epi32(integers), 16), 16);
+    _mm_storel_epi64(target, _mm_packs_epi32(ints, ints));
 }
 
 ALWAYS_INLINE void vec_store_bytes(void *target, Vec integers) {
