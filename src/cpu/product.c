@@ -4,7 +4,9 @@
 
 enum {
     /* A longer sum is cut, so that a panel's part of it stays in the second cache. */
-    MOST_PANEL_BYTES = 80 << 10,
+    MOST_PANEL_BYTES = 160 << 10,
+    /* Narrow panels are cut sooner, which also rounds less. */
+    MOST_TERMS = 1280,
     /* More rows would pay no better for reading the weights once. */
     MOST_BLOCK_ROWS = 24 * TILE_ROWS,
     FEWEST_BLOCK_ROWS = 4 * TILE_ROWS
@@ -124,6 +126,7 @@ static void run_product_region(const void *parameters, const Call *call, int64_t
 /* This decides the order of additions, so it must depend on the shapes alone. */
 static void cut_sum(ProductStep *step) {
     int64_t most = MOST_PANEL_BYTES / (int64_t)sizeof(float) / step->kernels->panel_width;
+    most = min_i64(most, MOST_TERMS);
     /* Only the float kernel can add to an earlier part. */
     most = step->multiply == step->kernels->multiply ? most : step->taps * step->depth;
     step->depth_at_once =
