@@ -5,7 +5,7 @@ They come from many exporters, so they show whether any operator in real use is 
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -114,7 +114,10 @@ ONNX = (
         "mnist_external/mnist", "MNIST, PyTorch", lambda r: {"input": uniform(r, 1, 1, 28, 28)}
     ),
     published("ppocr_cls", "PP-OCR direction", lambda r: {"x": 2 * uniform(r, 1, 3, 48, 192) - 1}),
-    published("ppocr_v3_det", "PP-OCRv3 detector, 640x480", lambda r: {"x": page(r, 480, 640)}),
+    replace(
+        published("ppocr_v3_det", "PP-OCRv3 detector, 640x480", lambda r: {"x": page(r, 480, 640)}),
+        arithmetic=Arithmetic.DELICATE_FLOAT,
+    ),
     published(
         "yunet_n_dynamic",
         "YuNet, 640x480",

@@ -85,18 +85,23 @@ class Judge:
     """Holds a case's inputs, and what the oracle makes of them."""
 
     def __init__(self, case: Case, model: Path, oracle: Contestant) -> None:
-        self.is_float = case.arithmetic is Arithmetic.FLOAT
+        self.is_float = case.arithmetic in (Arithmetic.FLOAT, Arithmetic.DELICATE_FLOAT)
         count = FLOAT_CHECKS if self.is_float else QUANTISED_CHECKS
         self.inputs = [case.inputs.feeds(seed) for seed in range(count)]
         # On more threads the oracle adds up a forest's votes in another order, which flips ties.
         self.expected = oracle.outputs(case, model, 1, self.inputs)
         self.allowed_drift = agreement.QUANTISED_TOLERANCE
+        if case.arithmetic is Arithmetic.DELICATE_FLOAT:
+            self.expected = self.literal_outputs(case, model)
         if self.is_float:
             agreement.require_sensitive(case.name, self.expected[0], self.expected[1])
         elif case.arithmetic is Arithmetic.DEEP_QUANTISED:
-            with Contestant(LiteralOnnxRuntime) as literal:
-                second_opinion = literal.outputs(case, model, 1, self.inputs)
+            second_opinion = self.literal_outputs(case, model)
             self.allowed_drift = agreement.allowed_drift(self.expected, second_opinion)
+
+    def literal_outputs(self, case: Case, model: Path) -> list[Tensor]:
+        with Contestant(LiteralOnnxRuntime) as literal:
+            return literal.outputs(case, model, 1, self.inputs)
 
     def require_right(self, subject: str, outputs: list[Tensor]) -> None:
         if self.is_float:

@@ -70,6 +70,8 @@ class Arithmetic(Enum):
     """It decides how closely two engines can agree."""
 
     FLOAT = auto()
+    # ONNX Runtime's own rewrites move its result by the whole tolerance, so it judges without them.
+    DELICATE_FLOAT = auto()
     QUANTISED = auto()
     DEEP_QUANTISED = auto()
 
