@@ -6,21 +6,6 @@ ALWAYS_INLINE Vec truth(VecMask mask) {
     return vec_select(mask, vec_splat(1), vec_splat(0));
 }
 
-/* Adding 2^23 pushes the fraction out of a float; larger ones have none. */
-ALWAYS_INLINE Vec vec_round(Vec x) {
-    Vec zero = vec_splat(0);
-    Vec shift = vec_splat(8388608.0F);
-    Vec magnitude = vec_subtract(vec_add(vec_abs(x), shift), shift);
-    Vec rounded =
-        vec_multiply(magnitude, vec_select(vec_less(x, zero), vec_splat(-1), vec_splat(1)));
-    return vec_select(vec_less(vec_abs(x), shift), rounded, x);
-}
-
-ALWAYS_INLINE Vec vec_floor(Vec x) {
-    Vec rounded = vec_round(x);
-    return vec_subtract(rounded, truth(vec_less(x, rounded)));
-}
-
 ALWAYS_INLINE Vec vec_saturate(Vec x, Vec low, Vec high) {
     Vec held = vec_min(high, vec_max_of_numbers(x, low));
     return vec_subtract(vec_add(held, vec_splat(ROUNDER)), vec_splat(ROUNDER));

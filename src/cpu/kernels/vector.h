@@ -12,9 +12,10 @@
  *   vec_bits_to_exponent    each lane's bits, shifted left by 23
  *   Ints                    as many int32s, whose sums wrap
  *   ints_add_pairs          takes each lane of two as a pair of int16s, and adds both products
- *   vec_load_words          int16s, as floats; vec_load_bytes likewise; each also has an unsigned
- * form vec_store_words         floats that are integers and fit, as int16s; it also has an unsigned
- * form vec_store_bytes         likewise, as int8s or uint8s
+ *   vec_load_words          int16s, as floats; vec_load_bytes likewise; also in unsigned forms
+ *   vec_store_words         floats that are integers and fit, as int16s; also in an unsigned form
+ *   vec_store_bytes         likewise, as int8s or uint8s
+ *   vec_round               halves go to the even side; optional, like vec_floor
  *
  * and the plain arithmetic whose names say it all. */
 #ifndef LICHEN_CPU_KERNELS_VECTOR_H
@@ -34,6 +35,23 @@
 #include "cpu/kernels/vector_neon.h"
 #else
 #include "cpu/kernels/vector_plain.h"
+#endif
+
+#ifndef HAS_ROUNDING
+/* Adding 2^23 pushes the fraction out of a float; larger ones have none. */
+ALWAYS_INLINE Vec vec_round(Vec x) {
+    Vec zero = vec_splat(0);
+    Vec shift = vec_splat(8388608.0F);
+    Vec magnitude = vec_subtract(vec_add(vec_abs(x), shift), shift);
+    Vec rounded =
+        vec_multiply(magnitude, vec_select(vec_less(x, zero), vec_splat(-1), vec_splat(1)));
+    return vec_select(vec_less(vec_abs(x), shift), rounded, x);
+}
+
+ALWAYS_INLINE Vec vec_floor(Vec x) {
+    Vec rounded = vec_round(x);
+    return vec_subtract(rounded, vec_select(vec_less(x, rounded), vec_splat(1), vec_splat(0)));
+}
 #endif
 
 #ifndef HAS_LOAD_PART

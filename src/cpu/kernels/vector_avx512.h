@@ -79,6 +79,16 @@ ALWAYS_INLINE Vec vec_sqrt(Vec a) {
     return _mm512_sqrt_ps(a);
 }
 
+#define HAS_ROUNDING
+
+ALWAYS_INLINE Vec vec_round(Vec a) {
+    return _mm512_roundscale_ps(a, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);
+}
+
+ALWAYS_INLINE Vec vec_floor(Vec a) {
+    return _mm512_roundscale_ps(a, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
+}
+
 ALWAYS_INLINE VecMask vec_less(Vec a, Vec b) {
     return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ);
 }

@@ -64,6 +64,16 @@ ALWAYS_INLINE Vec vec_sqrt(Vec a) {
     return vsqrtq_f32(a);
 }
 
+#define HAS_ROUNDING
+
+ALWAYS_INLINE Vec vec_round(Vec a) {
+    return vrndnq_f32(a);
+}
+
+ALWAYS_INLINE Vec vec_floor(Vec a) {
+    return vrndmq_f32(a);
+}
+
 ALWAYS_INLINE VecMask vec_less(Vec a, Vec b) {
     return vcltq_f32(a, b);
 }

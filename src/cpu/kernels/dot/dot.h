@@ -1,7 +1,8 @@
 /* The dot product instructions: VNNI, and Arm's. They add in 32 bits, so they never saturate.
  *
- *   dot_add_quads   takes each lane as four bytes. The right ones are signed, and the left ones
- * begin at LOWEST_BYTE dot_add_pairs   as ints_add_pairs Words           sixteen int16s */
+ *   dot_add_quads   takes each lane as four bytes: from LOWEST_BYTE on the left, and else signed
+ *   dot_add_pairs   as ints_add_pairs
+ *   Words           sixteen int16s */
 #ifndef LICHEN_CPU_KERNELS_DOT_DOT_H
 #define LICHEN_CPU_KERNELS_DOT_DOT_H
 
