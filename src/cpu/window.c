@@ -2,6 +2,7 @@
 #include "cpu/epilogue.h"
 #include "cpu/sweep.h"
 #include "graph/views.h"
+#include "os/os.h"
 
 /* The epilogue should find a block in cache. */
 enum { BLOCK_ELEMENTS = 8192 };
@@ -121,11 +122,13 @@ static void combine_block(const WindowStep *step, const Call *call, int64_t imag
     if (step->epilogue.requantizing != NULL) {
         epilogue_stage(&block, scratch + step->stage_offset, step->channels);
     }
+    lc_os_flush_denormals(step->has_weights);
     if (step->convolve_line != NULL) {
         convolve_lines(step, call, image, positions, &block.finish, (Tap *)scratch);
     } else {
         combine_runs(step, call, image, positions, &block.finish, (Tap *)scratch);
     }
+    lc_os_flush_denormals(false);
     lc_epilogue_complete(&step->epilogue, &block, positions.count, step->channels, scratch);
 }
 

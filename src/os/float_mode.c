@@ -6,7 +6,8 @@
 
 #include <xmmintrin.h>
 
-enum { MXCSR_DEFAULT = 0x1F80, X87_EXCEPTION_MASKS = 0x3F, X87_ROUNDING = 0xC00 };
+enum { MXCSR_DEFAULT = 0x1F80, MXCSR_FLUSHING = 0x8040 };
+enum { X87_EXCEPTION_MASKS = 0x3F, X87_ROUNDING = 0xC00 };
 
 /* The x87 unit matters too: MinGW's libm computes there, and glibc reads the rounding from it. */
 #ifdef __GNUC__
@@ -50,6 +51,10 @@ void lc_os_float_mode_restore(uint64_t mode) {
     restore_x87_mode((uint16_t)(mode >> 32));
 }
 
+void lc_os_flush_denormals(bool flushes) {
+    _mm_setcsr(flushes ? MXCSR_DEFAULT | MXCSR_FLUSHING : MXCSR_DEFAULT);
+}
+
 #elif defined(__aarch64__)
 
 /* Writing the control register stalls some cores, and it is nearly always zero already. */
@@ -73,6 +78,10 @@ void lc_os_float_mode_restore(uint64_t mode) {
     __asm__ volatile("msr fpsr, %0" : : "r"(status));
 }
 
+void lc_os_flush_denormals(bool flushes) {
+    (void)flushes;
+}
+
 #else
 
 #include <fenv.h>
@@ -86,6 +95,10 @@ uint64_t lc_os_float_mode_enter(void) {
 
 void lc_os_float_mode_restore(uint64_t mode) {
     fesetround((int)mode);
+}
+
+void lc_os_flush_denormals(bool flushes) {
+    (void)flushes;
 }
 
 #endif

@@ -115,6 +115,10 @@ int lc_os_cpu_count(void);
 uint64_t lc_os_float_mode_enter(void);
 void lc_os_float_mode_restore(uint64_t mode);
 
+/* Within that mode, takes denormals for zero or keeps them again. It does so only on x86, where
+ * some processors take a hundred times as long over them. */
+void lc_os_flush_denormals(bool flushes);
+
 /* ---- Locks ---------------------------------------------------------------------------------- */
 
 /* Room for the system's mutex, so that this header needs none of the system's. */

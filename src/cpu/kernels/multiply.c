@@ -1,5 +1,6 @@
 /* The product of floats. */
 #include "cpu/kernels/finish.h"
+#include "os/os.h"
 
 #include <math.h>
 
@@ -111,6 +112,9 @@ static NEVER_INLINE void finish_ragged_tile(const Finish *finish, int64_t first_
 
 #include "cpu/kernels/tiles.h"
 
+/* Weight decay leaves the dead channels of trained models full of denormals. */
 void KERNEL(lc_multiply)(const Product *product) {
+    lc_os_flush_denormals(true);
     multiply_panels(product);
+    lc_os_flush_denormals(false);
 }
