@@ -19,7 +19,8 @@ class StatefulSession:
             _living.add(self)
 
     def use(self, selection: Selection, action: Action[Result], feed: Feed) -> Result:
-        return self._turn.call(self._act, selection, action, feed)
+        result: Result = self._turn.call(self._act, selection, action, feed)
+        return result
 
     def reset_state(self) -> None:
         self._turn.call(self._session.reset_state)
