@@ -1,8 +1,7 @@
 """Measures lichen beside other engines, and checks that their outputs agree.
 
 A part that runs with the default cases, threads, peers and exporter keeps its results in
-build/bench and rewrites its section of docs/performance.md or docs/opencl.md. Missing models are
-exported first.
+build/bench and rewrites its section of the manual. Missing models are exported first.
 
 examples:
   python -m bench

@@ -6,6 +6,8 @@ from bench import published
 from bench.engines import LiteRt, Mnn, Ncnn, OnnxRuntime, OpenVino
 from bench.parts.gemm import Gemm
 from bench.parts.generation import Generation
+from bench.parts.image_files import ImageFiles
+from bench.parts.images import Images
 from bench.parts.latency import Latency
 from bench.parts.opencl import OpenCl
 from bench.parts.overhead import Overhead
@@ -44,5 +46,7 @@ PARTS: dict[str, Part] = {
     "startup": Startup(),
     "overhead": Overhead(),
     "opencl": OpenCl(),
+    "images": Images(),
+    "image-files": ImageFiles(),
 }
 NEED_PUBLISHED_MODELS = ("onnx", "tflite", "tflite-int8")
