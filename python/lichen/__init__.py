@@ -1,5 +1,8 @@
 """Runs trained models anywhere, through the interface of ONNX Runtime's Python package."""
 
+from importlib import import_module
+from types import ModuleType
+
 from lichen import _native
 from lichen._descriptions import ModelMetadata, NodeArg, Step
 from lichen._devices import Device, devices
@@ -11,6 +14,7 @@ from lichen._errors import (
     Error,
     FileError,
     FormatError,
+    ImageWarning,
     InputError,
     LimitError,
     ModelNotFoundError,
@@ -39,6 +43,7 @@ __all__ = [
     "FileError",
     "FormatError",
     "GraphOptimizationLevel",
+    "ImageWarning",
     "InferenceSession",
     "InputError",
     "LimitError",
@@ -64,3 +69,10 @@ __all__ = [
 # Tracebacks and pickles then hold the public names, which outlast the private modules.
 for _name in __all__:
     globals()[_name].__module__ = __name__
+
+
+def __getattr__(name: str) -> ModuleType:
+    """Imports lichen.image when it is first used, so that running a model does not wait for it."""
+    if name != "image":
+        raise AttributeError(f"module 'lichen' has no attribute {name!r}")
+    return import_module("lichen.image")

@@ -49,6 +49,10 @@ class DeviceWarning(UserWarning):
     """The CPU has taken over from a device that is missing, or has failed."""
 
 
+class ImageWarning(UserWarning):
+    """An image's result is not quite what was asked for, as when its tiles were blended."""
+
+
 class ModelWarning(UserWarning):
     """Something is odd about a model that can still be run."""
 

@@ -92,6 +92,39 @@ class Session:
     def reset_state(self) -> None: ...
     def held_bytes(self) -> int: ...
 
+# A type, (slices, height, width, bands), the no-data value, and the pixels: an array of that shape
+# whose rows are contiguous, or a function that takes a corner and an array to fill or to store.
+_Shape: TypeAlias = tuple[int, int, int, int]
+_Corner: TypeAlias = tuple[int, int, int]
+_Image: TypeAlias = tuple[
+    str, _Shape, float | None, NDArray[Any] | Callable[[_Corner, NDArray[Any]], None]
+]
+_Lent: TypeAlias = tuple[_Corner, NDArray[Any]]
+
+@final
+class Chain:
+    """For one thread at a time. The arrays that it lends a function end with that call."""
+
+    def __new__(cls, threads: int, device: str, /) -> Chain: ...
+    def add_filter(self, name: str, /) -> None: ...
+    def add_model(self, model: Model, /) -> None: ...
+    def add_function(
+        self, compute: Callable[[_Lent, _Lent], None], halo: int, element_type: str, bands: int, /
+    ) -> None: ...
+    def set_text(self, name: str, text: str, /) -> None:
+        """This and the next are for the latest stage."""
+
+    def set_value(self, name: str, role: str, value: Value, /) -> None:
+        """The role is "numbers", which are float64, or "tensor" or "parameter"."""
+
+    def set_option(self, option: int, value: int, /) -> None: ...
+    def plan(self, image: _Image, /) -> tuple[str, _Shape, float | None]: ...
+    def run(
+        self, image: _Image, output: _Image, progress: Callable[[float], object] | None, /
+    ) -> None: ...
+    def report(self) -> tuple[tuple[_Corner, int, int, int, bool, str], list[str]]:
+        """The fields of a Tiling, and the warnings."""
+
 _Result = TypeVar("_Result")
 
 @final

@@ -1,5 +1,6 @@
 """InferenceSession: a model that any number of threads may run."""
 
+import copy
 import os
 import warnings
 import weakref
@@ -43,7 +44,14 @@ class InferenceSession(Runner):
             request_for(providers, provider_options) if device is None else DeviceRequest(device)
         )
         operators = self._options._operators
+        if isinstance(path_or_bytes, bytearray | memoryview):
+            path_or_bytes = bytes(path_or_bytes)
         self._model = _open_model(path_or_bytes, self._options, request, operators)
+        self._source = (
+            path_or_bytes if isinstance(path_or_bytes, bytes) else os.path.abspath(path_or_bytes)
+        )
+        self._request = request
+        self._moved: tuple[tuple[int | None, str | None], _native.Model] | None = None
         if self._options.log_severity_level < _SEVERITY_ERROR:
             for message in self._model.warnings():
                 warnings.warn(message, ModelWarning, stacklevel=2)
@@ -117,9 +125,23 @@ class InferenceSession(Runner):
     def get_session_options(self) -> SessionOptions:
         return self._options
 
+    def _model_on(self, threads: int | None, device: str | None) -> _native.Model:
+        """The model with other threads or another device, for which it is opened once more."""
+        wanted = (threads or None, None if device == self.get_device() else device)
+        if wanted == (None, None):
+            return self._model
+        moved = self._moved
+        if moved is None or moved[0] != wanted:
+            options = copy.copy(self._options)
+            options.intra_op_num_threads = threads or options.intra_op_num_threads
+            request = DeviceRequest(device) if device else self._request
+            moved = wanted, _open_model(self._source, options, request, self._operators)
+            self._moved = moved
+        return moved[1]
+
 
 def _open_model(
-    source: ModelSource,
+    source: str | os.PathLike[str] | bytes,
     options: SessionOptions,
     request: DeviceRequest,
     operators: tuple[Operator, ...],
@@ -150,8 +172,8 @@ def _open_model(
             for operator in operators
         ),
     )
-    if isinstance(source, bytes | bytearray | memoryview):
-        return open_model(bytes(source), is_path=False)
+    if isinstance(source, bytes):
+        return open_model(source, is_path=False)
     if not isinstance(source, str | os.PathLike):
         raise TypeError(f"expected a model's path or its bytes, not {type(source).__name__}")
     path = os.fsencode(source)

@@ -68,6 +68,7 @@ static bool fill_module(PyObject *module) {
            import_from("lichen._errors", "error_for", &globals.error_for) &&
            import_from("_thread", "allocate_lock", &globals.allocate_lock) &&
            add_type(module, &turn_spec, &globals.turn_type) &&
+           add_type(module, &chain_spec, &globals.chain_type) &&
            add_type(module, &model_spec, &globals.model_type) &&
            add_type(module, &session_spec, &globals.session_type) &&
            add_type(module, &value_spec, &globals.value_type) &&

@@ -12,7 +12,7 @@
 /* The headers of 3.12 take None for immortal here, which in 3.11 it is not. */
 #undef Py_RETURN_NONE
 
-#include <lichen.h>
+#include <lichen_image.h>
 #include <stdbool.h>
 
 /* ---- module.c ------------------------------------------------------------------------------- */
@@ -24,6 +24,7 @@ typedef struct Globals {
     PyTypeObject *value_type;
     PyTypeObject *memory_type;
     PyTypeObject *turn_type;
+    PyTypeObject *chain_type;
     PyObject *allocate_lock; /* _thread.allocate_lock */
     PyObject *ndarray;       /* numpy.ndarray */
     PyObject *dtype_named;   /* lichen._dtypes.dtype_named */
@@ -102,6 +103,23 @@ PyObject *object_from_value(const lichen_value *value);
 
 /* The options borrow from the tuple, which _native.pyi describes. */
 bool add_operators(lichen_options *options, PyObject *operators);
+
+/* ---- images.c, chain.c ---------------------------------------------------------------------- */
+
+typedef struct Image {
+    lichen_image image;
+    Py_buffer view;     /* For the caller to release. */
+    PyObject *transfer; /* Borrowed. */
+} Image;
+
+/* From the tuple that _native.pyi describes. `parsed` begins as zeros, and must not move. */
+bool parse_image(PyObject *description, bool is_written, Image *parsed);
+
+/* Their first argument is a Python function, or for progress perhaps None. */
+lichen_status call_tile_function(void *function, const lichen_tile *tile, lichen_error *error);
+int32_t call_progress(void *function, double fraction);
+
+extern PyType_Spec chain_spec;
 
 /* ---- model.c, session.c, turn.c, picture.c, devices.c --------------------------------------- */
 

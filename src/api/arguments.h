@@ -12,6 +12,29 @@ static inline bool check_given(const void *pointer, const char *what, lichen_err
     return pointer != NULL;
 }
 
+/* For a struct that begins with its size. A newer caller's may be larger, if the rest is zeros. */
+static inline bool check_struct_size(const void *given, size_t known_size, const char *what,
+                                     lichen_error *error) {
+    size_t size = *(const size_t *)given;
+    if (size < known_size) {
+        lc_fail(error, LICHEN_ERROR_ARGUMENT, "%s's struct_size is not set", what);
+        return false;
+    }
+    for (size_t i = known_size; i < size; i++) {
+        if (((const char *)given)[i] != 0) {
+            return lc_fail(error, LICHEN_ERROR_ARGUMENT,
+                           "%s sets a field that is newer than lichen %s", what, LICHEN_VERSION);
+        }
+    }
+    return true;
+}
+
+static inline bool check_image_type(lichen_type type, const char *what, lichen_error *error) {
+    return type == LICHEN_U8 || type == LICHEN_U16 || type == LICHEN_F32 ||
+           lc_fail(error, LICHEN_ERROR_ARGUMENT,
+                   "%s has type %s; expected uint8, uint16 or float32", what, type_name(type));
+}
+
 /* `data` is checked for its alignment only. */
 static inline bool check_tensor_arguments(lichen_type type, const int64_t *dims, int32_t rank,
                                           const void *data, Shape *shape, lichen_error *error) {

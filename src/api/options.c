@@ -173,15 +173,8 @@ lichen_status lichen_options_add_external_data(lichen_options *options, const ch
 }
 
 static bool check_operator(const lichen_operator *definition, lichen_error *error) {
-    if (definition->struct_size < sizeof *definition) {
-        return lc_fail(error, LICHEN_ERROR_ARGUMENT, "the operator's struct_size is not set");
-    }
-    for (size_t i = sizeof *definition; i < definition->struct_size; i++) {
-        if (((const char *)definition)[i] != 0) {
-            return lc_fail(error, LICHEN_ERROR_ARGUMENT,
-                           "the operator sets a field that is newer than lichen %s",
-                           LICHEN_VERSION);
-        }
+    if (!check_struct_size(definition, sizeof *definition, "the operator", error)) {
+        return false;
     }
     if (definition->name == NULL || definition->name[0] == '\0') {
         return lc_fail(error, LICHEN_ERROR_ARGUMENT, "the operator has no name");

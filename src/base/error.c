@@ -93,3 +93,12 @@ void lc_error_locate(lichen_error *error, const char *format, ...) {
     va_end(list);
     lc_error_append(error, ": %s", cause.message);
 }
+
+bool lc_adopt_failure(lichen_status status, lichen_error *given, const char *who,
+                      lichen_error *error) {
+    given->message[sizeof given->message - 1] = '\0';
+    if (given->message[0] == '\0') {
+        return lc_fail(error, status, "%s failed with status %d", who, (int)status);
+    }
+    return lc_fail(error, status, "%s", given->message);
+}

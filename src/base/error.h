@@ -14,6 +14,10 @@ bool lc_fail(lichen_error *error, lichen_status code, const char *format, ...) P
 bool lc_fail_with_list(lichen_error *error, lichen_status code, const char *format, va_list list);
 bool lc_fail_memory(lichen_error *error, size_t bytes);
 
+/* For what a caller's function returned and wrote. `who` is the subject, if it wrote nothing. */
+bool lc_adopt_failure(lichen_status status, lichen_error *given, const char *who,
+                      lichen_error *error);
+
 /* Says where an error arose, by putting the text and ": " before its message. */
 void lc_error_locate(lichen_error *error, const char *format, ...) PRINTF_LIKE(2);
 

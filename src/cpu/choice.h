@@ -34,6 +34,10 @@ void lc_choose_pool(const Choice *choice);
 void lc_choose_resample(const Choice *choice);
 void lc_choose_rows(const Choice *choice);
 void lc_choose_reduce(const Choice *choice);
+void lc_choose_stencil(const Choice *choice);
+void lc_choose_rank(const Choice *choice);
+void lc_choose_cooccurrence(const Choice *choice);
+void lc_choose_spectrum(const Choice *choice);
 void lc_choose_map(const Choice *choice);
 void lc_choose_copy(const Choice *choice); /* Also for a concatenation. */
 

@@ -273,6 +273,11 @@ typedef struct CpuKernels {
     void (*reduce_rows)(ReduceOp op, const Matrix *input, float *output, int64_t output_stride);
     void (*reduce_columns)(ReduceOp op, const Matrix *input, float *output);
     StripKernel *const *strip; /* By operation; NULL where there is no vector form. */
+    /* For images. Each family has a header of its own. */
+    const struct StencilKernels *stencil;
+    const struct RankKernels *rank;
+    const struct CooccurrenceKernels *cooccurrence;
+    const struct SpectrumKernels *spectrum;
 } CpuKernels;
 
 extern const CpuKernels lc_kernels_plain;

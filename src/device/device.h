@@ -19,8 +19,10 @@ struct Device {
     /* Optional. The graph's nodes are the steps of a run, with their kernels; it may merge some. */
     void (*join_steps)(const Device *device, Graph *graph, Arena *plan);
 
-    /* The rest are for a device with memory of its own, and are NULL on the CPU. */
+    /* The rest are for a device with memory of its own, and are 0 or NULL on the CPU. */
 
+    int64_t memory_bytes;
+    int64_t largest_buffer; /* In bytes. */
     /* Adds the transfers between the steps, and leaves each with only its operands on the host. */
     void (*place_steps)(const Device *device, Graph *graph, Arena *plan, Team *team);
     /* Before each run. */

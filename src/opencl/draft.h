@@ -30,6 +30,11 @@ const char *lc_cl_choose_window(const ClChoice *choice); /* Depthwise, or a pool
 const char *lc_cl_choose_resample(const ClChoice *choice);
 const char *lc_cl_choose_rows(const ClChoice *choice);
 const char *lc_cl_choose_reduce(const ClChoice *choice);
+const char *lc_cl_choose_stencil(const ClChoice *choice);
+const char *lc_cl_choose_rank(const ClChoice *choice);
+const char *lc_cl_choose_cooccurrence(const ClChoice *choice);
+const char *lc_cl_choose_spectrum(const ClChoice *choice);
+const char *lc_cl_choose_user_kernel(const ClChoice *choice);
 
 #define TOO_MANY_AXES "its operands have too many axes"
 #define TOO_LARGE "an operand is larger than the device's largest allocation"

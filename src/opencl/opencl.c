@@ -1,8 +1,13 @@
 /* The device's life, and which side runs each node. */
+#include "graph/cooccurrence.h"
 #include "graph/indexing.h"
 #include "graph/movement.h"
+#include "graph/rank.h"
 #include "graph/reduce.h"
 #include "graph/resample.h"
+#include "graph/spectrum.h"
+#include "graph/stencil.h"
+#include "graph/user_kernel.h"
 #include "opencl/pack.h"
 
 typedef struct Chooser {
@@ -22,6 +27,11 @@ static const Chooser choosers[] = {
     {&lc_concat_primitive, lc_cl_choose_concat},
     {&lc_gather_primitive, lc_cl_choose_gather},
     {&lc_gather_at_primitive, lc_cl_choose_gather_at},
+    {&lc_stencil_primitive, lc_cl_choose_stencil},
+    {&lc_rank_primitive, lc_cl_choose_rank},
+    {&lc_cooccurrence_primitive, lc_cl_choose_cooccurrence},
+    {&lc_spectrum_primitive, lc_cl_choose_spectrum},
+    {&lc_user_kernel_primitive, lc_cl_choose_user_kernel},
 };
 
 static const char *check_operands(const ClDevice *device, const Node *node) {
@@ -124,6 +134,9 @@ Device *lc_opencl_device_create(ClContext *context, const Device *host, Heap *he
     device->device = (Device){.name = device->context.name,
                               .threads = host->threads,
                               .choose_kernel = choose_kernel,
+                              .memory_bytes = context->limits.memory_bytes,
+                              .largest_buffer =
+                                  min_i64(context->limits.largest_allocation, MOST_DEVICE_ELEMENTS),
                               .place_steps = lc_cl_place_steps,
                               .check_usable = check_usable,
                               .open_queue = lc_cl_open_queue,

@@ -46,7 +46,6 @@ static lichen_call *new_call(Attempt *attempt, Arena *arena, const CustomNode *n
     return call;
 }
 
-/* The function's message is cleaned, as any text from outside is. */
 static bool invoke(lichen_operator_function function, lichen_call *call, lichen_error *error) {
     const lichen_operator *definition = call->node->definition;
     lichen_error failure;
@@ -55,12 +54,9 @@ static bool invoke(lichen_operator_function function, lichen_call *call, lichen_
     if (status == LICHEN_OK) {
         return true;
     }
-    failure.message[sizeof failure.message - 1] = '\0';
-    if (failure.message[0] == '\0') {
-        return lc_fail(error, status, "the custom operator %s failed with status %d",
-                       definition->name, (int)status);
-    }
-    return lc_fail(error, status, "%s", failure.message);
+    char who[256] = "the custom operator ";
+    lc_text_append(who, sizeof who, "%s", definition->name);
+    return lc_adopt_failure(status, &failure, who, error);
 }
 
 static void invoke_to_declare(Attempt *attempt, lichen_operator_function function,

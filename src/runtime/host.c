@@ -129,7 +129,7 @@ bool lc_host_run(lichen_session *session, const Instruction *instruction, lichen
                 .output_slots = instruction->outputs,
                 .input_count = instruction->input_count,
                 .output_count = instruction->output_count,
-                .cancelled = &session->cancelled}};
+                .cancelled = session->cancellation}};
     bool succeeded = lc_attempt(&attempt, call_host, &job);
     for (size_t i = 0; i < job.call.made.count; i++) {
         lc_value_release(job.call.made.items[i]);

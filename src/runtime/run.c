@@ -89,7 +89,7 @@ static bool run_step(lichen_session *session, const Segment *segment, Step *step
 }
 
 static bool check_not_cancelled(const lichen_session *session, lichen_error *error) {
-    return atomic_get(&session->cancelled) == NOT_CANCELLED ||
+    return atomic_get(session->cancellation) == NOT_CANCELLED ||
            lc_fail(error, LICHEN_ERROR_CANCELLED, "the run was cancelled");
 }
 
@@ -98,7 +98,7 @@ static bool run_steps(lichen_session *session, const Segment *segment, lichen_er
                  .scratch = session->scratch.bytes,
                  .scratch_pitch = segment->scratch_bytes,
                  .team = &session->team,
-                 .cancelled = &session->cancelled,
+                 .cancelled = session->cancellation,
                  .error = error,
                  .queue = session->queue,
                  .text = &session->text,

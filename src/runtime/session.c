@@ -17,6 +17,7 @@ lichen_session *lc_session_create(lichen_model *model, lichen_error *error) {
     lc_model_retain(model);
     session->model = model;
     session->device = model->device;
+    session->cancellation = &session->cancelled;
     session->planning.heap = &session->heap;
     session->text.heap = &session->heap;
     session->entropy.seed = lc_model_draw_seed(model);

@@ -63,6 +63,7 @@ struct lichen_session {
     Entropy entropy;
     Team team;
     Atomic cancelled;
+    const Atomic *cancellation; /* What runs heed: that, or the flag of a chain that it serves. */
     uint64_t run_count;
     uint64_t plan_count;
     bool is_preparing; /* No step runs, so only static values have their elements. */

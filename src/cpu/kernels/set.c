@@ -11,7 +11,9 @@
     .max_pool = KERNEL(lc_max_pool), .sum_pool = KERNEL(lc_sum_pool),                              \
     .resample = KERNEL(lc_resample_rows), .rescale_rows = KERNEL(lc_rescale_rows),                 \
     .reduce_rows = KERNEL(lc_reduce_rows), .reduce_columns = KERNEL(lc_reduce_columns),            \
-    .centre_codes = KERNEL(lc_centre_codes), .strip = KERNEL(lc_strip_kernels)
+    .centre_codes = KERNEL(lc_centre_codes), .strip = KERNEL(lc_strip_kernels),                    \
+    .stencil = &KERNEL(lc_stencil_kernels), .rank = &KERNEL(lc_rank_kernels),                      \
+    .cooccurrence = &KERNEL(lc_cooccurrence_kernels), .spectrum = &KERNEL(lc_spectrum_kernels)
 
 const CpuKernels KERNEL(lc_kernels) = {
     .name = SET_NAME, .multiply_pairs = KERNEL(lc_multiply_pairs), SHARED_KERNELS};

@@ -34,5 +34,9 @@ void KERNEL(lc_multiply_pairs_by_dot)(const Product *product);
 void KERNEL(lc_multiply_quads)(const Product *product);
 int32_t KERNEL(lc_narrow_rows)(const Product *shared, char *bytes, int64_t pitch);
 extern StripKernel *const KERNEL(lc_strip_kernels)[STRIP_OP_COUNT];
+extern const struct StencilKernels KERNEL(lc_stencil_kernels);
+extern const struct RankKernels KERNEL(lc_rank_kernels);
+extern const struct CooccurrenceKernels KERNEL(lc_cooccurrence_kernels);
+extern const struct SpectrumKernels KERNEL(lc_spectrum_kernels);
 
 #endif

@@ -1,0 +1,5 @@
+#include "cpu/choice.h"
+
+void lc_choose_spectrum(const Choice *choice) {
+    (void)choice;
+}

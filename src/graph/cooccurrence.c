@@ -1,0 +1,3 @@
+#include "graph/cooccurrence.h"
+
+const Primitive lc_cooccurrence_primitive = {.name = "cooccurrence"};

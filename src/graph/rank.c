@@ -1,0 +1,3 @@
+#include "graph/rank.h"
+
+const Primitive lc_rank_primitive = {.name = "rank"};

@@ -1,0 +1,3 @@
+#include "graph/stencil.h"
+
+const Primitive lc_stencil_primitive = {.name = "stencil"};

@@ -1,0 +1,3 @@
+#include "graph/user_kernel.h"
+
+const Primitive lc_user_kernel_primitive = {.name = "user_kernel"};
