@@ -61,11 +61,12 @@ static void lower_filter(const Lowering *lowering) {
     const lichen_chain *chain = lowering->source;
     Graph *graph = lowering->graph;
     const Request *request = (const Request *)lc_read_integers(graph, lowering->inputs[1]);
-    const ImageStage *stage = chain->first;
+    ImageStage *stage = chain->first;
     for (int64_t i = 0; i < request->stage_number; i++) {
         stage = stage->next;
     }
     Tensor *window = lowering->inputs[0];
+    stage->origin = lowering->inputs[2];
     Tensor *result = stage->kind->build(stage, graph, window, &request->crop);
     lowering->outputs[0] =
         marks_no_data(stage) ? mark_no_data(stage, graph, window, &request->crop, result) : result;
@@ -78,7 +79,8 @@ typedef struct Building {
 } Building;
 
 static void build_program(void *context) {
-    static const char *const names[] = {"window", "request", "result"};
+    enum { INPUT_COUNT = 3 };
+    static const char *const names[] = {"window", "request", "origin", "result"};
     Building *building = context;
     Attempt *attempt = &building->attempt;
     Port ports[COUNT_OF(names)];
@@ -89,19 +91,20 @@ static void build_program(void *context) {
         ports[i] =
             (Port){{.name = names[i], .kind = LICHEN_TENSOR, .rank = LICHEN_UNKNOWN}, slots[i]};
     }
-    lc_program_add_input(attempt, building->program, &ports[0]);
-    lc_program_add_input(attempt, building->program, &ports[1]);
+    for (int i = 0; i < INPUT_COUNT; i++) {
+        lc_program_add_input(attempt, building->program, &ports[i]);
+    }
     Instruction instruction = {.kind = INSTRUCTION_LOWER,
                                .name = "filter",
                                .operator_name = "filter",
                                .inputs = slots,
-                               .outputs = slots + 2,
-                               .input_count = 2,
+                               .outputs = slots + INPUT_COUNT,
+                               .input_count = INPUT_COUNT,
                                .output_count = 1,
                                .lower = lower_filter,
                                .source = building->chain};
     lc_program_add_instruction(attempt, building->program, &instruction);
-    lc_program_add_output(attempt, building->program, &ports[2]);
+    lc_program_add_output(attempt, building->program, &ports[INPUT_COUNT]);
 }
 
 lichen_model *lc_filter_model_create(lichen_chain *chain, lichen_error *error) {
@@ -129,6 +132,9 @@ bool lc_filter_run(ImageStage *stage, const Tile *tile, lichen_error *error) {
         shape.dims[shape.rank++] = tile->window.axes[axis].size;
     }
     shape.dims[shape.rank++] = stage->input.bands;
+    const Extent *axes = tile->window.axes;
+    int32_t origin[] = {(int32_t)axes[AXIS_X].start, (int32_t)axes[AXIS_Y].start,
+                        (int32_t)axes[AXIS_Z].start};
     Output *output = &session->goal->outputs[0];
     output->bound_buffer = tile->output;
     output->bound_capacity = (size_t)(box_count(&tile->crop) * format_pixel_bytes(&stage->output));
@@ -136,5 +142,7 @@ bool lc_filter_run(ImageStage *stage, const Tile *tile, lichen_error *error) {
                                  error) &&
            lc_session_set_tensor(session, "request", LICHEN_I64,
                                  &SHAPE(sizeof request / sizeof(int64_t)), &request, error) &&
+           lc_session_set_tensor(session, "origin", LICHEN_I32, &SHAPE(IMAGE_AXES), origin,
+                                 error) &&
            lc_session_run(session, false, error);
 }

@@ -88,6 +88,9 @@ struct lichen_stage {
     /* For a stage that `run`s a model: the tiler then counts the session's memory, heeds its
      * device's limits, lets the chain cancel it, and releases it. `prepare` sets it. */
     lichen_session *session;
+    /* During `build`: the int32 x, y and z of the window's corner in the image. They are data, so
+     * one plan serves wherever the window lies. */
+    Tensor *origin;
     Cutting cuttings[IMAGE_AXES];
     Room output_room;
     Room window_room;
