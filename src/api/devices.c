@@ -48,7 +48,7 @@ static void describe_opencl(DeviceEntry *entry, const ClDescription *device) {
                                        .driver = entry->driver,
                                        .version = device->version,
                                        .instruction_set = "",
-                                       .has_double = device->has_double,
+                                       .has_double = device->limits.has_double,
                                        .has_half = device->has_half,
                                        .compute_units = (uint64_t)limits->compute_units,
                                        .megahertz = (uint64_t)limits->megahertz,

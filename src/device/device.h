@@ -32,6 +32,11 @@ struct Device {
     bool (*finish)(Queue *queue, lichen_error *error);
     void (*close_queue)(Queue *queue);
     void (*release)(Device *device);
+
+    /* For a device that runs OpenCL C. It keeps the program, or abandons with the compiler's log.
+     */
+    void (*compile_user_source)(const Device *device, Attempt *attempt, const char *source);
+    bool has_double;
 };
 
 #endif

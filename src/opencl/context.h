@@ -8,6 +8,7 @@ typedef struct ClLimits {
     bool is_gpu;
     bool has_local_memory; /* Of its own, and not a part of the global memory. */
     bool has_int64;
+    bool has_double;
     int64_t compute_units;
     int64_t megahertz;
     int64_t memory_bytes;

@@ -144,7 +144,7 @@ static void read_arithmetic(Interview *interview, ClDescription *device) {
     bool is_embedded = strcmp(ask_text(interview, CL_DEVICE_PROFILE), "EMBEDDED_PROFILE") == 0;
     const char *extensions = ask_text(interview, CL_DEVICE_EXTENSIONS);
     device->limits.has_int64 = !is_embedded || strstr(extensions, "cles_khr_int64") != NULL;
-    device->has_double = strstr(extensions, "cl_khr_fp64") != NULL;
+    device->limits.has_double = strstr(extensions, "cl_khr_fp64") != NULL;
     device->has_half = strstr(extensions, "cl_khr_fp16") != NULL;
 }
 

@@ -33,12 +33,16 @@ typedef struct Compiled {
 /* A program's source is the common part, then what is written for it, and then its parts. */
 typedef struct Source {
     const char *written;
-    const char *const *parts; /* Up to a NULL. */
+    const char *const
+        *parts; /* Up to a NULL. Without a list, what is written is the whole source. */
 } Source;
 
 /* These make it if the device does not have it yet. Written sources differ if their parts do. */
 const Compiled *lc_cl_find_program(ClDevice *device, Graph *graph, Source source);
 ClMemory *lc_cl_find_weight(ClDevice *device, Graph *graph, Buffer *buffer, Team *team);
+
+/* See Device. */
+void lc_cl_compile_user_source(const Device *device, Attempt *attempt, const char *source);
 
 void lc_cl_release_holdings(ClDevice *device);
 

@@ -77,7 +77,8 @@ static void serve_program(void *context) {
     if (compiled->program != NULL) {
         return;
     }
-    const char *text = join_source(device, attempt, request->source);
+    const char *text =
+        request->source.parts != NULL ? join_source(device, attempt, request->source) : key;
     compiled->program = lc_cl_build(&device->context, text, strlen(text), attempt->error);
     if (compiled->program == NULL) {
         lc_abandon_as_is(attempt);

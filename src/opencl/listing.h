@@ -27,7 +27,6 @@ typedef struct ClDescription {
     char platform_name[CL_TEXT_CAPACITY];
     char platform_version[CL_TEXT_CAPACITY];
     ClLimits limits;
-    bool has_double;
     bool has_half;
     bool divides_correctly;
 } ClDescription;

@@ -142,6 +142,8 @@ Device *lc_opencl_device_create(ClContext *context, const Device *host, Heap *he
                               .open_queue = lc_cl_open_queue,
                               .finish = lc_cl_finish,
                               .close_queue = lc_cl_close_queue,
-                              .release = release};
+                              .release = release,
+                              .compile_user_source = lc_cl_compile_user_source,
+                              .has_double = context->limits.has_double};
     return &device->device;
 }

@@ -22,6 +22,7 @@ static const Override overrides[] = {
     {FIELD(is_gpu), SETS_FLAG, 0},
     {FIELD(has_local_memory), SETS_FLAG, 0},
     {FIELD(has_int64), SETS_FLAG, 0},
+    {FIELD(has_double), SETS_FLAG, 0},
     {FIELD(compute_units), SETS_NUMBER, 1},
     {FIELD(megahertz), SETS_NUMBER, 1},
     {FIELD(memory_bytes), LOWERS_NUMBER, 1},

@@ -73,8 +73,8 @@ static ClKernel *find_kernel(Queue *queue, const Launch *launch, lichen_error *e
     ClKernel **kernel = shelf_item(queue, &queue->kernels, index, sizeof(ClKernel *), error);
     if (kernel != NULL && *kernel == NULL) {
         ClStatus status = CL_SUCCESS;
-        *kernel =
-            queue->api->CreateKernel(launch->compiled->program, names[launch->variant], &status);
+        const char *name = launch->name != NULL ? launch->name : names[launch->variant];
+        *kernel = queue->api->CreateKernel(launch->compiled->program, name, &status);
         lc_cl_check(status, "clCreateKernel", error);
     }
     return kernel != NULL ? *kernel : NULL;
@@ -110,12 +110,24 @@ static bool enqueue_groups(Queue *queue, ClKernel *kernel, const Launch *launch,
                        "clEnqueueNDRangeKernel", error);
 }
 
+static bool enqueue_range(Queue *queue, ClKernel *kernel, const Launch *launch,
+                          lichen_error *error) {
+    queue->is_busy = true;
+    return lc_cl_check(queue->api->EnqueueNDRangeKernel(queue->id, kernel, COUNT_OF(launch->range),
+                                                        NULL, launch->range, NULL, 0, NULL, NULL),
+                       "clEnqueueNDRangeKernel", error);
+}
+
 /* A GPU that drives a display kills a long launch, so a long job is several. */
 static bool run_launch(Queue *queue, const Launch *launch, const Call *call) {
     ClKernel *kernel = find_kernel(queue, launch, call->error);
     bool is_well = kernel != NULL;
+    bool is_users = launch->name != NULL;
     for (int i = 0; i < launch->argument_count && is_well; i++) {
-        is_well = set_argument(queue, kernel, 1 + i, &launch->arguments[i], call->error);
+        is_well = set_argument(queue, kernel, !is_users + i, &launch->arguments[i], call->error);
+    }
+    if (is_users) {
+        return is_well && enqueue_range(queue, kernel, launch, call->error);
     }
     double most_work = queue->device->work_per_launch;
     double share = launch->work > most_work ? most_work / launch->work : 1;

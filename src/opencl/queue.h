@@ -27,6 +27,10 @@ typedef struct Launch {
     int group_size;
     int64_t groups;
     double work; /* In multiply-adds. */
+    /* A user's kernel has a name instead of a variant, and no argument for its groups. It is one
+     * launch over exactly this range, since it may ask for the range's size. */
+    const char *name;
+    size_t range[2];
     struct Launch *next;
 } Launch;
 
