@@ -44,7 +44,7 @@ static void compute_part(const void *context, int64_t index, int thread) {
                         lc_box_region(&kept),   lc_find_dense(&output, &kept)};
     lichen_error given = {0};
     lichen_status status = function->compute(function->user_data, &part, &given);
-    if (status != LICHEN_OK && atomic_add(sharing->failures, 1) == 1) {
+    if (status != LICHEN_OK && atomic_add(sharing->failures, 1) == 0) {
         lc_adopt_failure(status, &given, "it", sharing->error);
     }
 }
