@@ -215,6 +215,11 @@ typedef struct lichen_tiling {
     /* 1 if the result is that of one tile over the whole image. If not, a warning says why. */
     int32_t is_exact;
     const char *device; /* Where the filters run: "cpu" or "opencl:N". */
+    /* An output pixel's size, in pixels of the input: 2 for a model that halves the image. The two
+     * begin at the same corner, and the output's last pixel may reach past the input. */
+    double pixel_width;
+    double pixel_height;
+    double pixel_depth;
 } lichen_tiling;
 
 /* These describe the last plan or run, and are valid until the next. */

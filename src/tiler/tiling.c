@@ -221,6 +221,15 @@ static bool set_cuttings(lichen_chain *chain, int64_t side, bool warns) {
     return is_exact;
 }
 
+static double output_pixel_size(const lichen_chain *chain, int axis) {
+    double size = 1;
+    for (const ImageStage *stage = chain->first; stage != NULL; stage = stage->next) {
+        const Reach *reach = &stage->plan.reach[axis];
+        size = size * (double)reach->grain / (double)reach->output_grain;
+    }
+    return size;
+}
+
 void lc_choose_tiling(Pass *pass) {
     enum { LARGEST_SIDE = 1024, SMALLEST_SIDE = 16, MOST_WASTE = 4 };
     lichen_chain *chain = pass->chain;
@@ -250,4 +259,7 @@ void lc_choose_tiling(Pass *pass) {
     chain->tiling.tile_depth = best.tile[AXIS_Z];
     chain->tiling.tile_count = (int64_t)fmin(count_tiles(pass, best.tile), 0x1p62);
     chain->tiling.planned_bytes = (uint64_t)best.bytes;
+    chain->tiling.pixel_width = output_pixel_size(chain, AXIS_X);
+    chain->tiling.pixel_height = output_pixel_size(chain, AXIS_Y);
+    chain->tiling.pixel_depth = output_pixel_size(chain, AXIS_Z);
 }
