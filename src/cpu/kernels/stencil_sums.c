@@ -36,32 +36,46 @@ ALWAYS_INLINE void clear(Vec *sums) {
     }
 }
 
-/* Takes every `period`-th of the weights. Unrolled, the window turns without moving a register. */
+enum { NEWEST = SLIDING_SUMS - 1 };
+
+typedef struct Slider {
+    Series series;
+    const float *weights;
+    int64_t period;
+    int64_t taps;
+    int64_t tap;
+    int64_t next; /* In the series. */
+} Slider;
+
+/* The window is a ring that begins at `turn`. Returns whether any taps are left. */
+ALWAYS_INLINE bool add_tap(Vec *sums, Vec *window, Slider *slider, int turn) {
+    Vec weight = vec_splat(slider->weights[slider->tap]);
+    UNROLL_8
+    for (int i = 0; i < NEWEST; i++) {
+        sums[i] = vec_multiply_add(weight, window[(turn + i) % SLIDING_SUMS], sums[i]);
+    }
+    /* Loaded last, it can take the oldest one's register. */
+    Vec newest = series_at(slider->series, slider->next++);
+    window[(turn + NEWEST) % SLIDING_SUMS] = newest;
+    sums[NEWEST] = vec_multiply_add(weight, newest, sums[NEWEST]);
+    slider->tap += slider->period;
+    return slider->tap < slider->taps;
+}
+
+/* Takes every `period`-th of the weights. With each turn written out, no register has to move. */
 ALWAYS_INLINE void slide(Vec *sums, Series series, const float *weights, int64_t period,
                          int64_t taps) {
-    enum { NEWEST = SLIDING_SUMS - 1 };
+    Slider slider = {series, weights, period, taps, .next = NEWEST};
     Vec window[SLIDING_SUMS];
     UNROLL_8
     for (int i = 0; i < NEWEST; i++) {
         window[i] = series_at(series, i);
     }
-    for (int64_t tap = 0, next = NEWEST;;) {
-        UNROLL_8
-        for (int turn = 0; turn < SLIDING_SUMS; turn++) {
-            Vec weight = vec_splat(weights[tap]);
-            UNROLL_8
-            for (int i = 0; i < NEWEST; i++) {
-                sums[i] = vec_multiply_add(weight, window[(turn + i) % SLIDING_SUMS], sums[i]);
-            }
-            /* Loaded last, it can take the oldest one's register. */
-            Vec newest = series_at(series, next++);
-            window[(turn + NEWEST) % SLIDING_SUMS] = newest;
-            sums[NEWEST] = vec_multiply_add(weight, newest, sums[NEWEST]);
-            tap += period;
-            if (tap >= taps) {
-                return;
-            }
-        }
+    for (bool goes_on = true; goes_on;) {
+        goes_on = add_tap(sums, window, &slider, 0) && add_tap(sums, window, &slider, 1) &&
+                  add_tap(sums, window, &slider, 2) && add_tap(sums, window, &slider, 3) &&
+                  add_tap(sums, window, &slider, 4) && add_tap(sums, window, &slider, 5) &&
+                  add_tap(sums, window, &slider, 6) && add_tap(sums, window, &slider, 7);
     }
 }
 
