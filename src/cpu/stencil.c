@@ -16,7 +16,7 @@ static const Method methods[] = {[STENCIL_SOBEL] = {"sobel", lc_sobel_block},
                                  [STENCIL_VARIANCE] = {"local_variance", lc_variance_block}};
 
 /* The rows that a block reads should still be in the second cache for the next. */
-enum { STRIP_SAMPLES = 1024, SOBEL_STRIP_SAMPLES = 32768, LEAST_STRIP_IN_HALOS = 4 };
+enum { STRIP_SAMPLES = 2048, SOBEL_STRIP_SAMPLES = 32768, LEAST_STRIP_IN_HALOS = 4 };
 
 /* A thread's scratch memory holds the lines, and then the table of rows. */
 typedef struct Strips {
