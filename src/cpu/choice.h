@@ -36,6 +36,7 @@ void lc_choose_rows(const Choice *choice);
 void lc_choose_reduce(const Choice *choice);
 void lc_choose_stencil(const Choice *choice);
 void lc_choose_rank(const Choice *choice);
+void lc_choose_lbp(const Choice *choice);
 void lc_choose_cooccurrence(const Choice *choice);
 void lc_choose_spectrum(const Choice *choice);
 void lc_choose_map(const Choice *choice);

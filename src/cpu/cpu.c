@@ -2,6 +2,7 @@
 
 #include "cpu/choice.h"
 #include "graph/cooccurrence.h"
+#include "graph/lbp.h"
 #include "graph/matmul.h"
 #include "graph/movement.h"
 #include "graph/rank.h"
@@ -127,6 +128,8 @@ static void choose_kernel(const Device *device, Graph *graph, Arena *plan, Node 
         lc_choose_stencil(&choice);
     } else if (node->primitive == &lc_rank_primitive) {
         lc_choose_rank(&choice);
+    } else if (node->primitive == &lc_lbp_primitive) {
+        lc_choose_lbp(&choice);
     } else if (node->primitive == &lc_cooccurrence_primitive) {
         lc_choose_cooccurrence(&choice);
     } else if (node->primitive == &lc_spectrum_primitive) {

@@ -32,6 +32,7 @@ const char *lc_cl_choose_rows(const ClChoice *choice);
 const char *lc_cl_choose_reduce(const ClChoice *choice);
 const char *lc_cl_choose_stencil(const ClChoice *choice);
 const char *lc_cl_choose_rank(const ClChoice *choice);
+const char *lc_cl_choose_lbp(const ClChoice *choice);
 const char *lc_cl_choose_cooccurrence(const ClChoice *choice);
 const char *lc_cl_choose_spectrum(const ClChoice *choice);
 const char *lc_cl_choose_user_kernel(const ClChoice *choice);

@@ -1,6 +1,7 @@
 /* The device's life, and which side runs each node. */
 #include "graph/cooccurrence.h"
 #include "graph/indexing.h"
+#include "graph/lbp.h"
 #include "graph/movement.h"
 #include "graph/rank.h"
 #include "graph/reduce.h"
@@ -29,6 +30,7 @@ static const Chooser choosers[] = {
     {&lc_gather_at_primitive, lc_cl_choose_gather_at},
     {&lc_stencil_primitive, lc_cl_choose_stencil},
     {&lc_rank_primitive, lc_cl_choose_rank},
+    {&lc_lbp_primitive, lc_cl_choose_lbp},
     {&lc_cooccurrence_primitive, lc_cl_choose_cooccurrence},
     {&lc_spectrum_primitive, lc_cl_choose_spectrum},
     {&lc_user_kernel_primitive, lc_cl_choose_user_kernel},

@@ -16,6 +16,7 @@ extern const char lc_cl_window_source[];
 
 /* For images. */
 extern const char lc_cl_cooccurrence_source[];
+extern const char lc_cl_lbp_source[];
 extern const char lc_cl_rank_source[];
 extern const char lc_cl_spectrum_source[];
 extern const char lc_cl_stencil_source[];
