@@ -67,6 +67,9 @@ void KERNEL(lc_read_floats)(lichen_type type, const void *restrict source, int64
     case LICHEN_I16:
         READ_EACH(int16_t, element);
         break;
+    case LICHEN_U16:
+        READ_EACH(uint16_t, element);
+        break;
     case LICHEN_I32:
         READ_EACH(int32_t, element);
         break;
@@ -121,7 +124,7 @@ void KERNEL(lc_write_floats)(lichen_type type, void *target, int64_t stride, int
         WRITE_CHUNKS(uint8_t, element != 0)
     } else if (type == LICHEN_U8 || type == LICHEN_I8) {
         WRITE_CHUNKS(uint8_t, (int32_t)element)
-    } else if (type == LICHEN_I16) {
+    } else if (type == LICHEN_U16 || type == LICHEN_I16) {
         WRITE_CHUNKS(uint16_t, (int32_t)element)
     } else if (type == LICHEN_I32) {
         WRITE_CHUNKS(int32_t, element)
