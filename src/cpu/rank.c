@@ -151,13 +151,13 @@ static RankStep plan_step(const CpuKernels *kernels, const RankAttributes *rank,
                           const Shape *image) {
     int64_t radius = rank->window.radius;
     int64_t size = type_size(type);
-    RankStep step = {
-        .kernels = kernels->rank,
-        .method = rank->op == RANK_MEDIAN ? choose_median(kernels, rank->window, size) : BY_MINIMA,
-        .inverts = rank->op == RANK_MAXIMUM,
-        .size = (int)size,
-        .window = rank->window,
-        .middle = lc_rank_window_count(rank->window) / 2};
+    RankStep step = {.kernels = kernels->rank,
+                     .method = rank->op == RANK_MEDIAN ? choose_median(kernels, rank->window, size)
+                                                       : BY_MINIMA,
+                     .inverts = rank->op == RANK_MAXIMUM,
+                     .size = (int)size,
+                     .window = rank->window,
+                     .middle = lc_rank_window_count(rank->window) / 2};
     for (int64_t row = -radius; row <= radius; row++) {
         step.half_widths[radius + row] = (int16_t)lc_rank_half_width(rank->window, row);
     }

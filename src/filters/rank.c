@@ -9,9 +9,9 @@
 enum { SQUARE, DISC };
 
 #define WINDOW_SETTINGS                                                                            \
-    SETTINGS(                                                                                      \
-        INTEGERS("radius", "1", 1, 1, LARGEST_RANK_RADIUS, "how far the window reaches, in pixels"), \
-        CHOICE("window", "square", "square,disc", "the window's shape"))
+    SETTINGS(INTEGERS("radius", "1", 1, 1, LARGEST_RANK_RADIUS,                                    \
+                      "how far the window reaches, in pixels"),                                    \
+             CHOICE("window", "square", "square,disc", "the window's shape"))
 
 static RankOp op_of(const ImageStage *stage) {
     if (stage->kind == &lc_median_filter) {

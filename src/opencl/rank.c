@@ -30,8 +30,8 @@ static Sorting plan_sorting(const Device *device, int64_t radius, const Shape *r
     int64_t height = result->dims[0];
     int64_t width = result->dims[1];
     int64_t room = (min_i64(side, height) + 2 * radius) * (min_i64(side, width) + 2 * radius);
-    int64_t count = multiply_saturating(divide_up(height, side) * divide_up(width, side),
-                                        result->dims[2]);
+    int64_t count =
+        multiply_saturating(divide_up(height, side) * divide_up(width, side), result->dims[2]);
     int64_t bytes = min_i64(min_i64(USUAL_BYTES, device->largest_buffer),
                             device->memory_bytes / SHARE_OF_MEMORY);
     return (Sorting){side, room, count, clamp_i64(bytes / (room * SORTED_PIXEL_BYTES), 1, count)};

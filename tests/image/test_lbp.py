@@ -6,8 +6,9 @@ import lichen
 import numpy as np
 import pytest
 from lichen import image
-from .scenes import assert_tiles_change_nothing, in_each_type, on_each_device, scene
 from skimage.feature import local_binary_pattern
+
+from .scenes import assert_tiles_change_nothing, in_each_type, on_each_device, scene
 
 PARTS = 10**5
 CIRCLES = [(8, 1), (4, 1), (1, 1), (5, 0.6), (12, 1.5), (16, 2), (24, 3), (7, 4.37)]

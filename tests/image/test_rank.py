@@ -4,8 +4,9 @@ import lichen
 import numpy as np
 import pytest
 from lichen import image
-from .scenes import assert_tiles_change_nothing, in_each_type, on_each_device, scene
 from scipy import ndimage
+
+from .scenes import assert_tiles_change_nothing, in_each_type, on_each_device, scene
 
 ORACLES = {
     "median": ndimage.median_filter,

@@ -42,7 +42,7 @@ ALWAYS_INLINE Keys keys_splat(int size, int32_t key) {
 }
 
 ALWAYS_INLINE Keys keys_and(Keys a, Keys b) {
-    return ON_BITS(and)(a, b);
+    return ON_BITS (and)(a, b);
 }
 
 ALWAYS_INLINE Keys keys_xor(Keys a, Keys b) {

@@ -1,5 +1,5 @@
-/* Local binary patterns, as in cpu/kernels/rank_lbp.c, which explains how ties are settled. The host
- * defines Sample and IS_FLOAT. */
+/* Local binary patterns, as in cpu/kernels/rank_lbp.c, which explains how ties are settled. The
+ * host defines Sample and IS_FLOAT. */
 #pragma OPENCL FP_CONTRACT OFF
 
 #define WEIGHT_PARTS 10000000000L
@@ -157,8 +157,8 @@ void store(__global uchar *output, int size, int index, float result) {
 /* A place ends in the crop's row, and the sample in that row. */
 IN_GROUPS_OF(GROUP)
 __kernel void run_0(int first_group, int8 sizes, __global const Sample *input, int input_offset,
-                    __global uchar *output, int output_offset, int result_size, int2 size, int2 corner,
-                    __global const Point *points, int count, float share, int method) {
+                    __global uchar *output, int output_offset, int result_size, int2 size,
+                    int2 corner, __global const Point *points, int count, float share, int method) {
     Run run = run_of(ITEM_INDEX, sizes);
     for (int i = 0; i < run.count; i++) {
         int2 place = (int2)(run.place.s6 + i, run.place.s5);
