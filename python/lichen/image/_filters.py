@@ -119,7 +119,8 @@ def haralick(
     *,
     features: str | Sequence[str] | None = None,
     bands: int | Sequence[int] | None = None,
-    range: Sequence[float] | None = None,
+    range: Sequence[float] | Sequence[Sequence[float]] | None = None,
+    outside: Literal["skip", "clamp"] | None = None,
     combine: Literal["separate", "mean"] | None = None,
     **options: Unpack[Options],
 ) -> NDArray[Any]:
@@ -136,7 +137,8 @@ def haralick(
         offset=np.ravel(offset),
         features=features,
         bands=bands,
-        range=range,
+        range=None if range is None else np.ravel(range),
+        outside=outside,
         combine=combine,
     )
 

@@ -1,0 +1,184 @@
+/* Haralick's features, from each window's integer sums. */
+#ifndef LICHEN_CPU_KERNELS_COOCCURRENCE_FEATURES_H
+#define LICHEN_CPU_KERNELS_COOCCURRENCE_FEATURES_H
+
+#include "cpu/cooccurrence_kernels.h"
+#include "cpu/kernels/cooccurrence_vector.h"
+#include "cpu/kernels/vector_math.h"
+
+/* A vector of windows. */
+typedef struct Windows {
+    const TextureStrip *strip;
+    const FeatureRows *features;
+    int64_t x;
+    Vec pairs;  /* At least 1. */
+    Vec share;  /* Its inverse. */
+    Vec weight; /* 0 where there are no pairs. */
+} Windows;
+
+ALWAYS_INLINE Ints total_of(const Windows *windows, int sum) {
+    return ints_load(windows->strip->totals + sum * windows->strip->pitch + windows->x);
+}
+
+ALWAYS_INLINE Vec mean_of(const Windows *windows, Ints total) {
+    return vec_multiply(vec_from_ints(total), windows->share);
+}
+
+ALWAYS_INLINE Ints nearest_integers(Vec positive) {
+    return ints_from_vec(vec_add(positive, vec_splat(0.5F)));
+}
+
+ALWAYS_INLINE bool wants(const Windows *windows, TextureFeature feature) {
+    return windows->features->rows[feature] != NULL;
+}
+
+ALWAYS_INLINE void put(const Windows *windows, TextureFeature feature, Vec value) {
+    if (wants(windows, feature)) {
+        float *place = windows->features->rows[feature] + windows->x;
+        Vec before = windows->features->adds ? vec_load(place) : vec_splat(0);
+        vec_store(place, vec_multiply_add(value, windows->weight, before));
+    }
+}
+
+ALWAYS_INLINE void describe_cells(const Windows *windows) {
+    const TextureStrip *strip = windows->strip;
+    Vec entries = vec_add(windows->pairs, windows->pairs);
+    Vec energy = vec_divide(vec_from_ints(ints_load(strip->cell_squares + windows->x)),
+                            vec_multiply(entries, windows->pairs));
+    put(windows, TEXTURE_ENERGY, energy);
+    if (wants(windows, TEXTURE_ENTROPY)) {
+        const float log2_of_e = 1.44269504F;
+        Vec of_counts =
+            vec_multiply(mean_of(windows, ints_load(strip->cell_entropies + windows->x)),
+                         vec_splat(-1 / strip->sums.entropy_one));
+        Vec entropy = vec_multiply_add(vec_log(entries), vec_splat(log2_of_e), of_counts);
+        if (strip->sums.has_rare_entries) {
+            entropy = vec_subtract(entropy, vec_load(strip->ignored_entropies + windows->x));
+        }
+        /* A flat patch gets 0, and not what rounding leaves of it. */
+        put(windows, TEXTURE_ENTROPY,
+            vec_select(vec_less(energy, vec_splat(1)), vec_max(entropy, vec_splat(0)),
+                       vec_splat(0)));
+    }
+}
+
+/* `spread` is the variance of i + j. */
+ALWAYS_INLINE void describe_correlations(const Windows *windows, Vec spread) {
+    const Vec one = vec_splat(1);
+    Ints products = total_of(windows, SUM_PRODUCTS);
+    products = ints_add(products, products);
+    Vec inertia = mean_of(
+        windows, ints_subtract(total_of(windows, SUM_SQUARES), ints_add(products, products)));
+    Vec variance = vec_multiply(vec_add(spread, inertia), vec_splat(0.25F));
+    Vec covariance = vec_multiply(vec_subtract(spread, inertia), vec_splat(0.25F));
+    put(windows, TEXTURE_INERTIA, inertia);
+    if (wants(windows, TEXTURE_ORFEO_CORRELATION)) {
+        VecMask is_flat = vec_less(variance, vec_splat(LEAST_TEXTURE_VARIANCE));
+        put(windows, TEXTURE_ORFEO_CORRELATION,
+            vec_divide(covariance, vec_select(is_flat, one, vec_multiply(variance, variance))));
+    }
+    if (wants(windows, TEXTURE_PEARSON_CORRELATION)) {
+        VecMask varies = vec_less(vec_splat(0), variance);
+        put(windows, TEXTURE_PEARSON_CORRELATION,
+            vec_select(varies, vec_divide(covariance, variance), one));
+    }
+}
+
+/* Central moments would cancel badly in floats. So the sums are first moved to the integer nearest
+ * their mean, which is exact even if they have wrapped, and floats go only the last half level. */
+ALWAYS_INLINE void describe_moments(const Windows *windows) {
+    const TextureStrip *strip = windows->strip;
+    Ints sums[SUM_FOURTHS + 1];
+    UNROLL_8
+    for (int power = 0; power <= SUM_FOURTHS; power++) {
+        sums[power] = total_of(windows, power);
+    }
+    Ints pivot = nearest_integers(mean_of(windows, sums[SUM_LEVELS]));
+    UNROLL_8
+    for (int pass = 1; pass <= SUM_FOURTHS; pass++) {
+        UNROLL_8
+        for (int power = SUM_FOURTHS; power >= pass; power--) {
+            sums[power] = ints_subtract(sums[power], ints_multiply(pivot, sums[power - 1]));
+        }
+    }
+    Vec mean = mean_of(windows, sums[SUM_LEVELS]);
+    Vec mean_squared = vec_multiply(mean, mean);
+    Vec spread = vec_subtract(mean_of(windows, sums[SUM_SQUARES]), mean_squared);
+    describe_correlations(windows, spread);
+    if (strip->sums.is_wide) {
+        put(windows, TEXTURE_SHADE, vec_load(strip->wide_shades + windows->x));
+        put(windows, TEXTURE_PROMINENCE, vec_load(strip->wide_prominences + windows->x));
+    } else if (strip->sums.has_high_powers) {
+        Vec shade =
+            vec_subtract(mean_of(windows, sums[SUM_CUBES]),
+                         vec_multiply(mean, vec_multiply_add(spread, vec_splat(3), mean_squared)));
+        Vec excess = vec_multiply(mean, vec_multiply_add(spread, vec_splat(6), mean_squared));
+        excess = vec_multiply(mean, vec_multiply_add(shade, vec_splat(4), excess));
+        put(windows, TEXTURE_SHADE, shade);
+        put(windows, TEXTURE_PROMINENCE, vec_subtract(mean_of(windows, sums[SUM_FOURTHS]), excess));
+    }
+}
+
+/* The marginals' variance is taken about an integer too. */
+ALWAYS_INLINE void describe_marginals(const Windows *windows) {
+    const TextureStrip *strip = windows->strip;
+    const Vec per_bin = vec_splat(1 / (float)strip->bins);
+    Ints entries = ints_add(total_of(windows, SUM_PAIRS), total_of(windows, SUM_PAIRS));
+    Ints pivot = nearest_integers(vec_multiply(vec_from_ints(entries), per_bin));
+    Ints rest = ints_add_pairs(pivot, ints_splat((int32_t)-strip->bins), entries);
+    Ints squares = ints_subtract(ints_load(strip->marginal_squares + windows->x),
+                                 ints_multiply(pivot, ints_add(entries, rest)));
+    Vec mean = vec_multiply(vec_from_ints(rest), per_bin);
+    Vec per_entry = vec_multiply(windows->share, vec_splat(0.5F));
+    Vec variance = vec_multiply(
+        vec_subtract(vec_multiply(vec_from_ints(squares), per_bin), vec_multiply(mean, mean)),
+        vec_multiply(per_entry, per_entry));
+    Vec excess = vec_subtract(mean_of(windows, total_of(windows, SUM_PRODUCTS)),
+                              vec_multiply(per_bin, per_bin));
+    put(windows, TEXTURE_HARALICK_CORRELATION,
+        vec_select(vec_less(vec_splat(LEAST_MARGINAL_VARIANCE), variance),
+                   vec_divide(excess, variance), vec_splat(0)));
+}
+
+static void mark_no_data(const FeatureRows *features, float *row, int64_t count) {
+    for (int64_t x = 0; x < count; x += LANES) {
+        VecMask is_missing =
+            vec_equal(vec_load_words(features->centres + x), vec_splat(LEVEL_NO_DATA));
+        vec_store(row + x, vec_select(is_missing, vec_splat(features->no_data), vec_load(row + x)));
+    }
+}
+
+static void describe(const TextureStrip *shared_strip, const FeatureRows *shared_features) {
+    /* No store can change these copies, so what follows from them is worked out once. */
+    const TextureStrip strip = *shared_strip;
+    const FeatureRows features = *shared_features;
+    const Vec one = vec_splat(1);
+    for (int64_t x = 0; x < strip.windows; x += LANES) {
+        Windows windows = {.strip = &strip, .features = &features, .x = x};
+        Vec pairs = vec_from_ints(total_of(&windows, SUM_PAIRS));
+        windows.pairs = vec_max(pairs, one);
+        windows.share = vec_divide(one, windows.pairs);
+        windows.weight = vec_min(pairs, vec_splat(features.weight));
+        if (strip.sums.has_cells) {
+            describe_cells(&windows);
+        }
+        if (strip.sums.has_squares) {
+            describe_moments(&windows);
+        }
+        if (strip.sums.has_marginals) {
+            describe_marginals(&windows);
+        }
+        if (strip.sums.has_closeness) {
+            put(&windows, TEXTURE_INVERSE_DIFFERENCE,
+                vec_divide(vec_from_ints(total_of(&windows, SUM_CLOSENESS)),
+                           vec_multiply(windows.pairs, vec_splat(strip.sums.closeness_one))));
+        }
+    }
+    for (int feature = 0; feature < TEXTURE_FEATURE_COUNT && features.centres != NULL; feature++) {
+        if (shared_features->rows[feature] != NULL) {
+            mark_no_data(shared_features, shared_features->rows[feature], strip.windows);
+        }
+    }
+}
+
+#endif
