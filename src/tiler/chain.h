@@ -60,6 +60,8 @@ typedef struct Pass {
     double share;
 } Pass;
 
+int64_t lc_chain_budget(const lichen_chain *chain);
+
 /* Sets the stages' cuttings, the pass's tile and the chain's tiling. It may abandon. */
 void lc_choose_tiling(Pass *pass);
 

@@ -38,6 +38,14 @@ void lc_stage_warn(const ImageStage *stage, const char *format, ...) {
     lc_chain_warn(stage->chain, written.message);
 }
 
+int64_t lc_stage_budget(const ImageStage *stage) {
+    return lc_chain_budget(stage->chain);
+}
+
+int64_t lc_stage_asked_tile(const ImageStage *stage, int axis) {
+    return stage->chain->asked_tile[axis];
+}
+
 const Device *lc_stage_device(const ImageStage *stage) {
     return stage->chain->filters->device;
 }

@@ -15,8 +15,12 @@ typedef struct Estimate {
     bool suits_devices;
 } Estimate;
 
+int64_t lc_chain_budget(const lichen_chain *chain) {
+    return chain->memory_bytes > 0 ? chain->memory_bytes : USUAL_BUDGET;
+}
+
 static double budget_of(const lichen_chain *chain) {
-    return chain->memory_bytes > 0 ? (double)chain->memory_bytes : USUAL_BUDGET;
+    return (double)lc_chain_budget(chain);
 }
 
 static double volume(const int64_t *sizes) {
@@ -171,6 +175,10 @@ void lc_choose_tile(Pass *pass) {
 
 /* ---- Blending ------------------------------------------------------------------------------- */
 
+static bool can_blend(const ImageStage *stage) {
+    return stage->output.type == LICHEN_F32 && !stage->plan.gives_labels;
+}
+
 /* Cuts an axis into windows of about `side`, unless one serves. Returns whether it did. */
 static bool cut_roughly(ImageStage *stage, int axis, int64_t side) {
     Cutting *cutting = &stage->cuttings[axis];
@@ -189,7 +197,7 @@ static bool cut_roughly(ImageStage *stage, int axis, int64_t side) {
     }
     reach->overlap =
         min_i64(reach->overlap > 0 ? reach->overlap : reach->window / 4, reach->window / 2);
-    cutting->blends = stage->output.type == LICHEN_F32;
+    cutting->blends = can_blend(stage);
     /* Labels cannot be blended, so each window gives its middle. */
     reach->before = reach->overlap / 2 / reach->grain * reach->grain;
     reach->after = reach->before;
@@ -214,7 +222,7 @@ static bool set_cuttings(lichen_chain *chain, int64_t side, bool warns) {
                           "%s, so overlapping tiles are %s, and the result is not exactly "
                           "that of the whole image",
                           cause != NULL ? cause : "its halo is wider than its input",
-                          stage->output.type == LICHEN_F32 ? "blended" : "cropped");
+                          can_blend(stage) ? "blended" : "cropped");
         }
         is_exact &= !is_rough;
     }
