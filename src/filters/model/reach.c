@@ -1,0 +1,392 @@
+/* Working out how a model may be cut into windows, one axis at a time.
+ *
+ * Tiles are exact if, away from the padding, the results repeat one computation at even steps along
+ * the input, and if another size changes neither that nor what happens at the ends. */
+#include "filters/model/network.h"
+
+#include "base/hash.h"
+#include "base/integers.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A receptive field that needs a longer input to show itself counts as endless. */
+enum { LONGEST_PROBE = 4096 };
+
+/* What the model does with an input of one length. */
+typedef struct Sample {
+    int64_t length;
+    int64_t result_length; /* 0 if it does not take that length. */
+    Trace trace;
+    Rhythm rhythm;
+} Sample;
+
+static Sample take_sample(const Network *network, int axis, int64_t length) {
+    const Terminal *output = &network->output;
+    int64_t sizes[IMAGE_AXES];
+    memcpy(sizes, network->sizes, sizeof sizes);
+    sizes[axis] = length;
+    Sample sample = {.length = length};
+    Probe probe;
+    if (length < 1 || !lc_network_trace(network, sizes, axis, &probe, &sample.trace) ||
+        probe.shape.rank != output->rank ||
+        (output->band_axis != NO_AXIS && probe.shape.dims[output->band_axis] != output->bands)) {
+        return sample;
+    }
+    const Line *line = &sample.trace.line;
+    sample.result_length = probe.shape.dims[output->axes[axis]];
+    if (sample.trace.obstacle == OBSTACLE_NONE && line->places != NULL &&
+        line->axis == output->axes[axis]) {
+        sample.rhythm = lc_find_rhythm(line->places, line->count);
+    }
+    return sample;
+}
+
+/* ---- Whether other lengths behave alike ----------------------------------------------------- */
+
+static uint64_t hash_places(const Place *places, int64_t count, int64_t origin) {
+    uint64_t hash = (uint64_t)count;
+    for (int64_t i = 0; i < count; i++) {
+        hash = hash_word(hash, places[i].signature);
+        hash = hash_word(hash, places[i].end > 0 ? (uint64_t)(places[i].first - origin) : 0);
+    }
+    return hash;
+}
+
+/* Each end, with one period of what lies between them. */
+static uint64_t hash_ends(const Sample *sample) {
+    const Rhythm *rhythm = &sample->rhythm;
+    const Place *places = sample->trace.line.places;
+    int64_t last = rhythm->end - rhythm->period;
+    return hash_word(hash_places(places, rhythm->first + rhythm->period, 0),
+                     hash_places(places + last, sample->result_length - last, sample->length));
+}
+
+static bool is_alike_when_longer(const Network *network, int axis, const Sample *sample,
+                                 int64_t grains) {
+    const Rhythm *rhythm = &sample->rhythm;
+    Sample longer = take_sample(network, axis, sample->length + grains * rhythm->shift);
+    return longer.rhythm.period == rhythm->period && longer.rhythm.shift == rhythm->shift &&
+           longer.result_length == sample->result_length + grains * rhythm->period &&
+           hash_ends(&longer) == hash_ends(sample);
+}
+
+static bool is_local_at_any_length(const Network *network, int axis, const Sample *sample) {
+    if (sample->rhythm.period == 0) {
+        return false;
+    }
+    int64_t image = min_i64(network->stage->input.sizes[axis], LONGEST_PROBE);
+    int64_t far = max_i64(image - sample->length, sample->length) / sample->rhythm.shift + 1;
+    return is_alike_when_longer(network, axis, sample, 1) &&
+           is_alike_when_longer(network, axis, sample, far);
+}
+
+/* Lengthens the input until the receptive field leaves room for a rhythm. */
+static Sample lengthen(const Network *network, int axis, Sample sample) {
+    /* A multiple of every usual stride. */
+    enum { STEP = 768 };
+    for (int64_t step = STEP; sample.rhythm.period == 0 && sample.trace.obstacle == OBSTACLE_NONE &&
+                              sample.length < LONGEST_PROBE;
+         step *= 4) {
+        Sample longer = take_sample(network, axis, sample.length + step);
+        if (longer.result_length == 0) {
+            break;
+        }
+        sample = longer;
+    }
+    return sample;
+}
+
+/* ---- Windows -------------------------------------------------------------------------------- */
+
+static bool fills_last_grain(const Sample *sample, const Reach *reach, int64_t image) {
+    return (sample->length - image) % reach->grain == 0 &&
+           sample->result_length >= divide_up(sample->length * reach->output_grain, reach->grain);
+}
+
+/* How far into the input the middle of a result's receptive field lies, past that of its pixel. */
+static double find_offset(const Sample *sample) {
+    const Rhythm *rhythm = &sample->rhythm;
+    double total = 0;
+    for (int64_t i = rhythm->first; i < rhythm->first + rhythm->period; i++) {
+        const Place *place = &sample->trace.line.places[i];
+        total += ((double)place->first + place->end) / 2 -
+                 ((double)i + 0.5) * (double)rhythm->shift / (double)rhythm->period;
+    }
+    return total / (double)rhythm->period;
+}
+
+/* Divides a window like the sample into grains and what is trimmed, and returns the grains' number.
+ * If the model takes the image's own remainder, then windows fall short of their last grain, so
+ * that the last one ends where the image does and nothing is mirrored. */
+static int64_t lay_out(Network *network, int axis, const Sample *sample) {
+    Reach *reach = &network->stage->plan.reach[axis];
+    int64_t grains =
+        fills_last_grain(sample, reach, network->stage->input.sizes[axis])
+            ? divide_up(sample->length, reach->grain)
+            : min_i64(sample->result_length / reach->output_grain, sample->length / reach->grain);
+    int64_t trim = sample->length - grains * reach->grain;
+    double scale = (double)reach->output_grain / (double)reach->grain;
+    double offset = sample->rhythm.period > 0
+                        ? find_offset(sample)
+                        : ((double)sample->length - (double)sample->result_length / scale) / 2;
+    int64_t spare =
+        sample->result_length - divide_up(sample->length * reach->output_grain, reach->grain);
+    reach->trim_before = clamp_i64((int64_t)floor(offset + 0.25), 0, max_i64(trim, 0));
+    reach->trim_after = trim - reach->trim_before;
+    network->fields[axis].skipped =
+        clamp_i64((int64_t)floor(0.25 - offset * scale), 0, max_i64(spare, 0));
+    return grains;
+}
+
+static void find_halo(Network *network, int axis, const Sample *sample, int64_t grains) {
+    Reach *reach = &network->stage->plan.reach[axis];
+    int64_t skipped = network->fields[axis].skipped;
+    int64_t trim = reach->trim_before + reach->trim_after;
+    int64_t before = 0;
+    int64_t after = 0;
+    for (int64_t i = 0; i < grains * reach->output_grain; i++) {
+        int64_t grain = i / reach->output_grain;
+        Place place = {.padding = PADDED_AFTER};
+        if (skipped + i < sample->result_length) {
+            place = sample->trace.line.places[skipped + i];
+        }
+        if (place.end > 0) {
+            before = max_i64(before, grain - place.first / reach->grain);
+            after = max_i64(after, divide_up(place.end - trim, reach->grain) - grain - 1);
+        }
+        before = max_i64(before, (place.padding & PADDED_BEFORE) != 0 ? grain + 1 : 0);
+        after = max_i64(after, (place.padding & PADDED_AFTER) != 0 ? grains - grain : 0);
+    }
+    reach->before = before * reach->grain;
+    reach->after = after * reach->grain;
+}
+
+static void find_extents(Network *network, int axis, const Sample *sample) {
+    const Rhythm *rhythm = &sample->rhythm;
+    Field *field = &network->fields[axis];
+    Extent *extents = ALLOCATE(network->stage->attempt, Extent, (size_t)rhythm->period);
+    for (int64_t i = 0; i < rhythm->period; i++) {
+        int64_t grains = divide_up(rhythm->first - field->skipped - i, rhythm->period);
+        const Place *place =
+            &sample->trace.line.places[field->skipped + i + grains * rhythm->period];
+        extents[i] = (Extent){place->first - grains * rhythm->shift, place->end - place->first};
+    }
+    field->extents = extents;
+}
+
+static int64_t cut_exactly(Network *network, int axis, const Sample *sample) {
+    Reach *reach = &network->stage->plan.reach[axis];
+    *reach = (Reach){.grain = sample->rhythm.shift, .output_grain = sample->rhythm.period};
+    int64_t grains = lay_out(network, axis, sample);
+    find_halo(network, axis, sample, grains);
+    find_extents(network, axis, sample);
+    return grains;
+}
+
+/* A length like the image's needs no mirroring, and a multiple of the grain the least. */
+static Sample choose_remainder(const Network *network, int axis, const Sample *sample,
+                               const Reach *reach) {
+    int64_t image = network->stage->input.sizes[axis];
+    const int64_t remainders[] = {image % reach->grain, 0};
+    for (size_t i = 0; i < COUNT_OF(remainders); i++) {
+        int64_t length = round_up(sample->length, reach->grain) + remainders[i];
+        Sample other = length == sample->length ? *sample : take_sample(network, axis, length);
+        bool is_alike =
+            sample->rhythm.period == 0 || length == sample->length ||
+            (other.rhythm.period == reach->output_grain && other.rhythm.shift == reach->grain &&
+             is_local_at_any_length(network, axis, &other));
+        if (is_alike && fills_last_grain(&other, reach, length)) {
+            return other;
+        }
+    }
+    return *sample;
+}
+
+/* Pooling needs some pixels to pool, so the shortest windows may be too short. */
+static void avoid_short_windows(Network *network, int axis, int64_t known_grains) {
+    Reach *reach = &network->stage->plan.reach[axis];
+    int64_t image = divide_up(network->stage->input.sizes[axis], reach->grain);
+    int64_t trim = reach->trim_before + reach->trim_after;
+    bool is_endless = reach->before == WHOLE_AXIS;
+    int64_t asked = lc_stage_asked_tile(network->stage, axis);
+    int64_t shortest = !is_endless ? 1 + min_i64(reach->before, reach->after) / reach->grain
+                       : asked > 0 ? divide_up(asked, reach->grain)
+                                   : image;
+    shortest = min_i64(shortest, image);
+    int64_t least = shortest;
+    while (least < known_grains &&
+           take_sample(network, axis, least * reach->grain + trim).result_length == 0) {
+        least = min_i64(2 * least, known_grains);
+    }
+    if (least > shortest && (is_endless || least >= image)) {
+        reach->window = least * reach->grain;
+    } else if (least > shortest) {
+        reach->before = max_i64(reach->before, (least - 1) * reach->grain);
+        reach->after = max_i64(reach->after, (least - 1) * reach->grain);
+    }
+}
+
+/* ---- Where tiles cannot be exact ------------------------------------------------------------ */
+
+static void explain(const Network *network, const char *format, ...) PRINTF_LIKE(2);
+
+static void explain(const Network *network, const char *format, ...) {
+    ImageStage *stage = network->stage;
+    lichen_error written;
+    va_list list;
+    va_start(list, format);
+    lc_fail_with_list(&written, LICHEN_OK, format, list);
+    va_end(list);
+    if (stage->plan.why_blended == NULL) {
+        stage->plan.why_blended =
+            lc_duplicate_text(stage->attempt, written.message, strlen(written.message));
+    }
+}
+
+static bool is_all_padded(const Sample *sample) {
+    return sample->trace.line.places != NULL && sample->rhythm.end <= sample->rhythm.first;
+}
+
+static void explain_sample(const Network *network, const Sample *sample) {
+    static const char *const deeds[] = {
+        [OBSTACLE_POOLING] = "pools over its whole input",
+        [OBSTACLE_NORMALIZING] = "normalises over its whole input",
+        [OBSTACLE_MIXING] = "mixes pixels from all over its input",
+        [OBSTACLE_POSITION] = "adds or uses values that depend on the position",
+        [OBSTACLE_RESIZING] = "resizes unevenly, as with aligned corners",
+        [OBSTACLE_OPAQUE] = "may read any pixel, for all that lichen can tell"};
+    const Trace *trace = &sample->trace;
+    const Rhythm *rhythm = &sample->rhythm;
+    if (trace->obstacle != OBSTACLE_NONE && trace->node_name != NULL) {
+        explain(network, "its node '%.60s' %s", trace->node_name, deeds[trace->obstacle]);
+    } else if (trace->obstacle != OBSTACLE_NONE) {
+        explain(network, "its shapes or branches depend on the data");
+    } else if (rhythm->period > 0) {
+        explain(network, "its results depend on the size of its input");
+    } else if (2 * (rhythm->end - rhythm->first) < sample->result_length) {
+        explain(network, "its receptive field is wider than its input of %" PRId64, sample->length);
+    } else {
+        explain(network, "its results depend on the position");
+    }
+}
+
+/* From the shapes alone: the least step in length that always adds as many results. */
+static void find_grain_by_shapes(const Network *network, int axis, const Sample *sample,
+                                 Reach *reach) {
+    enum { FURTHER = 7 };
+    static const int64_t grains[] = {1, 2, 3, 4, 5, 6, 8, 12, 16, 24, 32, 48, 64, 128, 256};
+    for (size_t i = 0; i < COUNT_OF(grains); i++) {
+        Sample next = take_sample(network, axis, sample->length + grains[i]);
+        int64_t added = next.result_length - sample->result_length;
+        bool is_even = added > 0 && added <= sample->result_length;
+        for (int64_t count = 2; count <= FURTHER && is_even; count += FURTHER - 2) {
+            next = take_sample(network, axis, sample->length + count * grains[i]);
+            is_even = next.result_length == sample->result_length + count * added;
+        }
+        if (is_even) {
+            reach->grain = grains[i];
+            reach->output_grain = added;
+            return;
+        }
+    }
+    reach->grain = 0;
+}
+
+static void cut_roughly(Network *network, int axis, const Sample *sample) {
+    Reach *reach = &network->stage->plan.reach[axis];
+    Sample shapes = {sample->length, sample->result_length, .rhythm = {0}};
+    bool is_fixed = network->declared[axis] > 0;
+    find_grain_by_shapes(network, axis, &shapes, reach);
+    if (reach->grain == 0 && !is_fixed) {
+        lc_stage_refuse(network->stage, "its output '%s' does not grow with the image",
+                        network->output.name);
+    }
+    if (reach->grain == 0 || reach->grain > shapes.length) {
+        int64_t parts = common_divisor(shapes.length, shapes.result_length);
+        reach->grain = shapes.length / parts;
+        reach->output_grain = shapes.result_length / parts;
+    } else if (!is_fixed) {
+        shapes = choose_remainder(network, axis, &shapes, reach);
+        shapes.rhythm = (Rhythm){0};
+    }
+    int64_t grains = lay_out(network, axis, &shapes);
+    reach->before = WHOLE_AXIS;
+    reach->after = WHOLE_AXIS;
+    if (is_fixed) {
+        reach->window = grains * reach->grain;
+    } else {
+        avoid_short_windows(network, axis, grains);
+    }
+}
+
+/* ---- Each kind of model --------------------------------------------------------------------- */
+
+static void find_reach_along(Network *network, int axis) {
+    Reach *reach = &network->stage->plan.reach[axis];
+    bool is_fixed = network->declared[axis] > 0;
+    Sample usual = take_sample(network, axis, network->sizes[axis]);
+    /* Such a model has never seen a pixel without padding, so a longer input is another task. */
+    Sample sample = is_fixed && is_all_padded(&usual) ? usual : lengthen(network, axis, usual);
+    if (is_local_at_any_length(network, axis, &sample)) {
+        *reach = (Reach){.grain = sample.rhythm.shift, .output_grain = sample.rhythm.period};
+        sample = choose_remainder(network, axis, &sample, reach);
+        avoid_short_windows(network, axis, cut_exactly(network, axis, &sample));
+    } else if (is_fixed && usual.rhythm.period > 0) {
+        int64_t grains = cut_exactly(network, axis, &usual);
+        reach->window = grains * reach->grain;
+        if (reach->before + reach->after >= reach->window) {
+            network->fields[axis].extents = NULL;
+            explain(network, "its receptive field is wider than its input of %" PRId64,
+                    usual.length);
+        }
+    } else {
+        explain_sample(network, is_fixed ? &usual : &sample);
+        cut_roughly(network, axis, &usual);
+    }
+}
+
+static bool mixes_rows(const Sample *sample) {
+    return sample->trace.obstacle == OBSTACLE_POOLING ||
+           sample->trace.obstacle == OBSTACLE_NORMALIZING;
+}
+
+static void find_batch(Network *network) {
+    enum { ODD_BATCH = 67 };
+    int64_t declared = network->declared[AXIS_X];
+    Reach *reach = network->stage->plan.reach;
+    Sample sample = take_sample(network, AXIS_X, declared + ODD_BATCH);
+    if (sample.result_length == sample.length && !mixes_rows(&sample)) {
+        return;
+    }
+    sample = take_sample(network, AXIS_X, network->sizes[AXIS_X]);
+    if (mixes_rows(&sample) && sample.length > 1) {
+        lc_stage_refuse(network->stage, "its node '%s' mixes rows, so they cannot be pixels",
+                        sample.trace.node_name);
+    }
+    reach[AXIS_X].window = sample.length;
+    reach[AXIS_Y].window = 1;
+}
+
+void lc_network_find_reach(Network *network) {
+    static const Extent own_pixel = {0, 1};
+    network->stage->plan.is_volumetric = network->first_axis == AXIS_Z;
+    for (int axis = 0; axis < IMAGE_AXES; axis++) {
+        if (axis < network->first_axis || network_takes_pixels(network)) {
+            network->fields[axis].extents = &own_pixel;
+        } else {
+            find_reach_along(network, axis);
+        }
+    }
+    if (network_takes_pixels(network)) {
+        find_batch(network);
+    }
+}
+
+bool lc_network_is_local(const Network *network) {
+    bool is_local = true;
+    for (int axis = 0; axis < IMAGE_AXES; axis++) {
+        is_local &= network->fields[axis].extents != NULL;
+    }
+    return is_local;
+}
