@@ -136,8 +136,10 @@ void lc_cl_launch(Draft *draft, const char *const *parts, Launch launch) {
     launch.argument_count = draft->argument_count;
     launch.arguments =
         keep(draft, draft->arguments, (size_t)draft->argument_count * sizeof(Argument));
-    launch.next = choice->task->launches;
-    choice->task->launches = keep(draft, &launch, sizeof launch);
+    Task *task = choice->task;
+    Launch **link = task->last != NULL ? &task->last->next : &task->launches;
+    task->last = keep(draft, &launch, sizeof launch);
+    *link = task->last;
 }
 
 void lc_cl_launch_groups(Draft *draft, const char *part, int64_t groups, double work) {

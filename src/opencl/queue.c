@@ -9,7 +9,9 @@ enum {
     /* Old cards take no more in one launch. */
     MOST_GROUPS = 65535,
     /* A cancelled run must wait for what is queued, so that is kept to this many full launches. */
-    MOST_QUEUED_LAUNCHES = 5
+    MOST_QUEUED_LAUNCHES = 5,
+    /* However light they are, the driver keeps each launch in memory until it has run. */
+    MOST_QUEUED_REPEATS = 16
 };
 
 typedef struct Allocation {
@@ -155,6 +157,15 @@ static bool check_indices(const IndexCheck *check, const void *data, lichen_erro
     return true;
 }
 
+static bool run_launches(const Launch *first, const Call *call) {
+    for (const Launch *launch = first; launch != NULL; launch = launch->next) {
+        if (!run_launch(call->queue, launch, call)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool run_task(const void *parameters, const Call *call) {
     const Task *task = parameters;
     if (task->waits && !lc_cl_finish(call->queue, call->error)) {
@@ -165,12 +176,12 @@ static bool run_task(const void *parameters, const Call *call) {
             return false;
         }
     }
-    for (const Launch *launch = task->launches; launch != NULL; launch = launch->next) {
-        if (!run_launch(call->queue, launch, call)) {
-            return false;
-        }
+    bool is_well = run_launches(task->launches, call);
+    for (int64_t i = 1; i <= task->repeats && is_well && !call_is_cancelled(call); i++) {
+        is_well = run_launches(task->before_loop->next, call) &&
+                  (i % MOST_QUEUED_REPEATS != 0 || lc_cl_finish(call->queue, call->error));
     }
-    return true;
+    return is_well;
 }
 
 Kernel lc_cl_task_kernel(const char *name, const Task *task) {

@@ -44,7 +44,11 @@ enum { MOST_PICKS = 4 };
 
 /* What one node does. */
 typedef struct Task {
-    Launch *launches;
+    Launch *launches; /* In the order that they were added, which is that of the queue. */
+    Launch *last;
+    /* The launches after this one then run `repeats` more times. */
+    const Launch *before_loop;
+    int64_t repeats;
     /* A kernel cannot fail, so its indices are checked before it is launched. They are the node's
      * inputs from the second on, and the step's only operands on the host. */
     IndexCheck *checks;

@@ -198,18 +198,6 @@ static Tensor **add_planes(const ClChoice *choice, int count, const Shape *shape
     return operands + own;
 }
 
-/* Each launch was put at the head of the list. */
-static void put_launches_in_order(Task *task) {
-    Launch *ordered = NULL;
-    while (task->launches != NULL) {
-        Launch *launch = task->launches;
-        task->launches = launch->next;
-        launch->next = ordered;
-        ordered = launch;
-    }
-    task->launches = ordered;
-}
-
 static void launch_stencil(const Job *job) {
     enum { SOBEL_TAPS = 8 };
     const Stencil *stencil = job->stencil;
@@ -247,6 +235,5 @@ const char *lc_cl_choose_stencil(const ClChoice *choice) {
                           .image = image,
                           .output = node_output(choice->node, 0),
                           .planes = add_planes(choice, planes.count, &shape)});
-    put_launches_in_order(choice->task);
     return NULL;
 }
