@@ -150,15 +150,18 @@ static void adopt_output(lichen_chain *chain, const ImageFormat *given) {
 
 static lichen_status add_to_survey(void *survey, const lichen_region *region, void *pixels,
                                    lichen_error *error) {
-    (void)error;
     uint64_t callers_mode = lc_os_float_mode_enter();
-    lc_survey_add(survey, pixels, region->width * region->height * region->depth);
+    bool is_taken = lc_survey_check(survey, region, pixels, error);
+    if (is_taken) {
+        lc_survey_add(survey, pixels, region->width * region->height * region->depth);
+    }
     lc_os_float_mode_restore(callers_mode);
-    return LICHEN_OK;
+    return is_taken ? LICHEN_OK : error->code;
 }
 
 static void add_surveys(Job *job, ImageStage *stage) {
-    Survey *survey = lc_survey_create(stage->attempt, &stage->input, &stage->plan.statistics);
+    Survey *survey = lc_survey_create(stage->attempt, stage->kind->info.name, &stage->input,
+                                      &stage->plan.statistics);
     Pass pass = {.chain = stage->chain,
                  .input = job->pass.input,
                  .end = stage,

@@ -22,6 +22,7 @@ typedef struct Band {
 } Band;
 
 struct Survey {
+    const char *stage_name;
     ImageFormat format;
     StatisticsRequest request;
     int search_count;
@@ -32,11 +33,12 @@ struct Survey {
     BandStatistics *results;
 };
 
-Survey *lc_survey_create(Attempt *attempt, const ImageFormat *format,
+Survey *lc_survey_create(Attempt *attempt, const char *stage_name, const ImageFormat *format,
                          const StatisticsRequest *request) {
     enum { MOST_BANDS_WITH_WIDE_DIGITS = 4 };
     Survey *survey = ALLOCATE(attempt, Survey, 1);
     int64_t bands = request->joins_bands ? 1 : format->bands;
+    survey->stage_name = stage_name;
     survey->format = *format;
     survey->request = *request;
     survey->search_count = 2 * request->percentile_count;
@@ -126,6 +128,35 @@ static void count_digits(const Survey *survey, Search *search, const float *samp
             search->counts[key >> (unknown_bits - survey->digit_bits) & digit_mask]++;
         }
     }
+}
+
+bool lc_survey_check(const Survey *survey, const lichen_region *region, const void *pixels,
+                     lichen_error *error) {
+    const ImageFormat *format = &survey->format;
+    if (!survey->request.needs_finite || format->type != LICHEN_F32) {
+        return true;
+    }
+    const float *samples = pixels;
+    int64_t count = region->depth * region->height * region->width * format->bands;
+    for (int64_t i = 0; i < count; i++) {
+        if (isfinite(samples[i])) {
+            continue;
+        }
+        bool is_no_data =
+            isnan(samples[i]) ? isnan(format->no_data) : samples[i] == format->no_data;
+        if (!format->has_no_data || !is_no_data) {
+            int64_t pixel = i / format->bands;
+            int64_t row = pixel / region->width;
+            return lc_fail(error, LICHEN_ERROR_INPUT,
+                           "%s: the pixel at x %" PRId64 ", y %" PRId64 " of slice %" PRId64
+                           " is %s, which would spread over the image; replace it, or make it the "
+                           "no-data value",
+                           survey->stage_name, region->x + pixel % region->width,
+                           region->y + row % region->height, region->z + row / region->height,
+                           isnan(samples[i]) ? "NaN" : "infinite");
+        }
+    }
+    return true;
 }
 
 void lc_survey_add(Survey *survey, const void *pixels, int64_t count) {
