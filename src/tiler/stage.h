@@ -57,6 +57,7 @@ typedef struct StagePlan {
     double working_bytes;
     double largest_bytes;
     int64_t fixed_bytes;
+    int64_t margins[IMAGE_AXES]; /* If it pads a window, the first two count so many more pixels. */
 
     /* If not NULL, windows may be blended where exact ones are impossible or far too costly. It
      * says why they would be, as in "the model pools over its whole input". */

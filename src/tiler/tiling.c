@@ -46,26 +46,28 @@ static void add_stages(const Pass *pass, const ImageStage *stage, double tile_co
         estimate->bytes += volume(sizes) * output_bytes;
     }
     double window = 1;
+    double padded = 1;
     double kept = 1;
     double window_count = 1;
     for (int axis = 0; axis < IMAGE_AXES; axis++) {
         Demand demand = lc_cutting_demand(&stage->cuttings[axis], sizes[axis]);
         window *= (double)demand.window;
+        padded *= (double)(demand.window + stage->plan.margins[axis]);
         kept *= (double)demand.kept;
         window_count *= (double)demand.window_count;
         sizes[axis] = demand.need;
     }
     const StagePlan *plan = &stage->plan;
     double window_bytes = window * (double)format_pixel_bytes(&stage->input);
-    double bytes = window_bytes + kept * output_bytes + window * plan->working_bytes +
+    double bytes = window_bytes + kept * output_bytes + padded * plan->working_bytes +
                    (double)plan->fixed_bytes;
-    double largest = fmax(fmax(window_bytes, kept * output_bytes), window * plan->largest_bytes);
+    double largest = fmax(fmax(window_bytes, kept * output_bytes), padded * plan->largest_bytes);
     double waste = window * window_count * tile_count / volume(stage->input.sizes);
     estimate->bytes += bytes;
     estimate->cost += waste;
     estimate->suits_devices &= suits_device(stage, largest, bytes);
-    if (plan->why_blended != NULL &&
-        window_count * tile_count > (double)stage->input.sizes[AXIS_Z]) {
+    double uncut_count = plan->is_volumetric ? 1 : (double)stage->input.sizes[AXIS_Z];
+    if (plan->why_blended != NULL && window_count * tile_count > uncut_count) {
         estimate->most_waste = fmax(estimate->most_waste, waste);
     }
 }
@@ -238,27 +240,49 @@ static double output_pixel_size(const lichen_chain *chain, int axis) {
     return size;
 }
 
+static bool has_asked_tile(const lichen_chain *chain) {
+    return chain->asked_tile[AXIS_X] > 0 || chain->asked_tile[AXIS_Y] > 0;
+}
+
+/* The largest windows to blend that fit, and that few tiles have to share. */
+static int64_t choose_side(Pass *pass, Estimate *best) {
+    enum { LARGEST_SIDE = 1024, SMALLEST_SIDE = 16 };
+    /* Windows of any size may overlap by half, which doubles the work for each axis. */
+    double most_waste = 6;
+    for (const ImageStage *stage = pass->chain->first; stage != NULL; stage = stage->next) {
+        most_waste = stage->plan.is_volumetric ? 12 : most_waste;
+    }
+    for (int64_t side = LARGEST_SIDE;; side /= 2) {
+        set_cuttings(pass->chain, side, false);
+        *best = find_best(pass);
+        bool is_wasteful = !has_asked_tile(pass->chain) && best->most_waste > most_waste;
+        if ((fits(pass, best) && !is_wasteful) || side == SMALLEST_SIDE) {
+            return side;
+        }
+    }
+}
+
 void lc_choose_tiling(Pass *pass) {
-    enum { LARGEST_SIDE = 1024, SMALLEST_SIDE = 16, MOST_WASTE = 4 };
+    enum { MOST_WASTE = 4 };
     lichen_chain *chain = pass->chain;
     int64_t side = 0;
     set_cuttings(chain, side, false);
     Estimate best = find_best(pass);
-    bool is_asked = chain->asked_tile[AXIS_X] > 0 || chain->asked_tile[AXIS_Y] > 0;
+    bool is_asked = has_asked_tile(chain);
     bool is_unbounded = false;
     for (const ImageStage *stage = chain->first; stage != NULL; stage = stage->next) {
         is_unbounded |= stage->plan.reach[AXIS_X].before == WHOLE_AXIS ||
                         stage->plan.reach[AXIS_Y].before == WHOLE_AXIS;
     }
     /* Whoever asks for small tiles accepts their halos, but not the whole image for each. */
-    bool is_wasteful = is_asked ? is_unbounded : best.most_waste > MOST_WASTE;
-    if (!fits(pass, &best) || is_wasteful) {
-        side = LARGEST_SIDE;
-        do {
-            set_cuttings(chain, side, false);
-            best = find_best(pass);
-            is_wasteful = !is_asked && best.most_waste > MOST_WASTE;
-        } while ((!fits(pass, &best) || is_wasteful) && side > SMALLEST_SIDE && (side /= 2) > 0);
+    bool must_blend = !fits(pass, &best) || (is_asked && is_unbounded);
+    if (must_blend || (!is_asked && best.most_waste > MOST_WASTE)) {
+        Estimate blended;
+        int64_t blended_side = choose_side(pass, &blended);
+        if (must_blend || (fits(pass, &blended) && 2 * blended.most_waste < best.most_waste)) {
+            best = blended;
+            side = blended_side;
+        }
     }
     adopt_tile(pass, &best);
     chain->tiling.is_exact = set_cuttings(chain, side, true);
