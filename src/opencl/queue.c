@@ -178,6 +178,7 @@ static bool run_task(const void *parameters, const Call *call) {
     }
     bool is_well = run_launches(task->launches, call);
     for (int64_t i = 1; i <= task->repeats && is_well && !call_is_cancelled(call); i++) {
+        task->before_repeat(task->context, i);
         is_well = run_launches(task->before_loop->next, call) &&
                   (i % MOST_QUEUED_REPEATS != 0 || lc_cl_finish(call->queue, call->error));
     }

@@ -49,6 +49,8 @@ typedef struct Task {
     /* The launches after this one then run `repeats` more times. */
     const Launch *before_loop;
     int64_t repeats;
+    void (*before_repeat)(const void *context, int64_t done); /* Given the rounds so far. */
+    const void *context;
     /* A kernel cannot fail, so its indices are checked before it is launched. They are the node's
      * inputs from the second on, and the step's only operands on the host. */
     IndexCheck *checks;

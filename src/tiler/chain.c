@@ -275,6 +275,7 @@ bool lc_chain_run(lichen_chain *chain, const ImageEnd *input, const ImageEnd *ou
                   lichen_error *error) {
     Job job = {.pass = {.chain = chain, .input = input, .output = *output}, .runs = true};
     atomic_set(&chain->cancelled, NOT_CANCELLED);
+    chain->done = 0;
     bool succeeded = begin_job(&job, error) && run_passes(&job, error) &&
                      lc_attempt(&chain->attempt, warn_of_fallbacks, chain);
     end_job(chain);

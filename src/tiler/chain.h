@@ -12,6 +12,9 @@ struct lichen_chain {
     int64_t asked_tile[IMAGE_AXES]; /* Or 0. */
     lichen_progress progress;
     void *progress_data;
+    double done;         /* Fractions of the run: the most that has been reported, */
+    double window_start; /* and the part that the current window stands for. */
+    double window_share;
     Atomic cancelled;
     Heap heap; /* Of the tiles. */
 
@@ -70,9 +73,10 @@ void lc_choose_tile(Pass *pass);
 
 bool lc_run_pass(const Pass *pass, lichen_error *error);
 
-/* Computes part of a stage's output. `source` holds all that its cuttings need for that. */
+/* Computes part of a stage's output. `source` holds all that its cuttings need for that. It
+ * stands for `share` of the run, from `progress` on. */
 bool lc_compute_stage(ImageStage *stage, const Pixels *source, const Pixels *target, const Box *box,
-                      double progress, lichen_error *error);
+                      double progress, double share, lichen_error *error);
 
 /* False, with the error, once the run is cancelled. */
 bool lc_report_progress(lichen_chain *chain, double fraction, lichen_error *error);

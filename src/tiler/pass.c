@@ -7,11 +7,13 @@ typedef struct Walk {
     const Pass *pass;
     Room input_room;
     double progress;
+    double share; /* Of each tile. */
     lichen_error *error;
 } Walk;
 
 bool lc_report_progress(lichen_chain *chain, double fraction, lichen_error *error) {
-    if (chain->progress != NULL && chain->progress(chain->progress_data, fraction) != 0) {
+    chain->done = fraction > chain->done ? fraction : chain->done;
+    if (chain->progress != NULL && chain->progress(chain->progress_data, chain->done) != 0) {
         atomic_set(&chain->cancelled, EVERY_RUN_CANCELLED);
     }
     return atomic_get(&chain->cancelled) == NOT_CANCELLED ||
@@ -66,7 +68,7 @@ static bool produce(Walk *walk, const ImageStage *reader, const Box *box, Pixels
     *pixels = pass->output.pixels;
     return produce(walk, stage, &need, &source) &&
            (is_in_place || reserve(walk, &stage->output_room, &stage->output, box, pixels)) &&
-           lc_compute_stage(stage, &source, pixels, box, walk->progress, walk->error);
+           lc_compute_stage(stage, &source, pixels, box, walk->progress, walk->share, walk->error);
 }
 
 /* Only a survey of an image in memory can meet pixels with gaps. */
@@ -102,7 +104,7 @@ bool lc_run_pass(const Pass *pass, lichen_error *error) {
         tiles.dims[axis] = divide_up(sizes[axis], pass->tile[axis]);
     }
     double share = pass->share / (double)shape_count(&tiles);
-    Walk walk = {.pass = pass, .error = error};
+    Walk walk = {.pass = pass, .share = share, .error = error};
     int64_t index[IMAGE_AXES] = {0};
     int64_t done = 0;
     bool succeeded = true;

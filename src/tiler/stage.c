@@ -54,6 +54,12 @@ bool lc_stage_is_cancelled(const ImageStage *stage) {
     return atomic_get(&stage->chain->cancelled) != NOT_CANCELLED;
 }
 
+void lc_stage_report(const ImageStage *stage, double fraction) {
+    lichen_chain *chain = stage->chain;
+    lichen_error heeded_later;
+    lc_report_progress(chain, chain->window_start + chain->window_share * fraction, &heeded_later);
+}
+
 void *lc_stage_reserve(ImageStage *stage, int64_t size, lichen_error *error) {
     return lc_room_reserve(&stage->own_room, &stage->chain->heap, size, error);
 }

@@ -144,6 +144,10 @@ Tensor *lc_round_to_samples(Graph *graph, Tensor *reals, lichen_type type);
 
 bool lc_stage_is_cancelled(const ImageStage *stage);
 
+/* For a window that takes long: says how much of it is done, which lets the caller cancel. Only on
+ * the caller's thread. */
+void lc_stage_report(const ImageStage *stage, double fraction);
+
 /* Memory for the kind's own use during a run. It counts as working memory. */
 void *lc_stage_reserve(ImageStage *stage, int64_t size, lichen_error *error);
 

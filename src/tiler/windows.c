@@ -12,6 +12,8 @@ typedef struct Work {
     const Box *box;
     bool blends;
     double progress;
+    double window_share;
+    int64_t windows_done;
     lichen_error *error;
     Cut cuts[IMAGE_AXES];
 } Work;
@@ -122,8 +124,10 @@ static bool compute_window(const Work *work) {
 
 static bool compute_along(Work *work, int axis) {
     if (axis == IMAGE_AXES) {
-        return compute_window(work) &&
-               lc_report_progress(work->stage->chain, work->progress, work->error);
+        lichen_chain *chain = work->stage->chain;
+        chain->window_start = work->progress + work->window_share * (double)work->windows_done++;
+        chain->window_share = work->window_share;
+        return compute_window(work) && lc_report_progress(chain, work->progress, work->error);
     }
     Cut *cut = &work->cuts[axis];
     for (*cut = (Cut){0}; lc_next_cut(&work->stage->cuttings[axis], work->box->axes[axis], cut);) {
@@ -134,11 +138,21 @@ static bool compute_along(Work *work, int axis) {
     return true;
 }
 
+static int64_t count_cuts(const Cutting *cutting, Extent wanted) {
+    int64_t count = 0;
+    for (Cut cut = {0}; lc_next_cut(cutting, wanted, &cut);) {
+        count++;
+    }
+    return count;
+}
+
 bool lc_compute_stage(ImageStage *stage, const Pixels *source, const Pixels *target, const Box *box,
-                      double progress, lichen_error *error) {
-    Work work = {stage, source, target, box, .progress = progress, .error = error};
+                      double progress, double share, lichen_error *error) {
+    Work work = {stage,         source, target, box, .progress = progress, .window_share = share,
+                 .error = error};
     for (int axis = 0; axis < IMAGE_AXES; axis++) {
         work.blends |= stage->cuttings[axis].blends;
+        work.window_share /= (double)count_cuts(&stage->cuttings[axis], box->axes[axis]);
     }
     if (work.blends) {
         clear_target(&work);
