@@ -38,7 +38,7 @@ void lc_choose_stencil(const Choice *choice);
 void lc_choose_rank(const Choice *choice);
 void lc_choose_lbp(const Choice *choice);
 void lc_choose_cooccurrence(const Choice *choice);
-void lc_choose_spectrum(const Choice *choice);
+void lc_choose_deconvolution(const Choice *choice);
 void lc_choose_map(const Choice *choice);
 void lc_choose_copy(const Choice *choice); /* Also for a concatenation. */
 

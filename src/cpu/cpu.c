@@ -2,12 +2,12 @@
 
 #include "cpu/choice.h"
 #include "graph/cooccurrence.h"
+#include "graph/deconvolution.h"
 #include "graph/lbp.h"
 #include "graph/matmul.h"
 #include "graph/movement.h"
 #include "graph/rank.h"
 #include "graph/resample.h"
-#include "graph/spectrum.h"
 #include "graph/stencil.h"
 #include "graph/window.h"
 #include "os/os.h"
@@ -132,8 +132,8 @@ static void choose_kernel(const Device *device, Graph *graph, Arena *plan, Node 
         lc_choose_lbp(&choice);
     } else if (node->primitive == &lc_cooccurrence_primitive) {
         lc_choose_cooccurrence(&choice);
-    } else if (node->primitive == &lc_spectrum_primitive) {
-        lc_choose_spectrum(&choice);
+    } else if (node->primitive == &lc_deconvolution_primitive) {
+        lc_choose_deconvolution(&choice);
     } else if (node->input_count > 0 && (node->operands[0]->type == LICHEN_F32 || node->is_exact) &&
                output->buffer->dependence != DEPENDS_ON_WEIGHTS) {
         /* What reads only weights may be folded by its reference, so it keeps its operands. */

@@ -34,7 +34,7 @@ const char *lc_cl_choose_stencil(const ClChoice *choice);
 const char *lc_cl_choose_rank(const ClChoice *choice);
 const char *lc_cl_choose_lbp(const ClChoice *choice);
 const char *lc_cl_choose_cooccurrence(const ClChoice *choice);
-const char *lc_cl_choose_spectrum(const ClChoice *choice);
+const char *lc_cl_choose_deconvolution(const ClChoice *choice);
 const char *lc_cl_choose_user_kernel(const ClChoice *choice);
 
 #define TOO_MANY_AXES "its operands have too many axes"

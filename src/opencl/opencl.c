@@ -1,12 +1,12 @@
 /* The device's life, and which side runs each node. */
 #include "graph/cooccurrence.h"
+#include "graph/deconvolution.h"
 #include "graph/indexing.h"
 #include "graph/lbp.h"
 #include "graph/movement.h"
 #include "graph/rank.h"
 #include "graph/reduce.h"
 #include "graph/resample.h"
-#include "graph/spectrum.h"
 #include "graph/stencil.h"
 #include "graph/user_kernel.h"
 #include "opencl/pack.h"
@@ -32,7 +32,7 @@ static const Chooser choosers[] = {
     {&lc_rank_primitive, lc_cl_choose_rank},
     {&lc_lbp_primitive, lc_cl_choose_lbp},
     {&lc_cooccurrence_primitive, lc_cl_choose_cooccurrence},
-    {&lc_spectrum_primitive, lc_cl_choose_spectrum},
+    {&lc_deconvolution_primitive, lc_cl_choose_deconvolution},
     {&lc_user_kernel_primitive, lc_cl_choose_user_kernel},
 };
 

@@ -19,6 +19,7 @@ extern const char lc_cl_cooccurrence_source[];
 extern const char lc_cl_lbp_source[];
 extern const char lc_cl_rank_source[];
 extern const char lc_cl_spectrum_source[];
+extern const char lc_cl_deconvolution_source[];
 extern const char lc_cl_stencil_source[];
 extern const char lc_cl_stencil_moments_source[];
 extern const char lc_cl_stencil_sums_source[];

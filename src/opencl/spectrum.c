@@ -1,6 +1,0 @@
-#include "opencl/draft.h"
-
-const char *lc_cl_choose_spectrum(const ClChoice *choice) {
-    (void)choice;
-    return UNUSUAL_TYPE;
-}
