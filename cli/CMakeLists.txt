@@ -1,11 +1,11 @@
-# The lichen command. It sees only the public header, and every library that it uses is optional.
+# The lichen command. It sees only the public headers, and every library that it uses is optional.
 
 if(MSVC)
     message(STATUS "lichen: the command is left out, since MSVC lacks getopt_long")
     return()
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c image/*.c)
 add_executable(lichen_command ${sources})
 set_target_properties(lichen_command PROPERTIES OUTPUT_NAME lichen)
 target_include_directories(lichen_command PRIVATE .)
@@ -37,11 +37,11 @@ endif()
 
 find_package(PNG 1.6.32 QUIET)
 if(PNG_FOUND)
-    target_sources(lichen_command PRIVATE codecs/png.c)
+    target_sources(lichen_command PRIVATE codecs/png.c codecs/png_output.c)
     target_compile_definitions(lichen_command PRIVATE HAS_PNG)
     target_link_libraries(lichen_command PRIVATE PNG::PNG)
 else()
-    message(STATUS "lichen: libpng not found, so the command will not read PNG pictures")
+    message(STATUS "lichen: libpng not found, so the command will not read or write PNG pictures")
 endif()
 
 find_package(JPEG QUIET)
@@ -51,6 +51,16 @@ if(JPEG_FOUND)
     target_link_libraries(lichen_command PRIVATE JPEG::JPEG)
 else()
     message(STATUS "lichen: libjpeg not found, so the command will not read JPEG pictures")
+endif()
+
+find_package(TIFF 4.1 QUIET)
+if(TIFF_FOUND)
+    file(GLOB tiff_sources CONFIGURE_DEPENDS codecs/tiff/*.c)
+    target_sources(lichen_command PRIVATE ${tiff_sources})
+    target_compile_definitions(lichen_command PRIVATE HAS_TIFF)
+    target_link_libraries(lichen_command PRIVATE TIFF::TIFF)
+else()
+    message(STATUS "lichen: libtiff not found, so the command will not read or write TIFF images")
 endif()
 
 find_path(EXIF_INCLUDE_DIR libexif/exif-data.h)

@@ -30,8 +30,8 @@ static void declare_options(Parser *parser) {
     /* Return operands in their place, and tell a missing value from an unknown option. */
     parser->letters = "-:";
     int count = 0;
-    for (const OptionGroup *group = parser->verb->groups; group->options != NULL; group++) {
-        for (const Option *option = group->options; option->name != NULL; option++, count++) {
+    for (const OptionGroup *group = parser->verb->groups; group->title != NULL; group++) {
+        for (const Option *option = options_of(group); option->name != NULL; option++, count++) {
             bool has_value = option->value != NULL;
             parser->options[count] = option;
             parser->long_options[count] =
@@ -95,8 +95,10 @@ Arguments parse_arguments(const Verb *verb, int argc, char **argv) {
     parser.arguments.operands.items = ALLOCATE(const char *, (size_t)argc);
 
     opterr = 0;
+    /* 0 makes getopt forget an earlier command line. */
+    optind = 0;
     for (;;) {
-        const char *word = argv[optind];
+        const char *word = argv[optind > 0 ? optind : 1];
         int code = getopt_long(argc, argv, parser.letters, parser.long_options, NULL);
         if (code == -1) {
             break;
@@ -119,6 +121,40 @@ Arguments parse_arguments(const Verb *verb, int argc, char **argv) {
         fail_usage("%s is missing; %s", missing, parser.advice);
     }
     return parser.arguments;
+}
+
+Arguments parse_line(const Verb *verb, TextList words) {
+    return parse_arguments(verb, (int)words.count, (char **)words.items);
+}
+
+TextList split_words(const char *line) {
+    size_t length = strlen(line);
+    TextList words = {ALLOCATE(const char *, length + 2), 0};
+    char *word = NULL;
+    char *end = ALLOCATE(char, length + 1);
+    char quote = '\0';
+    for (const char *next = line; *next != '\0'; next++) {
+        if (quote == '\0' && isspace((unsigned char)*next)) {
+            end += word != NULL;
+            word = NULL;
+            continue;
+        }
+        if (word == NULL) {
+            word = end;
+            words.items[words.count++] = word;
+        }
+        if (*next == quote) {
+            quote = '\0';
+        } else if (quote == '\0' && (*next == '\'' || *next == '"')) {
+            quote = *next;
+        } else {
+            *end++ = *next;
+        }
+    }
+    if (quote != '\0') {
+        fail_usage("a quote is not closed in: %s", line);
+    }
+    return words;
 }
 
 /* ---- Values --------------------------------------------------------------------------------- */
@@ -172,13 +208,21 @@ int option_choice(const Arguments *arguments, const char *name, const char *cons
     fail_usage("--%s is '%s'; expected %s", name, text, expected);
 }
 
-/* NaN if there is no number. */
-static double take_number(const char **text) {
+static double take_decimal(const char **text) {
     char *end;
     double number = strtod(*text, &end);
     bool is_there = end != *text;
     *text = end;
     return is_there ? number : NAN;
+}
+
+double take_number(const char **text) {
+    double number = take_decimal(text);
+    if (**text == '/') {
+        ++*text;
+        number /= take_decimal(text);
+    }
+    return number;
 }
 
 size_t option_numbers(const Arguments *arguments, const char *name, double *numbers,
@@ -190,10 +234,6 @@ size_t option_numbers(const Arguments *arguments, const char *name, double *numb
     const char *next = text;
     for (size_t count = 0; count < capacity; count++, next++) {
         numbers[count] = take_number(&next);
-        if (*next == '/') {
-            next++;
-            numbers[count] /= take_number(&next);
-        }
         if (!isfinite(numbers[count]) || (*next != ',' && *next != '\0')) {
             break;
         }
@@ -206,6 +246,26 @@ size_t option_numbers(const Arguments *arguments, const char *name, double *numb
     }
     fail_usage("--%s is '%s'; expected up to %d numbers, such as 0.5,0.4,0.3", name, text,
                (int)capacity);
+}
+
+int64_t option_bytes(const Arguments *arguments, const char *name, int64_t fallback) {
+    static const char units[] = "KMGT";
+    const char *text = option_text(arguments, name);
+    if (text == NULL) {
+        return fallback;
+    }
+    const char *next = text;
+    double amount = take_decimal(&next);
+    next += strspn(next, " ");
+    const char *unit = *next != '\0' ? strchr(units, toupper((unsigned char)*next)) : NULL;
+    if (unit != NULL) {
+        amount = ldexp(amount, 10 * (int)(unit - units + 1));
+        next += next[1] == 'i' ? 2 : 1;
+    }
+    if (!(amount >= 1 && amount <= 0x1p60) || (*next != '\0' && strcasecmp(next, "B") != 0)) {
+        fail_usage("--%s is '%s'; expected a size such as 64M or 2G", name, text);
+    }
+    return (int64_t)amount;
 }
 
 int parse_sizes(const char *text, int64_t *sizes, int capacity) {

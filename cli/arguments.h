@@ -22,6 +22,10 @@ typedef struct Arguments {
 /* `argv` begins with the verb's name. The operands may be missing if help was asked for. */
 Arguments parse_arguments(const Verb *verb, int argc, char **argv);
 
+/* The same for a command line within an option. Its words are split at spaces outside quotes. */
+TextList split_words(const char *line);
+Arguments parse_line(const Verb *verb, TextList words);
+
 /* An option's last value: "" for a flag, and NULL if it was not given. */
 const char *option_text(const Arguments *arguments, const char *name);
 
@@ -42,6 +46,12 @@ int option_choice(const Arguments *arguments, const char *name, const char *cons
 /* Numbers such as "0.5,1/255". Returns how many there were, and 0 if the option was not given. */
 size_t option_numbers(const Arguments *arguments, const char *name, double *numbers,
                       size_t capacity);
+
+/* A size such as "64M" or "1.5GiB", in powers of 1024. */
+int64_t option_bytes(const Arguments *arguments, const char *name, int64_t fallback);
+
+/* Moves past a number or a fraction. NaN if there is none. */
+double take_number(const char **text);
 
 /* Reads sizes such as "1x3x224x224" or "[1, 128]", and returns how many; -1 if it is not that. */
 int parse_sizes(const char *text, int64_t *sizes, int capacity);

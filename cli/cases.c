@@ -16,11 +16,6 @@ static bool has_prefix(const char *name, const char *prefix) {
     return strncmp(name, prefix, strlen(prefix)) == 0;
 }
 
-static bool has_extension(const char *name, const char *extension) {
-    const char *dot = strrchr(name, '.');
-    return dot != NULL && strcmp(dot, extension) == 0;
-}
-
 static const char *const model_extensions[] = {".onnx", ".tflite", ".zip"};
 
 static const char *find_usual_model(const char *folder) {

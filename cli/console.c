@@ -1,6 +1,7 @@
 #include "console.h"
 
 #include "allocate.h"
+#include "system.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -13,6 +14,14 @@ typedef struct Note {
 } Note;
 
 static Note *first_note;
+static int status_width;
+
+void show_status(const char *text) {
+    if (status_width > 0 || *text != '\0') {
+        fprintf(stderr, "\r%-*s%s", status_width, text, *text == '\0' ? "\r" : "");
+    }
+    status_width = (int)strlen(text);
+}
 
 static void write_line(FILE *stream, const char *prefix, char *text) {
     const char *end = text + strlen(text);
@@ -27,6 +36,7 @@ static void write_line(FILE *stream, const char *prefix, char *text) {
         }
     }
     *kept = '\0';
+    show_status("");
     fprintf(stream, "%s%s\n", prefix, text);
 }
 
@@ -57,6 +67,10 @@ void add_note(const char *format, ...) {
     (*link)->text = text;
 }
 
+void drop_notes(void) {
+    first_note = NULL;
+}
+
 void finish_printing(void) {
     if (fflush(stdout) != 0 || ferror(stdout)) {
         fail("cannot write to standard output: %s", strerror(errno));
@@ -68,6 +82,7 @@ void finish_printing(void) {
 
 /* Skips the exit handlers, since a failure leaves what it holds for the system to take back. */
 static _Noreturn void end_command(int status) {
+    system_remove_unfinished();
     fflush(NULL);
     _Exit(status);
 }
@@ -89,6 +104,7 @@ void fail_usage(const char *format, ...) {
 }
 
 void fail_for_memory(void) {
+    show_status("");
     fputs("lichen: out of memory\n", stderr);
     end_command(EXIT_FAILURE);
 }

@@ -14,6 +14,11 @@ void print_blank_line(void);
 /* Notes go to standard error once the command has succeeded, so that a failure is one line. */
 void add_note(const char *format, ...) PRINTF_LIKE(1);
 
+void drop_notes(void);
+
+/* Writes over the last line of the terminal, in ASCII. "" erases it, as a failure does. */
+void show_status(const char *text);
+
 /* Prints the notes, or fails if standard output could not be written. */
 void finish_printing(void);
 

@@ -7,11 +7,20 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
+
+void fail_to_read(const char *path) {
+    fail("cannot read '%s': %s", path, strerror(errno));
+}
+
+void fail_to_write(const char *path) {
+    fail("cannot write '%s': %s", path, strerror(errno));
+}
 
 File read_file(const char *path, uint64_t size_limit) {
     FILE *stream = system_open(path);
     if (stream == NULL) {
-        fail("cannot read '%s': %s", path, strerror(errno));
+        fail_to_read(path);
     }
     File file = {.path = path};
     while (!feof(stream)) {
@@ -19,7 +28,7 @@ File read_file(const char *path, uint64_t size_limit) {
         file.bytes = reallocate(file.bytes, file.size + room);
         file.size += fread(file.bytes + file.size, 1, room, stream);
         if (ferror(stream)) {
-            fail("cannot read '%s': %s", path, strerror(errno));
+            fail_to_read(path);
         }
         if (file.size > size_limit) {
             fail("'%s' is past the limit of %s", path, format_bytes(size_limit));
@@ -27,6 +36,24 @@ File read_file(const char *path, uint64_t size_limit) {
     }
     fclose(stream);
     return file;
+}
+
+char *read_text_file(const char *path, uint64_t size_limit) {
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    File file = read_file(path, size_limit);
+    char *text = copy_text((const char *)file.bytes, file.size);
+    free(file.bytes);
+    if (strlen(text) < file.size) {
+        fail("'%s' is UTF-16 or not text at all; save it as UTF-8", path);
+    }
+    size_t mark_size = strlen(byte_order_mark);
+    return strncmp(text, byte_order_mark, mark_size) == 0 ? text + mark_size : text;
+}
+
+bool has_extension(const char *path, const char *extension) {
+    size_t length = strlen(path);
+    return length >= strlen(extension) &&
+           strcasecmp(path + length - strlen(extension), extension) == 0;
 }
 
 const char *join_path(const char *folder, const char *name) {
@@ -76,36 +103,32 @@ void make_folder(const char *path) {
     }
 }
 
-static _Noreturn void abandon_file(NewFile *file) {
-    int reason = errno;
-    if (file->stream != NULL) {
-        fclose(file->stream);
-    }
-    system_remove(file->temporary_path);
-    fail("cannot write '%s': %s", file->path, strerror(reason));
-}
-
 NewFile begin_file(const char *path) {
-    NewFile file = {path, format_text("%s.%ld.partial", path, system_process_id()), NULL};
+    NewFile file = {.path = path, .target = system_follow_links(path)};
+    if (system_exists(path) && !system_is_plain_file(path)) {
+        fail("cannot write '%s': it is a %s", path,
+             system_is_folder(path) ? "folder" : "device or a pipe");
+    }
+    file.temporary_path = format_text("%s.%ld.partial", file.target, system_process_id());
     /* A killed process with the same number may have left one. */
     system_remove(file.temporary_path);
+    system_set_unfinished(file.temporary_path);
     file.stream = system_create(file.temporary_path);
     if (file.stream == NULL) {
-        abandon_file(&file);
+        fail_to_write(path);
     }
     return file;
 }
 
 void write_to_file(NewFile *file, const void *bytes, size_t size) {
     if (size > 0 && fwrite(bytes, 1, size, file->stream) != size) {
-        abandon_file(file);
+        fail_to_write(file->path);
     }
 }
 
 void finish_file(NewFile *file) {
-    bool is_written = fclose(file->stream) == 0;
-    file->stream = NULL;
-    if (!is_written || !system_replace(file->temporary_path, file->path)) {
-        abandon_file(file);
+    if (fclose(file->stream) != 0 || !system_replace(file->temporary_path, file->target)) {
+        fail_to_write(file->path);
     }
+    system_set_unfinished(NULL);
 }

@@ -4,7 +4,6 @@
 #include "console.h"
 #include "files.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_LABEL_BYTES = 64 << 20 };
@@ -22,19 +21,10 @@ static const char *take_line(char **next) {
 }
 
 Labels read_labels(const char *path) {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    File file = read_file(path, MAX_LABEL_BYTES);
-    char *text = copy_text((const char *)file.bytes, file.size);
-    free(file.bytes);
-    if (strlen(text) < file.size) {
-        fail("'%s' is UTF-16 or not text at all; save the labels as UTF-8", path);
-    }
+    char *text = read_text_file(path, MAX_LABEL_BYTES);
     size_t line_limit = 1;
-    for (size_t i = 0; i < file.size; i++) {
+    for (size_t i = 0; text[i] != '\0'; i++) {
         line_limit += text[i] == '\r' || text[i] == '\n';
-    }
-    if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0) {
-        text += strlen(byte_order_mark);
     }
 
     Labels labels = {path, ALLOCATE(const char *, line_limit), 0};

@@ -2,13 +2,15 @@
 
 #include "console.h"
 
+#include <strings.h>
+
 enum { MAX_THREADS = 1024 };
 
 const Option format_options[] = {
     {"signature", 0, "NAME", "TensorFlow Lite: use this signature (default: the first)"},
     {"normalize", 0, NULL, "Deeplearning4j: apply the normaliser that the file holds"},
     {"stream", 0, NULL, "Deeplearning4j: carry recurrent state on, as rnnTimeStep does"},
-    {"dl4j-version", 0, "RELEASE", "Deeplearning4j: what saved the file, such as 1.0.0-beta7"},
+    DL4J_VERSION_OPTION,
     {0},
 };
 
@@ -26,19 +28,31 @@ static void set_device(lichen_options *options, const char *name) {
     require(status, &error);
 }
 
-lichen_options *read_model_options(const Arguments *arguments) {
+lichen_options *read_device_options(const Arguments *arguments, const char *usual_device) {
     lichen_error error;
     int64_t threads = option_count(arguments, "threads", MAX_THREADS, 0);
-    int64_t seed = option_count(arguments, "seed", INT64_MAX, 0);
+    const char *device = option_text(arguments, "device");
     lichen_options *options = lichen_options_create(&error);
     if (options == NULL) {
         fail("%s", error.message);
     }
     set_option(options, LICHEN_OPTION_THREADS, threads);
-    set_option(options, LICHEN_OPTION_SEED, seed);
-    set_option(options, LICHEN_OPTION_NORMALIZE, has_option(arguments, "normalize"));
+    set_device(options, device != NULL ? device : usual_device);
+    return options;
+}
+
+/* It is a flag, except where the verb has other methods too. */
+static bool asks_for_stored_normalizer(const Arguments *arguments) {
+    const char *method = option_text(arguments, "normalize");
+    return method != NULL && (*method == '\0' || strcasecmp(method, STORED_NORMALIZER) == 0);
+}
+
+lichen_options *read_model_options(const Arguments *arguments) {
+    lichen_error error;
+    lichen_options *options = read_device_options(arguments, "cpu");
+    set_option(options, LICHEN_OPTION_SEED, option_count(arguments, "seed", INT64_MAX, 0));
+    set_option(options, LICHEN_OPTION_NORMALIZE, asks_for_stored_normalizer(arguments));
     set_option(options, LICHEN_OPTION_STREAM, has_option(arguments, "stream"));
-    set_device(options, option_text(arguments, "device"));
     const char *release = option_text(arguments, "dl4j-version");
     require(lichen_options_set_text(options, LICHEN_OPTION_DL4J_VERSION, release, &error), &error);
     return options;

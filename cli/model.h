@@ -10,12 +10,20 @@
     {"threads", 0, "N", "use N threads (default: LICHEN_THREADS, or all processors)"}
 #define DEVICE_OPTION {"device", 0, "NAME", "run on cpu (the default), opencl, opencl:N or auto"}
 #define SEED_OPTION {"seed", 0, "N", "make random operators repeatable"}
+#define DL4J_VERSION_OPTION                                                                        \
+    {"dl4j-version", 0, "RELEASE", "Deeplearning4j: what saved the file, such as 1.0.0-beta7"}
+
+/* The method of --normalize that applies a Deeplearning4j file's own normaliser. */
+#define STORED_NORMALIZER "stored"
 
 /* Those that only one format has. */
 extern const Option format_options[];
 #define FORMAT_OPTION_GROUP {"Options for TensorFlow Lite and Deeplearning4j", format_options}
 
-/* From --device, --threads, --seed and the format's options. */
+/* From --device and --threads. */
+lichen_options *read_device_options(const Arguments *arguments, const char *usual_device);
+
+/* From those, --seed and the format's options. */
 lichen_options *read_model_options(const Arguments *arguments);
 
 lichen_model *open_model(const Arguments *arguments, bool allows_unsupported);

@@ -24,7 +24,7 @@ typedef struct Codec {
     const char *name;
     const char *signature;
     const char *library;
-    Decoded (*decode)(const File *file);
+    Decoded (*decode)(const File *file, bool keeps_indices);
 } Codec;
 
 static const Codec codecs[] = {
@@ -116,26 +116,35 @@ static lichen_picture turn_upright(const lichen_picture *stored, int orientation
     return upright;
 }
 
-lichen_picture read_picture(const File *file) {
+Decoded decode_picture(const File *file, bool keeps_indices) {
     const Codec *codec = find_codec(file);
     if (codec->decode == NULL) {
         fail("'%s' is a %s picture, but this lichen was built without %s; install that and build "
-             "again, or pass a .npy file",
+             "again",
              file->path, codec->name, codec->library);
     }
-    Decoded decoded = codec->decode(file);
+    Decoded decoded = codec->decode(file, keeps_indices);
     if (decoded.exif == NULL) {
-        return decoded.picture;
+        return decoded;
     }
     if (orientation_reader == NULL) {
         add_note("'%s' may be rotated, but this lichen was built without libexif", file->path);
-        return decoded.picture;
+        return decoded;
     }
     int orientation = orientation_reader(decoded.exif, decoded.exif_size);
     if (orientation < 2 || orientation > 8) {
-        return decoded.picture;
+        return decoded;
     }
-    lichen_picture upright = turn_upright(&decoded.picture, orientation);
+    Decoded upright = decoded;
+    upright.picture = turn_upright(&decoded.picture, orientation);
+    if (orientation >= 5) {
+        upright.pixels_per_inch[0] = decoded.pixels_per_inch[1];
+        upright.pixels_per_inch[1] = decoded.pixels_per_inch[0];
+    }
     release_picture(&decoded.picture);
     return upright;
+}
+
+lichen_picture read_picture(const File *file) {
+    return decode_picture(file, false).picture;
 }

@@ -63,3 +63,39 @@ void table_print(Table *table) {
     free(table->cells);
     *table = (Table){.alignments = table->alignments};
 }
+
+/* Moves past the first line. A list with commas may be broken after one. */
+static const char *take_line(const char **text, size_t room) {
+    const char *start = *text;
+    size_t size = strlen(start);
+    if (size > room) {
+        size = room;
+        while (size > 0 && start[size] != ' ' && start[size - 1] != ',') {
+            size--;
+        }
+        size = size > 0 ? size : strcspn(start, " ");
+    }
+    *text = start + size + strspn(start + size, " ");
+    return copy_text(start, size);
+}
+
+void table_print_wrapped(Table *table) {
+    enum { SCREEN_WIDTH = 100, GAPS = 4 };
+    int first_width = 0;
+    for (size_t i = 0; i < table->cell_count; i += 2) {
+        int width = width_of(table->cells[i]);
+        first_width = width > first_width ? width : first_width;
+    }
+    size_t room = (size_t)(SCREEN_WIDTH - GAPS - first_width);
+    Table wrapped = {.alignments = table->alignments};
+    for (size_t i = 0; i < table->cell_count; i += 2) {
+        const char *rest = table->cells[i + 1];
+        table_add_row(&wrapped, table->cells[i], take_line(&rest, room));
+        while (*rest != '\0') {
+            table_add_row(&wrapped, "", take_line(&rest, room));
+        }
+    }
+    table_print(&wrapped);
+    free(table->cells);
+    *table = (Table){.alignments = table->alignments};
+}

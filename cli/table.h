@@ -17,4 +17,7 @@ void table_add_row(Table *table, ...);
 /* Prints the table and empties it. */
 void table_print(Table *table);
 
+/* The same for two columns, with the second broken between words to fit the screen. */
+void table_print_wrapped(Table *table);
+
 #endif

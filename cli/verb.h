@@ -3,6 +3,7 @@
 #define LICHEN_CLI_VERB_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 typedef struct Option {
     const char *name;
@@ -13,10 +14,15 @@ typedef struct Option {
 
 typedef struct OptionGroup {
     const char *title;
-    const Option *options; /* Up to one without a name. */
+    const Option *options;               /* Up to one without a name. */
+    const Option *(*find_options)(void); /* In their place, for those that the library declares. */
 } OptionGroup;
 
-enum { MAX_OPERANDS = 4, MAX_OPTION_GROUPS = 4 };
+static inline const Option *options_of(const OptionGroup *group) {
+    return group->find_options != NULL ? group->find_options() : group->options;
+}
+
+enum { MAX_OPERANDS = 4, MAX_OPTION_GROUPS = 5 };
 
 struct Arguments;
 
@@ -24,14 +30,21 @@ typedef struct Verb {
     const char *name;
     const char *operands[MAX_OPERANDS + 1]; /* Up to a NULL. The last may end in "...". */
     const char *summary;
-    OptionGroup groups[MAX_OPTION_GROUPS + 1]; /* Up to one without options. */
+    OptionGroup groups[MAX_OPTION_GROUPS + 1]; /* Up to one without a title. */
     const char *examples;
     /* Returns only on success. */
     void (*perform)(const struct Arguments *arguments);
+
+    /* For a verb whose next word decides what it takes: the verb that the two words make, and the
+     * list of such words for the help. */
+    const struct Verb *(*narrow)(const char *word);
+    void (*print_choices)(void);
 } Verb;
 
 extern const Verb info_verb;
 extern const Verb run_verb;
+extern const Verb filter_verb;
+extern const Verb apply_verb;
 extern const Verb bench_verb;
 extern const Verb check_verb;
 extern const Verb devices_verb;

@@ -4,18 +4,30 @@
 
 #include "picture.h"
 
+#define CENTIMETRES_PER_INCH 2.54
+
 /* A picture as it is stored. */
 typedef struct Decoded {
     lichen_picture picture;
     const uint8_t *exif; /* From the "Exif" signature on, as in a JPEG file; or NULL. */
     size_t exif_size;
+
+    bool is_grey; /* Even if it has come out as colour. */
+    bool has_palette;
+    bool has_clear_grey; /* One grey level stands for transparent. */
+    int clear_grey;
+    double pixels_per_inch[2]; /* Across and down; or 0. */
 } Decoded;
 
 #define EXIF_SIGNATURE "Exif\0\0"
 enum { EXIF_SIGNATURE_SIZE = 6 };
 
-Decoded decode_png(const File *file);
-Decoded decode_jpeg(const File *file);
+/* With `keeps_indices`, a palette's numbers come as grey. */
+Decoded decode_png(const File *file, bool keeps_indices);
+Decoded decode_jpeg(const File *file, bool keeps_indices);
+
+/* Either kind, turned upright. */
+Decoded decode_picture(const File *file, bool keeps_indices);
 
 /* EXIF's number, where 1 is upright and 2 to 8 are mirrored or turned. */
 int read_orientation(const uint8_t *exif, size_t size);

@@ -84,7 +84,17 @@ static lichen_picture read_pixels(struct jpeg_decompress_struct *jpeg) {
     return picture;
 }
 
-Decoded decode_jpeg(const File *file) {
+static void keep_density(const struct jpeg_decompress_struct *jpeg, Decoded *decoded) {
+    enum { PER_INCH = 1, PER_CENTIMETRE = 2 };
+    if (jpeg->density_unit == PER_INCH || jpeg->density_unit == PER_CENTIMETRE) {
+        double factor = jpeg->density_unit == PER_INCH ? 1 : CENTIMETRES_PER_INCH;
+        decoded->pixels_per_inch[0] = jpeg->X_density * factor;
+        decoded->pixels_per_inch[1] = jpeg->Y_density * factor;
+    }
+}
+
+Decoded decode_jpeg(const File *file, bool keeps_indices) {
+    (void)keeps_indices;
     struct jpeg_error_mgr errors;
     struct jpeg_decompress_struct jpeg = {.err = jpeg_std_error(&errors),
                                           .client_data = (void *)file};
@@ -97,7 +107,9 @@ Decoded decode_jpeg(const File *file) {
     check_picture_size(jpeg.image_width, jpeg.image_height, file->path);
 
     Decoded decoded = {.picture = read_pixels(&jpeg)};
+    decoded.is_grey = decoded.picture.channels == LICHEN_GREY;
     keep_exif(&jpeg, &decoded);
+    keep_density(&jpeg, &decoded);
     jpeg_finish_decompress(&jpeg);
     jpeg_destroy_decompress(&jpeg);
     return decoded;

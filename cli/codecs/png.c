@@ -32,12 +32,16 @@ static void read_bytes(png_structp png, png_bytep bytes, size_t size) {
 }
 
 /* Asks for grey, RGB or RGBA, with 8 or 16 bits a sample. */
-static lichen_picture choose_format(png_structp png, png_infop info) {
-    png_set_expand(png);
-    png_set_swap(png);
-    if (png_get_color_type(png, info) & PNG_COLOR_MASK_ALPHA ||
-        png_get_valid(png, info, PNG_INFO_tRNS)) {
-        png_set_gray_to_rgb(png);
+static lichen_picture choose_format(png_structp png, png_infop info, bool gives_indices) {
+    if (gives_indices) {
+        png_set_packing(png);
+    } else {
+        png_set_expand(png);
+        png_set_swap(png);
+        if (png_get_color_type(png, info) & PNG_COLOR_MASK_ALPHA ||
+            png_get_valid(png, info, PNG_INFO_tRNS)) {
+            png_set_gray_to_rgb(png);
+        }
     }
     png_read_update_info(png, info);
     int count = png_get_channels(png, info);
@@ -61,7 +65,41 @@ static void keep_exif(png_structp png, png_infop info, Decoded *decoded) {
     decoded->exif = exif;
 }
 
-Decoded decode_png(const File *file) {
+static bool has_grey_palette(png_structp png, png_infop info) {
+    png_colorp colours = NULL;
+    int count = 0;
+    png_get_PLTE(png, info, &colours, &count);
+    for (int i = 0; i < count; i++) {
+        if (colours[i].red != colours[i].green || colours[i].red != colours[i].blue) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* What the header says, before a format is chosen. */
+static Decoded describe(png_structp png, png_infop info) {
+    int type = png_get_color_type(png, info);
+    Decoded decoded = {.has_palette = type == PNG_COLOR_TYPE_PALETTE};
+    decoded.is_grey =
+        decoded.has_palette ? has_grey_palette(png, info) : (type & PNG_COLOR_MASK_COLOR) == 0;
+    png_color_16p clear;
+    if (type == PNG_COLOR_TYPE_GRAY && png_get_tRNS(png, info, NULL, NULL, &clear) != 0) {
+        int bits = png_get_bit_depth(png, info);
+        decoded.has_clear_grey = true;
+        decoded.clear_grey = bits < 8 ? clear->gray * UINT8_MAX / ((1 << bits) - 1) : clear->gray;
+    }
+    png_uint_32 across;
+    png_uint_32 down;
+    int unit;
+    if (png_get_pHYs(png, info, &across, &down, &unit) != 0 && unit == PNG_RESOLUTION_METER) {
+        decoded.pixels_per_inch[0] = across * CENTIMETRES_PER_INCH / 100;
+        decoded.pixels_per_inch[1] = down * CENTIMETRES_PER_INCH / 100;
+    }
+    return decoded;
+}
+
+Decoded decode_png(const File *file, bool keeps_indices) {
     Source source = {file, 0};
     png_structp png =
         png_create_read_struct(PNG_LIBPNG_VER_STRING, &source, report_error, ignore_warning);
@@ -76,7 +114,8 @@ Decoded decode_png(const File *file) {
     check_picture_size(png_get_image_width(png, info), png_get_image_height(png, info), file->path);
     int passes = png_set_interlace_handling(png);
 
-    Decoded decoded = {.picture = choose_format(png, info)};
+    Decoded decoded = describe(png, info);
+    decoded.picture = choose_format(png, info, keeps_indices && decoded.has_palette);
     uint8_t *pixels = allocate_pixels(&decoded.picture);
     for (int pass = 0; pass < passes; pass++) {
         for (int64_t y = 0; y < decoded.picture.height; y++) {

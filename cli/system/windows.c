@@ -10,7 +10,7 @@
 #include <fcntl.h>
 #include <io.h>
 #include <shellapi.h>
-#include <sys/stat.h>
+#include <stdatomic.h>
 
 static const wchar_t *widen(const char *text) {
     int length = MultiByteToWideChar(CP_UTF8, 0, text, -1, NULL, 0);
@@ -26,7 +26,34 @@ static char *narrow(const wchar_t *wide) {
     return text;
 }
 
+static const wchar_t *_Atomic unfinished_path;
+
+void system_set_unfinished(const char *path) {
+    unfinished_path = path != NULL ? widen(path) : NULL;
+}
+
+void system_remove_unfinished(void) {
+    const wchar_t *path = unfinished_path;
+    if (path != NULL) {
+        DeleteFileW(path);
+    }
+}
+
+/* It leaves the event to the system, which ends the process. */
+static BOOL WINAPI note_interruption(DWORD event) {
+    (void)event;
+    system_remove_unfinished();
+    fprintf(stderr, "%slichen: interrupted\n", system_has_terminal() ? "\n" : "");
+    return FALSE;
+}
+
+bool system_has_terminal(void) {
+    DWORD mode;
+    return GetConsoleMode(GetStdHandle(STD_ERROR_HANDLE), &mode) != 0;
+}
+
 void system_start(int *argc, char ***argv) {
+    SetConsoleCtrlHandler(note_interruption, TRUE);
     SetConsoleOutputCP(CP_UTF8);
     wchar_t **wide = CommandLineToArgvW(GetCommandLineW(), argc);
     if (wide == NULL) {
@@ -60,6 +87,10 @@ bool system_is_folder(const char *path) {
     return attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_DIRECTORY) != 0;
 }
 
+bool system_is_plain_file(const char *path) {
+    return system_exists(path) && !system_is_folder(path);
+}
+
 bool system_is_link(const char *path) {
     DWORD attributes = GetFileAttributesW(widen(path));
     return attributes != INVALID_FILE_ATTRIBUTES &&
@@ -87,9 +118,48 @@ FILE *system_open(const char *path) {
 }
 
 FILE *system_create(const char *path) {
-    int flags = _O_WRONLY | _O_CREAT | _O_EXCL | _O_BINARY;
-    int descriptor = _wopen(widen(path), flags, _S_IREAD | _S_IWRITE);
-    return descriptor < 0 ? NULL : _fdopen(descriptor, "wb");
+    HANDLE file = CreateFileW(widen(path), GENERIC_READ | GENERIC_WRITE, FILE_SHARE_DELETE, NULL,
+                              CREATE_NEW, FILE_ATTRIBUTE_NORMAL, NULL);
+    if (file == INVALID_HANDLE_VALUE) {
+        errno = GetLastError() == ERROR_PATH_NOT_FOUND ? ENOENT : EACCES;
+        return NULL;
+    }
+    int descriptor = _open_osfhandle((intptr_t)file, _O_RDWR | _O_BINARY);
+    return descriptor < 0 ? NULL : _fdopen(descriptor, "w+b");
+}
+
+bool system_seek(FILE *stream, uint64_t offset) {
+    return _fseeki64(stream, (int64_t)offset, SEEK_SET) == 0;
+}
+
+uint64_t system_file_size(FILE *stream) {
+    int64_t size = _filelengthi64(_fileno(stream));
+    return size > 0 ? (uint64_t)size : 0;
+}
+
+void *system_map(FILE *stream, size_t size) {
+    HANDLE file = (HANDLE)_get_osfhandle(_fileno(stream));
+    HANDLE mapping = CreateFileMappingW(file, NULL, PAGE_READONLY, 0, 0, NULL);
+    if (mapping == NULL) {
+        return NULL;
+    }
+    void *view = MapViewOfFile(mapping, FILE_MAP_READ, 0, 0, size);
+    CloseHandle(mapping);
+    return view;
+}
+
+/* Pages that were never locked leave the working set. */
+void system_trim(void *view, size_t size) {
+    VirtualUnlock(view, size);
+}
+
+void system_unmap(void *view, size_t size) {
+    (void)size;
+    UnmapViewOfFile(view);
+}
+
+const char *system_follow_links(const char *path) {
+    return path;
 }
 
 bool system_make_folder(const char *path) {

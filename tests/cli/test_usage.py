@@ -36,7 +36,7 @@ def test_version_says_what_was_built(lichen):
     ("line", "cause"),
     [
         ("", "verb is missing"),
-        ("walk m", "unknown verb 'walk'; expected info, run, bench, check, devices or selftest"),
+        ("walk m", "unknown verb 'walk'; expected info, run, filter, apply, bench, check,"),
         ("info", "MODEL is missing"),
         ("info m n", "unexpected argument 'n'"),
         ("info m --threads 1", "unknown option '--threads'"),

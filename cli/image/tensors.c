@@ -1,0 +1,148 @@
+#include "image/tensors.h"
+
+#include "allocate.h"
+#include "arguments.h"
+#include "console.h"
+#include "image/formats.h"
+#include "system.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_TABLE_BYTES = 16 << 20, MAX_IMAGE_SAMPLES = 1 << 28, MAX_PIECE_BYTES = 1 << 30 };
+
+static lichen_value *create_tensor(lichen_type type, const int64_t *shape, int32_t rank,
+                                   const void *data) {
+    lichen_error error;
+    lichen_value *tensor = lichen_value_create(type, shape, rank, data, &error);
+    if (tensor == NULL) {
+        fail("%s", error.message);
+    }
+    return tensor;
+}
+
+/* ---- Tables --------------------------------------------------------------------------------- */
+
+typedef struct Rows {
+    double *numbers;
+    int64_t shape[2];
+    const char *fault; /* Or NULL. */
+} Rows;
+
+/* Returns how many numbers the row has. */
+static int64_t take_row(const char **text, const char *row_ends, Rows *rows) {
+    static const char blanks[] = " \t[]";
+    double *numbers = rows->numbers + rows->shape[0] * rows->shape[1];
+    int64_t count = 0;
+    for (*text += strspn(*text, blanks); strchr(row_ends, **text) == NULL; count++) {
+        const char *start = *text;
+        size_t size = strcspn(start, ", \t[];\r\n");
+        numbers[count] = take_number(text);
+        if (!isfinite(numbers[count]) || *text != start + size) {
+            rows->fault = format_text("row %" PRId64 " has '%s' in place of a number",
+                                      rows->shape[0] + 1, shorten_text(start, size + !size, 20));
+            break;
+        }
+        *text += strspn(*text, blanks);
+        *text += **text == ',';
+        *text += strspn(*text, blanks);
+    }
+    return count;
+}
+
+static Rows parse_rows(const char *text, const char *row_ends) {
+    Rows rows = {.numbers = ALLOCATE(double, strlen(text) + 1)};
+    while (*text != '\0' && rows.fault == NULL) {
+        int64_t count = take_row(&text, row_ends, &rows);
+        if (rows.fault == NULL && count > 0 && rows.shape[0] > 0 && count != rows.shape[1]) {
+            rows.fault =
+                format_text("row %" PRId64 " has %" PRId64 " numbers, and the first %" PRId64,
+                            rows.shape[0] + 1, count, rows.shape[1]);
+        }
+        if (count > 0) {
+            rows.shape[0]++;
+            rows.shape[1] = count;
+        }
+        text += strspn(text, row_ends);
+    }
+    if (rows.fault == NULL && rows.shape[0] == 0) {
+        rows.fault = "it has no numbers";
+    }
+    return rows;
+}
+
+static lichen_value *rows_to_tensor(const Rows *rows, int32_t least_rank) {
+    int32_t rank = 2;
+    while (rank > least_rank && rows->shape[2 - rank] == 1) {
+        rank--;
+    }
+    return create_tensor(LICHEN_F64, rows->shape + 2 - rank, rank, rows->numbers);
+}
+
+/* ---- Files ---------------------------------------------------------------------------------- */
+
+static lichen_value *read_image(ImageFile *file) {
+    const lichen_image *format = &file->format;
+    if (format->bands != 1) {
+        fail("'%s' has %" PRId64 " bands; expected one", file->path, format->bands);
+    }
+    if ((double)format->width * (double)format->height * (double)format->depth >
+        MAX_IMAGE_SAMPLES) {
+        fail("'%s' is past the limit of %d samples for a setting", file->path, MAX_IMAGE_SAMPLES);
+    }
+    const int64_t shape[] = {format->depth, format->height, format->width};
+    int32_t rank = format->depth > 1 ? 3 : 2;
+    lichen_value *tensor = create_tensor(format->type, shape + 3 - rank, rank, NULL);
+    Destination whole = {.region = {0, 0, 0, format->width, format->height, format->depth},
+                         .pixels = lichen_value_writable_data(tensor),
+                         .type = format->type,
+                         .bands = 1};
+    file->read(file, &whole);
+    file->close(file);
+    return tensor;
+}
+
+static lichen_value *read_array(const char *path) {
+    lichen_error error;
+    lichen_tensor_file *arrays = lichen_tensor_file_open(path, &error);
+    if (arrays == NULL) {
+        fail("%s", error.message);
+    }
+    if (lichen_tensor_file_count(arrays) != 1) {
+        fail("'%s' holds %" PRIu64 " arrays; expected one", path,
+             (uint64_t)lichen_tensor_file_count(arrays));
+    }
+    lichen_value *tensor = lichen_value_retain(lichen_tensor_file_value(arrays, 0));
+    lichen_tensor_file_release(arrays);
+    return tensor;
+}
+
+static lichen_value *read_tensor_file(const char *path, int32_t least_rank) {
+    if (has_extension(path, ".txt") || has_extension(path, ".csv") || has_extension(path, ".tsv")) {
+        Rows rows = parse_rows(read_text_file(path, MAX_TABLE_BYTES), "\r\n");
+        if (rows.fault != NULL) {
+            fail("'%s': %s; expected a row a line, with commas or spaces between numbers", path,
+                 rows.fault);
+        }
+        return rows_to_tensor(&rows, least_rank);
+    }
+    ReadOptions options = {{MAX_PIECE_BYTES, path}, MAX_PIECE_BYTES, PALETTE_AS_USUAL};
+    ImageFile *image = try_image_file(path, &options);
+    return image != NULL ? read_image(image) : read_array(path);
+}
+
+lichen_value *read_tensor(const char *option, const char *value, int32_t least_rank) {
+    if (*value == '@') {
+        return read_tensor_file(value + 1, least_rank);
+    }
+    Rows rows = parse_rows(value, ";\r\n");
+    if (rows.fault == NULL) {
+        return rows_to_tensor(&rows, least_rank);
+    }
+    if (!system_exists(value)) {
+        fail_usage("--%s is '%s', which is neither a file nor rows such as '1,2;3,4': %s", option,
+                   value, rows.fault);
+    }
+    return read_tensor_file(value, least_rank);
+}
