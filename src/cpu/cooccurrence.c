@@ -205,7 +205,7 @@ static void slide_down(const Walk *walk, int offset, int64_t y) {
     }
 }
 
-static void describe_windows(const Walk *walk, int offset, int64_t centre_y) {
+static void describe_windows(const Walk *walk, int offset, int64_t centre_y, const float *output) {
     const CooccurrenceKernels *kernels = walk->step->kernels->cooccurrence;
     const Cooccurrence *texture = &walk->step->texture;
     Workspace *work = walk->work;
@@ -226,6 +226,8 @@ static void describe_windows(const Walk *walk, int offset, int64_t centre_y) {
                             .adds = texture->takes_mean && offset > 0,
                             .no_data = texture->no_data};
     int64_t first = texture->takes_mean ? 0 : (int64_t)offset * texture->feature_count;
+    features.destination = (uintptr_t)(output + first);
+    features.destination_pitch = walk->step->column_stride * (int64_t)sizeof(float);
     for (int i = 0; i < texture->feature_count; i++) {
         features.rows[texture->features[i]] = work->features + (first + i) * strip->pitch;
     }
@@ -244,7 +246,8 @@ static void walk_down(const Walk *walk, const Call *call, int64_t rows, float *o
         for (int offset = 0; offset < texture->offset_count; offset++) {
             slide_down(walk, offset, walk->top + row + strip->height - 1);
             if (row >= 0) {
-                describe_windows(walk, offset, walk->top + row + texture->radius_y);
+                describe_windows(walk, offset, walk->top + row + texture->radius_y,
+                                 output + row * step->row_stride);
             }
         }
         if (row >= 0) {
@@ -271,6 +274,7 @@ static void run_texture_task(const void *parameters, const Call *call, int64_t i
     Workspace work;
     TextureStrip *strip = &work.strip;
     lay_out(&work, texture, step->kernels->lanes, scratch);
+    strip->level_pitch = step->level_columns * (int64_t)sizeof(int16_t);
     memset(scratch, 0, (size_t)work.bytes);
     if (strip->sums.has_cells) {
         lc_prepare_cell_tables(strip, call->data[1]);

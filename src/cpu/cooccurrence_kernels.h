@@ -50,8 +50,9 @@ typedef struct TextureStrip {
     int64_t width;       /* Of a window. */
     int64_t height;
     int64_t pitch;
-    bool matches_cells; /* The window is small enough to find counts by comparing its cells. */
-    bool has_few_bins;  /* Each level is then counted in a pass of its own. */
+    int64_t level_pitch; /* In bytes. */
+    bool matches_cells;  /* The window is small enough to find counts by comparing its cells. */
+    bool has_few_bins;   /* Each level is then counted in a pass of its own. */
 
     int64_t windows;
     int64_t columns; /* That they cover, in whole groups. */
@@ -86,6 +87,9 @@ typedef struct FeatureRows {
     bool adds;              /* To what the rows hold. */
     const int16_t *centres; /* The levels there, if any may be no-data. */
     float no_data;
+    /* Where the first window's features will go, and the bytes from one window's to the next. */
+    uintptr_t destination;
+    int64_t destination_pitch;
 } FeatureRows;
 
 typedef struct CooccurrenceKernels {

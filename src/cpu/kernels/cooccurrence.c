@@ -4,10 +4,13 @@
 
 static void pair_up(const TextureStrip *strip, const int16_t *levels, const int16_t *partners,
                     const PairRow *shared_row) {
+    enum { ROWS_AHEAD = 3 };
+    const uintptr_t ahead = ROWS_AHEAD * (uintptr_t)strip->level_pitch;
     const PairRow row = *shared_row;
     const Words one = words_splat(1);
     const Words area = words_splat(strip->width * strip->height);
     for (int64_t x = 0, columns = strip->columns; x < columns; x += WORD_LANES) {
+        prefetch((uintptr_t)(levels + x) + ahead);
         Words level = words_load(levels + x);
         Words partner = words_load(partners + x);
         Words low = words_max(words_min(level, partner), words_splat(LEVEL_LEFT_OUT));

@@ -148,6 +148,15 @@ static void mark_no_data(const FeatureRows *features, float *row, int64_t count)
     }
 }
 
+/* The output is so large that waiting for its lines would take as long as this arithmetic does. */
+ALWAYS_INLINE void prefetch_destination(const FeatureRows *features, int64_t x) {
+    int64_t pitch = features->destination_pitch;
+    int64_t step = pitch > CACHE_LINE ? pitch : CACHE_LINE;
+    for (int64_t place = x * pitch; place < (x + LANES) * pitch; place += step) {
+        prefetch(features->destination + (uintptr_t)place);
+    }
+}
+
 static void describe(const TextureStrip *shared_strip, const FeatureRows *shared_features) {
     /* No store can change these copies, so what follows from them is worked out once. */
     const TextureStrip strip = *shared_strip;
@@ -155,6 +164,7 @@ static void describe(const TextureStrip *shared_strip, const FeatureRows *shared
     const Vec one = vec_splat(1);
     for (int64_t x = 0; x < strip.windows; x += LANES) {
         Windows windows = {.strip = &strip, .features = &features, .x = x};
+        prefetch_destination(&features, x);
         Vec pairs = vec_from_ints(total_of(&windows, SUM_PAIRS));
         windows.pairs = vec_max(pairs, one);
         windows.share = vec_divide(one, windows.pairs);
