@@ -103,8 +103,7 @@ const char *lc_cl_choose_cooccurrence(const ClChoice *choice) {
         return "its sums need 64-bit integers";
     }
     node->operands[0] = lc_row_major(choice->graph, lc_new_view(choice->graph, node->operands[0]));
-    /* A task runs its launches from the last to the first. */
-    for (int offset = texture->offset_count - 1; offset >= 0; offset--) {
+    for (int offset = 0; offset < texture->offset_count; offset++) {
         launch_offset(choice, &sums, offset);
     }
     return NULL;
