@@ -43,8 +43,11 @@ static void perform_apply(const Arguments *arguments) {
     finish_job(chain, arguments, true);
 }
 
-static const Option *describe_model_settings(void) {
-    return describe_settings(lichen_model_stage_info());
+static const Verb *add_settings(void) {
+    Verb *verb = ALLOCATE(Verb, 1);
+    *verb = apply_verb;
+    verb->groups[0].options = describe_settings(lichen_model_stage_info());
+    return verb;
 }
 
 static const Option options[] = {
@@ -61,12 +64,11 @@ const Verb apply_verb = {
     .name = "apply",
     .operands = {"MODEL", "IN", "OUT"},
     .summary = "Run a network, or a classifier of pixels, over an image of any size.",
-    .groups = {{"Settings", .find_options = describe_model_settings},
-               {"Options for the model", options},
-               JOB_OPTION_GROUPS},
+    .groups = {{"Settings", NULL}, {"Options for the model", options}, JOB_OPTION_GROUPS},
     .examples =
         "  lichen apply unet.onnx --normalize percentile cells.tif nuclei.tif\n"
         "  lichen apply roads.onnx --input-bands 2,1,0 --labels scene.tif roads.tif --memory 512M\n"
         "  lichen apply forest.onnx --before 'haralick --radius 7' --labels scene.tif map.tif\n",
     .perform = perform_apply,
+    .complete = add_settings,
 };

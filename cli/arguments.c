@@ -30,8 +30,8 @@ static void declare_options(Parser *parser) {
     /* Return operands in their place, and tell a missing value from an unknown option. */
     parser->letters = "-:";
     int count = 0;
-    for (const OptionGroup *group = parser->verb->groups; group->title != NULL; group++) {
-        for (const Option *option = options_of(group); option->name != NULL; option++, count++) {
+    for (const OptionGroup *group = parser->verb->groups; group->options != NULL; group++) {
+        for (const Option *option = group->options; option->name != NULL; option++, count++) {
             bool has_value = option->value != NULL;
             parser->options[count] = option;
             parser->long_options[count] =

@@ -35,7 +35,7 @@ static void print_overview(void) {
 
 static void print_option_group(const OptionGroup *group) {
     Table table = {.alignments = "ll"};
-    for (const Option *option = options_of(group); option->name != NULL; option++) {
+    for (const Option *option = group->options; option->name != NULL; option++) {
         const char *letter = option->letter != 0 ? format_text("-%c,", option->letter) : "";
         const char *value = option->value != NULL ? option->value : "";
         table_add_row(&table, format_text("%3s --%s %s", letter, option->name, value),
@@ -56,7 +56,7 @@ static void print_help(const Verb *verb) {
     if (verb->print_choices != NULL) {
         verb->print_choices();
     }
-    for (const OptionGroup *group = verb->groups; group->title != NULL; group++) {
+    for (const OptionGroup *group = verb->groups; group->options != NULL; group++) {
         print_option_group(group);
     }
     if (verb->examples != NULL) {
@@ -75,7 +75,7 @@ static const Verb *find_verb(const char *name) {
     const char *names = "";
     for (size_t i = 0; i < COUNT_OF(verbs); i++) {
         if (strcmp(name, verbs[i]->name) == 0) {
-            return verbs[i];
+            return verbs[i]->complete != NULL ? verbs[i]->complete() : verbs[i];
         }
         names = join_text(names, i + 1 < COUNT_OF(verbs) ? ", " : " or ", verbs[i]->name);
     }

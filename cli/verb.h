@@ -3,7 +3,6 @@
 #define LICHEN_CLI_VERB_H
 
 #include <stdbool.h>
-#include <stddef.h>
 
 typedef struct Option {
     const char *name;
@@ -14,13 +13,8 @@ typedef struct Option {
 
 typedef struct OptionGroup {
     const char *title;
-    const Option *options;               /* Up to one without a name. */
-    const Option *(*find_options)(void); /* In their place, for those that the library declares. */
+    const Option *options; /* Up to one without a name. */
 } OptionGroup;
-
-static inline const Option *options_of(const OptionGroup *group) {
-    return group->find_options != NULL ? group->find_options() : group->options;
-}
 
 enum { MAX_OPERANDS = 4, MAX_OPTION_GROUPS = 5 };
 
@@ -30,11 +24,13 @@ typedef struct Verb {
     const char *name;
     const char *operands[MAX_OPERANDS + 1]; /* Up to a NULL. The last may end in "...". */
     const char *summary;
-    OptionGroup groups[MAX_OPTION_GROUPS + 1]; /* Up to one without a title. */
+    OptionGroup groups[MAX_OPTION_GROUPS + 1]; /* Up to one without options. */
     const char *examples;
     /* Returns only on success. */
     void (*perform)(const struct Arguments *arguments);
 
+    /* For a verb with options that the library declares: a copy that has them. */
+    const struct Verb *(*complete)(void);
     /* For a verb whose next word decides what it takes: the verb that the two words make, and the
      * list of such words for the help. */
     const struct Verb *(*narrow)(const char *word);

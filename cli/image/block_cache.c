@@ -5,7 +5,7 @@
 BlockCache start_block_cache(const lichen_image *image, int64_t block_count, int64_t block_bytes,
                              Allowance allowance) {
     /* The tables take memory only where they are touched. */
-    return (BlockCache){.store = {allowance},
+    return (BlockCache){.store.allowance = allowance,
                         .block_bytes = block_bytes,
                         .image_width = image->width,
                         .image_height = image->height,

@@ -111,7 +111,8 @@ static lichen_image plan_output(lichen_chain *chain, const InputImage *input,
     lichen_image format = {sizeof format, .transfer = input->image.transfer};
     if (lichen_chain_plan(chain, &input->image, &format, &error) != LICHEN_OK) {
         bool is_budget = strstr(error.message, "memory budget") != NULL;
-        fail("%s%s", error.message, is_budget ? " for tiles, so raise --memory" : "");
+        fail("%s%s", error.message,
+             is_budget ? "; raise --memory, of which tiles get 3/4 or more" : "");
     }
     const char *no_data = option_text(arguments, "output-no-data");
     if (no_data != NULL) {
@@ -189,6 +190,7 @@ void finish_job(lichen_chain *chain, const Arguments *arguments, bool has_model)
     lichen_chain_release(chain);
     finish_output(output);
     finish_file(&file);
+    note_stale_side_files(file.path);
     show_status("");
     if (is_quiet) {
         drop_notes();

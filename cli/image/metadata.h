@@ -63,4 +63,7 @@ void prune_gdal_items(Metadata *metadata, bool keeps_bands);
  * side files with georeferencing. */
 void read_side_files(const char *path, Metadata *metadata);
 
+/* For a new image, to which GDAL would apply those of an earlier one. */
+void note_stale_side_files(const char *path);
+
 #endif

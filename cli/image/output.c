@@ -66,7 +66,7 @@ static lichen_status write_region(void *user_data, const lichen_region *region, 
 
 OutputImage *start_output(const lichen_image *format, RowWriter *writer, Allowance allowance) {
     OutputImage *output = ALLOCATE(OutputImage, 1);
-    *output = (OutputImage){.image = *format, .writer = writer, .waiting = {allowance}};
+    *output = (OutputImage){.image = *format, .writer = writer, .waiting.allowance = allowance};
     output->image.transfer = write_region;
     output->image.user_data = output;
     output->batch = ALLOCATE(uint8_t, (size_t)greatest(BATCH_BYTES, page_row_bytes(output)));

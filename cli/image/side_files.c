@@ -99,3 +99,13 @@ void read_side_files(const char *path, Metadata *metadata) {
         add_note("'%s' was not read; gdal_translate puts what it says into a GeoTIFF", unread);
     }
 }
+
+void note_stale_side_files(const char *path) {
+    static const char *const extensions[] = {".aux.xml", ".ovr"};
+    for (size_t i = 0; i < COUNT_OF(extensions); i++) {
+        const char *side_file = format_text("%s%s", path, extensions[i]);
+        if (system_exists(side_file)) {
+            add_note("'%s' describes an earlier image; delete it, or GDAL will use it", side_file);
+        }
+    }
+}

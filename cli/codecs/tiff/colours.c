@@ -111,7 +111,7 @@ static void read_no_data(const TiffHandle *handle, const Coding *coding, lichen_
         add_note("'%s' has a no-data value, which only its indices can use", handle->path);
     } else if (coding->table == NULL || value < 1 << coding->bits) {
         format->has_no_data = true;
-        format->no_data = coding->table != NULL ? coding->table[(int)value] : narrow_real(value);
+        format->no_data = narrow_real(coding->table != NULL ? coding->table[(int)value] : value);
     }
 }
 

@@ -1,6 +1,7 @@
 /* Reads regions of a TIFF file. Uncompressed rows come straight from the file, and other strips and
  * tiles are decoded once. */
 #include "allocate.h"
+#include "codecs/tiff/checksum.h"
 #include "codecs/tiff/hyperstack.h"
 #include "codecs/tiff/pages.h"
 #include "image/block_cache.h"
@@ -132,6 +133,7 @@ static void decode_huge_strip(TiffFile *file, const Part *part, int64_t offset) 
     TiffHandle *handle = file->mapped;
     turn_to_page(pages, handle, part->page);
     require_tiff(handle, TIFFScanlineSize(handle->tiff) == row_bytes);
+    verify_block(pages, part->index, NULL, 0, NULL);
     int64_t batch = rows_in_batch(row_bytes);
     for (int64_t done = 0; done < part->block.area.height; done += batch) {
         int64_t rows = least(batch, part->block.area.height - done);
@@ -159,6 +161,7 @@ static int64_t decode_block(TiffFile *file, const Part *part) {
             ? TIFFReadEncodedTile(handle->tiff, part->index, file->block, file->cache.block_bytes)
             : TIFFReadEncodedStrip(handle->tiff, part->index, file->block, size);
     require_tiff(handle, decoded >= size);
+    verify_block(&file->pages, part->index, file->block, decoded, file->batch);
     return size;
 }
 
