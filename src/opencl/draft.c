@@ -131,8 +131,10 @@ int64_t lc_cl_pass_runs(Draft *draft, const Shape *shape) {
 
 void lc_cl_launch(Draft *draft, const char *const *parts, Launch launch) {
     const ClChoice *choice = draft->choice;
-    launch.compiled =
-        lc_cl_find_program(choice->device, choice->graph, (Source){draft->written, parts});
+    if (launch.compiled == NULL) {
+        launch.compiled =
+            lc_cl_find_program(choice->device, choice->graph, (Source){draft->written, parts});
+    }
     launch.argument_count = draft->argument_count;
     launch.arguments =
         keep(draft, draft->arguments, (size_t)draft->argument_count * sizeof(Argument));

@@ -111,7 +111,8 @@ void lc_cl_pass_tensor(Draft *draft, const Tensor *tensor);
 /* Passes the sizes that `run_of` takes, and returns how many groups they need. */
 int64_t lc_cl_pass_runs(Draft *draft, const Shape *shape);
 
-/* Adds it to the node's task. The launch has its size and its work, and may have a variant. */
+/* Adds it to the node's task. The launch has its size and its work, and may have a variant.
+ * One that comes with its program needs no parts. */
 void lc_cl_launch(Draft *draft, const char *const *parts, Launch launch);
 
 /* The same for a kernel of one part, in groups of the usual size. */

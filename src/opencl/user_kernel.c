@@ -31,10 +31,6 @@ void lc_cl_compile_user_source(const Device *device, Attempt *attempt, const cha
     lc_abandon_as_is(attempt);
 }
 
-static void *keep(const ClChoice *choice, const void *bytes, size_t size) {
-    return lc_duplicate_in(choice->graph->attempt, choice->plan, bytes, size);
-}
-
 static void launch_kernel(const ClChoice *choice) {
     const UserKernel *kernel = choice->node->attributes;
     const Tensor *output = node_output(choice->node, 0);
@@ -50,12 +46,9 @@ static void launch_kernel(const ClChoice *choice) {
     }
     Launch launch = {.compiled = lc_cl_find_program(choice->device, choice->graph,
                                                     (Source){kernel->source, NULL}),
-                     .arguments = keep(choice, draft->arguments,
-                                       (size_t)draft->argument_count * sizeof(Argument)),
-                     .argument_count = draft->argument_count,
                      .name = kernel->name,
                      .range = {(size_t)tensor_dim(output, 1), (size_t)tensor_dim(output, 0)}};
-    choice->task->launches = keep(choice, &launch, sizeof launch);
+    lc_cl_launch(draft, NULL, launch);
 }
 
 /* What a kernel leaves unwritten would otherwise show an earlier tile. */
@@ -71,9 +64,7 @@ static void launch_clearing(const ClChoice *choice) {
 }
 
 const char *lc_cl_choose_user_kernel(const ClChoice *choice) {
-    /* The launch that is added last runs first. */
-    launch_kernel(choice);
     launch_clearing(choice);
-    choice->node->kernel.name = "user_kernel";
+    launch_kernel(choice);
     return NULL;
 }
