@@ -6,7 +6,7 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from lichen._errors import InputError
+from lichen._errors import ArgumentError, InputError
 from lichen.image import _arrays
 from lichen.image._chain import Chain, Options
 
@@ -23,11 +23,13 @@ class _Layered:
             raise InputError(
                 f"the inputs have shapes {shapes}; expected one band each, of one size"
             )
-        self.shape = (*self._layers[0].shape, len(layers))
+        bands = (len(layers),) if len(layers) > 1 else ()
+        self.shape = (*self._layers[0].shape, *bands)
+        self._rank = rank
         self.dtype = np.result_type(*(layer.dtype for layer in self._layers))
 
     def __getitem__(self, place: tuple[slice, ...]) -> NDArray[Any]:
-        return np.stack([layer[place[:-1]] for layer in self._layers], axis=-1)
+        return np.stack([layer[place[: self._rank]] for layer in self._layers], axis=-1)
 
 
 def expression(
@@ -39,9 +41,11 @@ def expression(
     dtype: DTypeLike | None = None,
     **options: Unpack[Options],
 ) -> NDArray[Any]:
-    """Computes an expression at each pixel. `names` are the bands'; a mapping has its own."""
+    """Computes an expression at each pixel. `names` are those of the bands, or a mapping's keys."""
     image: Any = a
     if isinstance(a, Mapping):
+        if names is not None:
+            raise ArgumentError("a mapping's keys are its names, so `names` must be left out")
         image, names = _Layered(a, 3 if options.get("stack") else 2), list(a)
     type_name = None if dtype is None else np.dtype(dtype).name
     chain = Chain().filter("expression", parameters, source=source, names=names, type=type_name)
