@@ -1,7 +1,0 @@
-#include "filters/filters.h"
-
-static void prepare(ImageStage *stage) {
-    lc_stage_refuse(stage, "it is not built yet");
-}
-
-const StageKind lc_opencl_filter = {{"opencl", "", NO_SETTINGS, 0}, .prepare = prepare};
