@@ -85,17 +85,20 @@ static int64_t source_place(const Block *block, int axis, int64_t place) {
 }
 
 /* Some columns of a row of the block. They are put together in `room` only near an edge. */
-static const float *find_row(const Block *block, int64_t z, int64_t y, Span columns, float *room) {
+static SourceRow find_row(const Block *block, int64_t z, int64_t y, Span columns, float *room) {
     if (z < 0 || y < 0) {
-        return memset(room, 0, (size_t)columns.count * sizeof(float));
+        memset(room, 0, (size_t)columns.count * sizeof(float));
+        return (SourceRow){room, (uintptr_t)room};
     }
     const float *row = block->convolution->source + locate_row(block, z, y);
     int64_t left = block->origin[WIDTH] + columns.first;
     int64_t needed = clamp_i64(block->needed[WIDTH] - columns.first, 0, columns.count);
     int64_t start = clamp_i64(-left, 0, needed);
     int64_t end = clamp_i64(block->convolution->sizes[WIDTH] - left, start, needed);
+    int64_t ahead = left + ROWS_AHEAD * block->convolution->sizes[WIDTH];
+    uintptr_t later = (uintptr_t)row + (uintptr_t)ahead * sizeof(float);
     if (end - start == columns.count) {
-        return row + left;
+        return (SourceRow){row + left, later};
     }
     memset(room, 0, (size_t)columns.count * sizeof(float));
     if (end > start) {
@@ -109,7 +112,7 @@ static const float *find_row(const Block *block, int64_t z, int64_t y, Span colu
             room[x] = row[source_place(block, WIDTH, columns.first + x)];
         }
     }
-    return room;
+    return (SourceRow){room, later};
 }
 
 static void enter_strips(const Block *block, int64_t plane, Span strips, float *room) {
@@ -124,11 +127,10 @@ static void enter_strips(const Block *block, int64_t plane, Span strips, float *
                            strips.count,
                            {turns[y].cosine * block->scale, turns[y].sine * block->scale,
                             turns[y].minus_sine * block->scale}};
-        const float *upper = find_row(block, z, source_place(block, HEIGHT, y), columns, room);
-        const float *lower = find_row(block, z, source_place(block, HEIGHT, rows + y), columns,
+        SourceRow upper = find_row(block, z, source_place(block, HEIGHT, y), columns, room);
+        SourceRow lower = find_row(block, z, source_place(block, HEIGHT, rows + y), columns,
                                       room + columns.count);
-        layout->kernels->fold(&folding, upper, lower,
-                              ROWS_AHEAD * block->convolution->sizes[WIDTH]);
+        layout->kernels->fold(&folding, upper, lower);
     }
     for (int64_t strip = strips.first; strip < strips.first + strips.count; strip++) {
         layout->kernels->transform(pair_at(block, plane, strip, 0), rows, roots_of(block, HEIGHT));

@@ -15,6 +15,11 @@ typedef struct Folding {
     Root turn;
 } Folding;
 
+typedef struct SourceRow {
+    const float *floats;
+    uintptr_t later; /* The address of a row that is worth prefetching. It need not be valid. */
+} SourceRow;
+
 /* Whole volumes, which have one layout. */
 typedef struct Estimation {
     const float *observed;
@@ -38,7 +43,7 @@ typedef struct Neighbours {
 } Neighbours;
 
 typedef struct SpectrumKernels {
-    void (*fold)(const Folding *folding, const float *upper, const float *lower, int64_t ahead);
+    void (*fold)(const Folding *folding, SourceRow upper, SourceRow lower);
     void (*unfold)(const Folding *folding, float *upper, float *lower);
     /* The inverse does not divide by the length. */
     void (*transform)(float *line, int64_t length, const Root *roots);

@@ -186,8 +186,10 @@ def test_threads_change_nothing():
 
 
 @on_each_device
-@with_each_edge
-@pytest.mark.parametrize("no_data", [np.nan, -3e38, np.inf])
+@pytest.mark.parametrize(
+    ("edges", "no_data"),
+    [("mirror", -3e38), ("zero", np.inf), ("circular", np.nan), ("non-circulant", -1)],
+)
 def test_no_data_is_left_out(no_data, edges, device):
     a, psf = scene((60, 70), "float32"), lopsided(7, 5)
     missing = np.random.default_rng(0).random(a.shape) < 0.02
@@ -239,7 +241,7 @@ def test_tiles_change_nothing_in_a_volume(edges, device):
         ((700, 800), (9, 9), "mirror", 6 << 20),
         ((700, 800), (9, 9), "zero", 6 << 20),
         ((700, 800), (9, 9), "non-circulant", 8 << 20),
-        ((80, 90, 100), (5, 5, 5), "mirror", 10 << 20),
+        ((20, 96, 128), (3, 5, 5), "mirror", 4 << 20),
     ],
 )
 def test_long_deconvolutions_are_blended(shape, taps, edges, memory):

@@ -170,12 +170,12 @@ static void transform_back(float *line, int64_t length, const Root *roots) {
 
 /* ---- Between the transforms ----------------------------------------------------------------- */
 
-static void fold(const Folding *shared, const float *upper, const float *lower, int64_t ahead) {
+static void fold(const Folding *shared, SourceRow upper, SourceRow lower) {
     const Folding job = *shared;
-    for (int64_t i = 0; i < job.count; i++, upper += LANES, lower += LANES) {
-        prefetch(step_address((uintptr_t)upper, ahead));
-        prefetch(step_address((uintptr_t)lower, ahead));
-        Pair pair = {vec_load(upper), vec_load(lower)};
+    for (int64_t i = 0; i < job.count; i++) {
+        prefetch(step_address(upper.later, i * LANES));
+        prefetch(step_address(lower.later, i * LANES));
+        Pair pair = {vec_load(upper.floats + i * LANES), vec_load(lower.floats + i * LANES)};
         store_pair(job.pairs + i * job.pitch, turn(pair, &job.turn), false);
     }
 }
@@ -193,6 +193,8 @@ static void multiply(float *line, const float *spectrum, int64_t length, bool co
     int64_t real = conjugates ? LANES : 0;
     int64_t imaginary = LANES - real;
     for (int64_t i = 0; i < length; i++, line += PAIR, spectrum += PAIR) {
+        prefetch(step_address((uintptr_t)spectrum, length * PAIR));
+        prefetch(step_address((uintptr_t)spectrum, length * PAIR + LANES));
         Pair a = {vec_load(line + real), vec_load(line + imaginary)};
         Pair b = load_pair(spectrum, false);
         vec_store(line + real, vec_subtract(vec_multiply(a.re, b.re), vec_multiply(a.im, b.im)));
