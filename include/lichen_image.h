@@ -184,8 +184,8 @@ enum {
 LICHEN_API lichen_status lichen_chain_set(lichen_chain *chain, lichen_chain_option option,
                                           int64_t value, lichen_error *error);
 
-/* Called between tiles, on the caller's thread, with how much is done from 0 to 1. Returning
- * anything but 0 cancels the run. */
+/* Called between tiles, and within long ones, on the caller's thread, with how much is done from 0
+ * to 1. Returning anything but 0 cancels the run. */
 typedef int32_t (*lichen_progress)(void *user_data, double fraction);
 
 LICHEN_API void lichen_chain_set_progress(lichen_chain *chain, lichen_progress progress,
