@@ -85,7 +85,7 @@ test_avx512() {
         return
     fi
     configure_for_tests build/avx512 -DLICHEN_SIMDE_INCLUDE="$conda_prefix/include"
-    cmake --build build/avx512 --target test_kernels test_kernels_joined -- --quiet
+    basename -s .c tests/c/test_kernels*.c | xargs ninja -C build/avx512 --quiet
     run_c_tests build/avx512 -R test_kernels
 }
 

@@ -129,7 +129,7 @@ static void enter_strips(const Block *block, int64_t plane, Span strips, float *
                             turns[y].minus_sine * block->scale}};
         SourceRow upper = find_row(block, z, source_place(block, HEIGHT, y), columns, room);
         SourceRow lower = find_row(block, z, source_place(block, HEIGHT, rows + y), columns,
-                                      room + columns.count);
+                                   room + columns.count);
         layout->kernels->fold(&folding, upper, lower);
     }
     for (int64_t strip = strips.first; strip < strips.first + strips.count; strip++) {

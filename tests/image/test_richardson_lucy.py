@@ -88,6 +88,7 @@ def defined(a, psf, iterations, edges="mirror", start="input", total_variation=0
         ((5, 7), (15, 13)),
         ((1, 1), (3, 3)),
         ((400, 420), (301, 321)),
+        ((2, 9000), (1, 4096)),  # Too long for OpenCL's local memory.
         ((45, 70, 80), (7, 9, 5)),
         ((9, 20, 33), (4, 6, 8)),
         ((3, 20, 20), (9, 5, 5)),
