@@ -127,7 +127,11 @@ class InferenceSession(Runner):
 
     def _model_on(self, threads: int | None, device: str | None) -> _native.Model:
         """The model with other threads or another device, for which it is opened once more."""
-        wanted = (threads or None, None if device == self.get_device() else device)
+        is_there = device == self.get_device() or (
+            device == self._request.name and self.get_device() != "cpu"
+        )
+        has_them = not threads or threads == self._options.intra_op_num_threads
+        wanted = (None if has_them else threads, None if is_there else device)
         if wanted == (None, None):
             return self._model
         moved = self._moved

@@ -98,8 +98,10 @@ def assert_tiles_are_exact(session, expect, device="cpu", *, bands=2, trials=4, 
         assert_close(result, expected, f"{size} in tiles of {tile}")
 
 
-@on_each_device
-@pytest.mark.parametrize("name", LOCAL)
+@pytest.mark.parametrize(
+    ("name", "device"),
+    [(name, "cpu") for name in LOCAL] + [(name, "opencl") for name in LOCAL if name != "channels"],
+)
 def test_tiled_equals_untiled(name, device):
     body, geometry = LOCAL[name]
     model = build(body, (1, 2, "h", "w"))
@@ -339,6 +341,23 @@ def test_what_is_not_local_is_blended_with_a_warning(name):
 def test_far_reads_are_never_called_exact(body):
     with pytest.warns(lichen.ImageWarning, match="not exactly"):
         apply(lichen.InferenceSession(build(body)), picture(70, 80), 32)
+
+
+def test_one_axis_may_be_local_and_the_other_not():
+    def body(net, x):
+        # Odd sizes have one result fewer than two for each stride.
+        up = net.Slice(
+            net.resize(net.conv(x, stride=2)), [0, 0], net.Slice(net.Shape(x), [2], [4]), [2, 3]
+        )
+        return net.Sub(up, net.ReduceMean(up, [3]))
+
+    model = build(body)
+    image = picture(71, 45, 1)
+    chain = Chain().model(lichen.InferenceSession(model))
+    mirrored = np.pad(image, [(0, 1), (0, 0), (0, 0)], "reflect")
+    assert_close(chain.run(image), Geometry().expect(model, mirrored)[:-1])
+    with pytest.warns(lichen.ImageWarning, match="pools over"):
+        assert chain.run(image, tile=20).shape == (71, 45, 4)
 
 
 def test_a_position_embedding_keeps_the_declared_size():

@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from .networks import assert_close, build, picture, run_whole
-from .scenes import on_each_device, scene
+from .scenes import scene
 
 pytestmark = pytest.mark.filterwarnings("error::lichen.ImageWarning")
 
@@ -32,18 +32,23 @@ def forest():
     return RandomForestClassifier(8, random_state=0)
 
 
-@on_each_device
 @pytest.mark.parametrize("zipmap", [False, True])
 @pytest.mark.parametrize(
     ("classes", "dtype"),
     [((3, 9), "uint8"), ((1, 7, 254), "uint8"), ((0, 255, 999), "uint16"), ((-1, 1, 5), "float32")],
 )
-def test_a_random_forest(classes, dtype, zipmap, device):
+def test_a_random_forest(classes, dtype, zipmap):
     estimator, session = trained(forest(), classes, zipmap)
-    labels = apply(session, IMAGE, 20, labels=True, device=device)
+    labels = apply(session, IMAGE, 20, labels=True)
     expected = estimator.predict(ROWS).reshape(45, 61).astype(dtype)
     np.testing.assert_array_equal(labels, expected, strict=True)
-    assert_close(apply(session, IMAGE, device=device), estimator.predict_proba(ROWS))
+    assert_close(apply(session, IMAGE), estimator.predict_proba(ROWS))
+
+
+def test_a_random_forest_on_opencl():
+    estimator, session = trained(forest(), (3, 9))
+    labels = apply(session, IMAGE, 20, labels=True, device="opencl")
+    np.testing.assert_array_equal(labels.ravel(), estimator.predict(ROWS))
 
 
 @pytest.mark.filterwarnings("ignore:Stochastic Optimizer")

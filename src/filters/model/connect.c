@@ -102,13 +102,13 @@ static int layout_by_shape(const Network *network) {
 
 /* Networks take only some sizes: multiples of their stride, or without padding those plus a few. */
 static void find_sizes(Network *network) {
-    enum { TRIES = 128, LARGE_SIDE = 1024 };
+    enum { TRIES = 128 };
     static const int64_t usual_sides[] = {[AXIS_Z] = 64, [AXIS_Y] = 256, [AXIS_X] = 64};
     int64_t usual = usual_sides[network->first_axis];
     Probe first = {0};
     for (int attempt = 0; attempt <= TRIES; attempt++) {
         bool is_open = false;
-        int64_t side = attempt < TRIES ? usual + attempt : usual * (LARGE_SIDE / 256);
+        int64_t side = attempt < TRIES ? usual + attempt : 4 * usual;
         for (int axis = network->first_axis; axis < IMAGE_AXES; axis++) {
             is_open |= network->declared[axis] == 0;
             network->sizes[axis] = network->declared[axis] > 0 ? network->declared[axis] : side;
@@ -224,6 +224,7 @@ static void connect_output(Network *network) {
     if (!is_shown) {
         assume_output_axes(network, shape);
     }
+    network->is_one_graph = probe.is_one_graph;
     output->type = probe.type;
     output->rank = shape->rank;
     output->band_axis = NO_AXIS;

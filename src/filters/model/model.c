@@ -29,7 +29,7 @@ static void prepare(ImageStage *stage) {
     }
     lc_room_release(&stage->own_room);
     if (stage->input.has_no_data && !lc_network_is_local(network)) {
-        lc_stage_warn(stage, "%s, so any no-data pixels count as 0 in the others' results",
+        lc_stage_warn(stage, "%s, so any no-data pixels count as 0 in the results of the others",
                       stage->plan.why_blended);
     }
 }

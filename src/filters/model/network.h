@@ -36,6 +36,7 @@ typedef struct Network {
     int first_axis;
     int64_t declared[IMAGE_AXES]; /* The input's fixed sizes, or 0. */
     int64_t sizes[IMAGE_AXES];    /* Sizes that it is known to take. */
+    bool is_one_graph;            /* As for a Probe. */
     Field fields[IMAGE_AXES];
     Labelling labelling;
     double threshold;

@@ -99,9 +99,13 @@ static Sample lengthen(const Network *network, int axis, Sample sample) {
 
 /* ---- Windows -------------------------------------------------------------------------------- */
 
-static bool fills_last_grain(const Sample *sample, const Reach *reach, int64_t image) {
-    return (sample->length - image) % reach->grain == 0 &&
-           sample->result_length >= divide_up(sample->length * reach->output_grain, reach->grain);
+/* Whether it gives a result for all of its input. Blending uses all of a last, partial grain. */
+static bool covers_input(const Network *network, int axis, const Sample *sample) {
+    const StagePlan *plan = &network->stage->plan;
+    const Reach *reach = &plan->reach[axis];
+    int64_t length =
+        plan->why_blended != NULL ? round_up(sample->length, reach->grain) : sample->length;
+    return sample->result_length >= divide_up(length * reach->output_grain, reach->grain);
 }
 
 /* How far into the input the middle of a result's receptive field lies, past that of its pixel. */
@@ -121,8 +125,9 @@ static double find_offset(const Sample *sample) {
  * that the last one ends where the image does and nothing is mirrored. */
 static int64_t lay_out(Network *network, int axis, const Sample *sample) {
     Reach *reach = &network->stage->plan.reach[axis];
+    bool is_like_image = (sample->length - network->stage->input.sizes[axis]) % reach->grain == 0;
     int64_t grains =
-        fills_last_grain(sample, reach, network->stage->input.sizes[axis])
+        is_like_image && covers_input(network, axis, sample)
             ? divide_up(sample->length, reach->grain)
             : min_i64(sample->result_length / reach->output_grain, sample->length / reach->grain);
     int64_t trim = sample->length - grains * reach->grain;
@@ -185,8 +190,8 @@ static int64_t cut_exactly(Network *network, int axis, const Sample *sample) {
 }
 
 /* A length like the image's needs no mirroring, and a multiple of the grain the least. */
-static Sample choose_remainder(const Network *network, int axis, const Sample *sample,
-                               const Reach *reach) {
+static Sample choose_remainder(const Network *network, int axis, const Sample *sample) {
+    const Reach *reach = &network->stage->plan.reach[axis];
     int64_t image = network->stage->input.sizes[axis];
     const int64_t remainders[] = {image % reach->grain, 0};
     for (size_t i = 0; i < COUNT_OF(remainders); i++) {
@@ -196,7 +201,7 @@ static Sample choose_remainder(const Network *network, int axis, const Sample *s
             sample->rhythm.period == 0 || length == sample->length ||
             (other.rhythm.period == reach->output_grain && other.rhythm.shift == reach->grain &&
              is_local_at_any_length(network, axis, &other));
-        if (is_alike && fills_last_grain(&other, reach, length)) {
+        if (is_alike && covers_input(network, axis, &other)) {
             return other;
         }
     }
@@ -244,6 +249,10 @@ static void explain(const Network *network, const char *format, ...) {
     }
 }
 
+static void explain_field(const Network *network, int64_t length) {
+    explain(network, "its receptive field is wider than its input of %" PRId64, length);
+}
+
 static bool is_all_padded(const Sample *sample) {
     return sample->trace.line.places != NULL && sample->rhythm.end <= sample->rhythm.first;
 }
@@ -253,9 +262,9 @@ static void explain_sample(const Network *network, const Sample *sample) {
         [OBSTACLE_POOLING] = "pools over its whole input",
         [OBSTACLE_NORMALIZING] = "normalises over its whole input",
         [OBSTACLE_MIXING] = "mixes pixels from all over its input",
-        [OBSTACLE_POSITION] = "adds or uses values that depend on the position",
+        [OBSTACLE_POSITION] = "uses values that depend on the position",
         [OBSTACLE_RESIZING] = "resizes unevenly, as with aligned corners",
-        [OBSTACLE_OPAQUE] = "may read any pixel, for all that lichen can tell"};
+        [OBSTACLE_OPAQUE] = "is of a kind whose reach lichen cannot tell"};
     const Trace *trace = &sample->trace;
     const Rhythm *rhythm = &sample->rhythm;
     if (trace->obstacle != OBSTACLE_NONE && trace->node_name != NULL) {
@@ -265,7 +274,7 @@ static void explain_sample(const Network *network, const Sample *sample) {
     } else if (rhythm->period > 0) {
         explain(network, "its results depend on the size of its input");
     } else if (2 * (rhythm->end - rhythm->first) < sample->result_length) {
-        explain(network, "its receptive field is wider than its input of %" PRId64, sample->length);
+        explain_field(network, sample->length);
     } else {
         explain(network, "its results depend on the position");
     }
@@ -307,7 +316,7 @@ static void cut_roughly(Network *network, int axis, const Sample *sample) {
         reach->grain = shapes.length / parts;
         reach->output_grain = shapes.result_length / parts;
     } else if (!is_fixed) {
-        shapes = choose_remainder(network, axis, &shapes, reach);
+        shapes = choose_remainder(network, axis, &shapes);
         shapes.rhythm = (Rhythm){0};
     }
     int64_t grains = lay_out(network, axis, &shapes);
@@ -324,21 +333,22 @@ static void cut_roughly(Network *network, int axis, const Sample *sample) {
 
 static void find_reach_along(Network *network, int axis) {
     Reach *reach = &network->stage->plan.reach[axis];
+    *reach = (Reach){0};
+    network->fields[axis] = (Field){0};
     bool is_fixed = network->declared[axis] > 0;
     Sample usual = take_sample(network, axis, network->sizes[axis]);
     /* Such a model has never seen a pixel without padding, so a longer input is another task. */
     Sample sample = is_fixed && is_all_padded(&usual) ? usual : lengthen(network, axis, usual);
     if (is_local_at_any_length(network, axis, &sample)) {
         *reach = (Reach){.grain = sample.rhythm.shift, .output_grain = sample.rhythm.period};
-        sample = choose_remainder(network, axis, &sample, reach);
+        sample = choose_remainder(network, axis, &sample);
         avoid_short_windows(network, axis, cut_exactly(network, axis, &sample));
     } else if (is_fixed && usual.rhythm.period > 0) {
         int64_t grains = cut_exactly(network, axis, &usual);
         reach->window = grains * reach->grain;
         if (reach->before + reach->after >= reach->window) {
             network->fields[axis].extents = NULL;
-            explain(network, "its receptive field is wider than its input of %" PRId64,
-                    usual.length);
+            explain_field(network, usual.length);
         }
     } else {
         explain_sample(network, is_fixed ? &usual : &sample);
@@ -370,16 +380,23 @@ static void find_batch(Network *network) {
 
 void lc_network_find_reach(Network *network) {
     static const Extent own_pixel = {0, 1};
-    network->stage->plan.is_volumetric = network->first_axis == AXIS_Z;
+    StagePlan *plan = &network->stage->plan;
+    plan->is_volumetric = network->first_axis == AXIS_Z;
     for (int axis = 0; axis < IMAGE_AXES; axis++) {
-        if (axis < network->first_axis || network_takes_pixels(network)) {
-            network->fields[axis].extents = &own_pixel;
-        } else {
-            find_reach_along(network, axis);
-        }
+        network->fields[axis].extents = &own_pixel;
     }
     if (network_takes_pixels(network)) {
         find_batch(network);
+        return;
+    }
+    for (int axis = network->first_axis; axis < IMAGE_AXES; axis++) {
+        find_reach_along(network, axis);
+    }
+    /* Where one axis is blended, all may be, so a window must fill its last grain. */
+    for (int axis = network->first_axis; axis < IMAGE_AXES && plan->why_blended != NULL; axis++) {
+        if (plan->reach[axis].trim_after < 0 && plan->reach[axis].before != WHOLE_AXIS) {
+            find_reach_along(network, axis);
+        }
     }
 }
 

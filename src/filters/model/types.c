@@ -90,7 +90,10 @@ void lc_network_choose_types(Network *network) {
     output->zero = (double)info->zero_point;
 
     Bounds bounds = lc_type_bounds(output->type);
-    lc_network_probe(network, network->sizes, &(Probe){.inspect = find_bounds, .context = &bounds});
+    Probe probe = {.inspect = find_bounds, .context = &bounds};
+    if (network->is_one_graph) {
+        lc_network_probe(network, network->sizes, &probe);
+    }
     bool wants_labels = lc_stage_integer(stage, "labels") != 0;
     bool are_samples = output->type == LICHEN_U8 || output->type == LICHEN_U16;
     stage->plan.bands = output->bands;

@@ -28,10 +28,14 @@ static void weigh_graph(Graph *graph, Tensor *result, void *context) {
         const Buffer *buffer = node_output(node, 0)->buffer;
         if (buffer->dependence != DEPENDS_ON_WEIGHTS || buffer->is_spread) {
             load->largest = fmax(load->largest, (double)buffer->bytes);
+            load->values += (double)buffer->bytes;
             LIST_APPEND(graph->attempt, steps, node);
         }
     }
-    load->values = (double)lc_place_buffers(graph->attempt, &steps);
+    /* Placing takes a larger arena for a lack of memory. */
+    if (load->values < (double)MAX_ELEMENTS / 2) {
+        load->values = (double)lc_place_buffers(graph->attempt, &steps);
+    }
 }
 
 static void add_plan(const Network *network, Load *load) {
@@ -84,7 +88,7 @@ static double per_pixel(const Load *load) {
 /* Attention takes more for each pixel as the window grows, which the tiler cannot allow for. Such a
  * model gets the largest window that leaves half of the budget. */
 static void limit_windows(Network *network, int64_t *sizes, Load *load) {
-    enum { SMALLEST_SIDE = 16 };
+    enum { SMALLEST_SIDE = 16, LARGEST_SIDE = 4096 };
     ImageStage *stage = network->stage;
     const Device *device = stage->session->device;
     double budget = (double)lc_stage_budget(stage) / 2;
@@ -95,7 +99,7 @@ static void limit_windows(Network *network, int64_t *sizes, Load *load) {
     int64_t side = SMALLEST_SIDE;
     for (int axis = network->first_axis; axis < IMAGE_AXES; axis++) {
         int64_t asked = lc_stage_asked_tile(stage, axis);
-        side = max_i64(side, min_i64(asked > 0 ? asked : INT16_MAX / 16, stage->input.sizes[axis]));
+        side = max_i64(side, min_i64(asked > 0 ? asked : LARGEST_SIDE, stage->input.sizes[axis]));
     }
     for (; side >= SMALLEST_SIDE; side = side * 3 / 4) {
         int64_t tried[IMAGE_AXES];
@@ -120,19 +124,17 @@ static Load weigh_typical_window(Network *network) {
     ImageStage *stage = network->stage;
     int64_t sizes[IMAGE_AXES];
     Load load;
-    Probe probe = {0};
-    lc_network_probe(network, network->sizes, &probe);
     memcpy(sizes, network->sizes, sizeof sizes);
-    if (probe.is_one_graph && !network_takes_pixels(network)) {
+    if (network->is_one_graph && !network_takes_pixels(network)) {
         set_sizes(network, sides[network->first_axis], sizes);
     } else if (network_takes_pixels(network) && stage->plan.reach[AXIS_X].window == 0) {
-        sizes[AXIS_X] = probe.is_one_graph ? 1 << 16 : 1 << 10;
+        sizes[AXIS_X] = network->is_one_graph ? 1 << 16 : 1 << 10;
     }
     if (!weigh(network, sizes, &load)) {
         memcpy(sizes, network->sizes, sizeof sizes);
         weigh(network, sizes, &load);
     }
-    if (!probe.is_one_graph) {
+    if (!network->is_one_graph) {
         return load;
     }
     if (stage->plan.why_blended != NULL) {
