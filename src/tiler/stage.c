@@ -1,6 +1,8 @@
 /* What a kind of stage can ask of its chain. */
 #include "tiler/chain.h"
 
+#include "base/integers.h"
+
 const Setting *lc_stage_setting(const ImageStage *stage, const char *name) {
     return lc_settings_find(&stage->settings, name, false);
 }
@@ -42,8 +44,13 @@ int64_t lc_stage_budget(const ImageStage *stage) {
     return lc_chain_budget(stage->chain);
 }
 
-int64_t lc_stage_asked_tile(const ImageStage *stage, int axis) {
-    return stage->chain->asked_tile[axis];
+int64_t lc_stage_asked_window(const ImageStage *stage, int axis) {
+    /* Enlarging a few pixels at a time would leave nothing to overlap. */
+    enum { FEW_PIXELS = 16 };
+    const Reach *reach = &stage->plan.reach[axis];
+    int64_t asked = min_i64(stage->chain->asked_tile[axis], INT32_MAX);
+    int64_t window = divide_up(asked, reach->output_grain) * reach->grain;
+    return max_i64(window, min_i64(asked, FEW_PIXELS));
 }
 
 const Device *lc_stage_device(const ImageStage *stage) {

@@ -118,9 +118,12 @@ NORETURN void lc_stage_refuse(const ImageStage *stage, const char *format, ...) 
 
 void lc_stage_warn(const ImageStage *stage, const char *format, ...) PRINTF_LIKE(2);
 
-/* The chain's memory budget, in bytes, and the size of tile that the caller asked for, or 0. */
+/* The chain's memory budget, in bytes. */
 int64_t lc_stage_budget(const ImageStage *stage);
-int64_t lc_stage_asked_tile(const ImageStage *stage, int axis);
+
+/* The size of a blended window if the caller asked for a size of tile, and else 0. The plan's
+ * grains have been set. */
+int64_t lc_stage_asked_window(const ImageStage *stage, int axis);
 
 /* The device that filters run on. */
 const Device *lc_stage_device(const ImageStage *stage);

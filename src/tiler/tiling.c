@@ -185,7 +185,7 @@ static bool can_blend(const ImageStage *stage) {
 static bool cut_roughly(ImageStage *stage, int axis, int64_t side) {
     Cutting *cutting = &stage->cuttings[axis];
     Reach *reach = &cutting->reach;
-    int64_t asked = stage->chain->asked_tile[axis];
+    int64_t asked = lc_stage_asked_window(stage, axis);
     if (reach->before + reach->after == 0 ||
         (reach->window > 0 && lc_cutting_is_possible(cutting))) {
         return false;

@@ -214,7 +214,7 @@ static void avoid_short_windows(Network *network, int axis, int64_t known_grains
     int64_t image = divide_up(network->stage->input.sizes[axis], reach->grain);
     int64_t trim = reach->trim_before + reach->trim_after;
     bool is_endless = reach->before == WHOLE_AXIS;
-    int64_t asked = lc_stage_asked_tile(network->stage, axis);
+    int64_t asked = lc_stage_asked_window(network->stage, axis);
     int64_t shortest = !is_endless ? 1 + min_i64(reach->before, reach->after) / reach->grain
                        : asked > 0 ? divide_up(asked, reach->grain)
                                    : image;

@@ -98,7 +98,7 @@ static void limit_windows(Network *network, int64_t *sizes, Load *load) {
     }
     int64_t side = SMALLEST_SIDE;
     for (int axis = network->first_axis; axis < IMAGE_AXES; axis++) {
-        int64_t asked = lc_stage_asked_tile(stage, axis);
+        int64_t asked = lc_stage_asked_window(stage, axis);
         side = max_i64(side, min_i64(asked > 0 ? asked : LARGEST_SIDE, stage->input.sizes[axis]));
     }
     for (; side >= SMALLEST_SIDE; side = side * 3 / 4) {
