@@ -85,11 +85,12 @@ def test_labels_that_are_text_are_numbered():
     np.testing.assert_array_equal(estimator.classes_[labels.ravel()], estimator.predict(ROWS))
 
 
-def test_a_forest_follows_a_filter_in_the_same_pass():
-    image = scene((50, 70, 3))
-    features = lichen.image.normalize(image).reshape(-1, 3)
+def test_a_forest_follows_textures_in_the_same_pass():
+    image = scene((50, 70))
+    features = lichen.image.haralick(image).reshape(-1, 8)
     estimator, session = trained(forest(), rows=features)
-    labels = Chain().filter("normalize").model(session, labels=True).run(image, tile=19)
+    labels = Chain().filter("haralick").model(session, labels=True).run(image, tile=19)
+    assert len(np.unique(labels)) > 1
     np.testing.assert_array_equal(labels.ravel(), estimator.predict(features))
 
 

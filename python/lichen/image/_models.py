@@ -21,7 +21,11 @@ def apply(
     layout: Literal["nchw", "nhwc"] | None = None,
     **options: Unpack[UntiledOptions],
 ) -> NDArray[Any]:
-    """Runs a model tile by tile, and gives what it would for the whole image, with bands last."""
+    """Runs a model tile by tile, and gives what it would for the whole image, with bands last.
+
+    The model is a network from images to images, or a classifier that takes each pixel as a row.
+    `normalize` first scales the image by its own statistics, and `labels` gives each pixel's class.
+    """
     chain = Chain()
     if normalize is not None or percentiles is not None:
         chain.filter("normalize", method=normalize, percentiles=percentiles)

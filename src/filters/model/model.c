@@ -28,7 +28,7 @@ static void prepare(ImageStage *stage) {
         lc_abandon_as_is(stage->attempt);
     }
     lc_room_release(&stage->own_room);
-    if (stage->input.has_no_data && !lc_network_is_local(network)) {
+    if (stage->input.has_no_data && !network_is_local(network)) {
         lc_stage_warn(stage, "%s, so any no-data pixels count as 0 in the results of the others",
                       stage->plan.why_blended);
     }

@@ -20,7 +20,7 @@ typedef struct Terminal {
 /* Which pixels of a window each result reads, along one axis. */
 typedef struct Field {
     int64_t skipped; /* The model's results that come before the window's first. */
-    /* For each result of the window's first grain. NULL if a result may read the whole window. */
+    /* For each result of the window's first grain. Only in a network that is local. */
     const Extent *extents;
 } Field;
 
@@ -44,6 +44,11 @@ typedef struct Network {
 
 static inline bool network_takes_pixels(const Network *network) {
     return network->first_axis == AXIS_X;
+}
+
+/* Whether each result reads only part of its window. */
+static inline bool network_is_local(const Network *network) {
+    return network->stage->plan.why_blended == NULL;
 }
 
 /* ---- Probing -------------------------------------------------------------------------------- */
@@ -87,8 +92,5 @@ void lc_network_weigh(Network *network);
 /* ---- Running -------------------------------------------------------------------------------- */
 
 bool lc_network_run(const Network *network, const Tile *tile, lichen_error *error);
-
-/* Whether each result reads only part of its window. */
-bool lc_network_is_local(const Network *network);
 
 #endif

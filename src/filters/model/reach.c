@@ -1,101 +1,9 @@
-/* Working out how a model may be cut into windows, one axis at a time.
- *
- * Tiles are exact if, away from the padding, the results repeat one computation at even steps along
- * the input, and if another size changes neither that nor what happens at the ends. */
-#include "filters/model/network.h"
+/* Working out how a model is cut into windows, one axis at a time. */
+#include "filters/model/sample.h"
 
-#include "base/hash.h"
 #include "base/integers.h"
 
 #include <math.h>
-#include <string.h>
-
-/* A receptive field that needs a longer input to show itself counts as endless. */
-enum { LONGEST_PROBE = 4096 };
-
-/* What the model does with an input of one length. */
-typedef struct Sample {
-    int64_t length;
-    int64_t result_length; /* 0 if it does not take that length. */
-    Trace trace;
-    Rhythm rhythm;
-} Sample;
-
-static Sample take_sample(const Network *network, int axis, int64_t length) {
-    const Terminal *output = &network->output;
-    int64_t sizes[IMAGE_AXES];
-    memcpy(sizes, network->sizes, sizeof sizes);
-    sizes[axis] = length;
-    Sample sample = {.length = length};
-    Probe probe;
-    if (length < 1 || !lc_network_trace(network, sizes, axis, &probe, &sample.trace) ||
-        probe.shape.rank != output->rank ||
-        (output->band_axis != NO_AXIS && probe.shape.dims[output->band_axis] != output->bands)) {
-        return sample;
-    }
-    const Line *line = &sample.trace.line;
-    sample.result_length = probe.shape.dims[output->axes[axis]];
-    if (sample.trace.obstacle == OBSTACLE_NONE && line->places != NULL &&
-        line->axis == output->axes[axis]) {
-        sample.rhythm = lc_find_rhythm(line->places, line->count);
-    }
-    return sample;
-}
-
-/* ---- Whether other lengths behave alike ----------------------------------------------------- */
-
-static uint64_t hash_places(const Place *places, int64_t count, int64_t origin) {
-    uint64_t hash = (uint64_t)count;
-    for (int64_t i = 0; i < count; i++) {
-        hash = hash_word(hash, places[i].signature);
-        hash = hash_word(hash, places[i].end > 0 ? (uint64_t)(places[i].first - origin) : 0);
-    }
-    return hash;
-}
-
-/* Each end, with one period of what lies between them. */
-static uint64_t hash_ends(const Sample *sample) {
-    const Rhythm *rhythm = &sample->rhythm;
-    const Place *places = sample->trace.line.places;
-    int64_t last = rhythm->end - rhythm->period;
-    return hash_word(hash_places(places, rhythm->first + rhythm->period, 0),
-                     hash_places(places + last, sample->result_length - last, sample->length));
-}
-
-static bool is_alike_when_longer(const Network *network, int axis, const Sample *sample,
-                                 int64_t grains) {
-    const Rhythm *rhythm = &sample->rhythm;
-    Sample longer = take_sample(network, axis, sample->length + grains * rhythm->shift);
-    return longer.rhythm.period == rhythm->period && longer.rhythm.shift == rhythm->shift &&
-           longer.result_length == sample->result_length + grains * rhythm->period &&
-           hash_ends(&longer) == hash_ends(sample);
-}
-
-static bool is_local_at_any_length(const Network *network, int axis, const Sample *sample) {
-    if (sample->rhythm.period == 0) {
-        return false;
-    }
-    int64_t image = min_i64(network->stage->input.sizes[axis], LONGEST_PROBE);
-    int64_t far = max_i64(image - sample->length, sample->length) / sample->rhythm.shift + 1;
-    return is_alike_when_longer(network, axis, sample, 1) &&
-           is_alike_when_longer(network, axis, sample, far);
-}
-
-/* Lengthens the input until the receptive field leaves room for a rhythm. */
-static Sample lengthen(const Network *network, int axis, Sample sample) {
-    /* A multiple of every usual stride. */
-    enum { STEP = 768 };
-    for (int64_t step = STEP; sample.rhythm.period == 0 && sample.trace.obstacle == OBSTACLE_NONE &&
-                              sample.length < LONGEST_PROBE;
-         step *= 4) {
-        Sample longer = take_sample(network, axis, sample.length + step);
-        if (longer.result_length == 0) {
-            break;
-        }
-        sample = longer;
-    }
-    return sample;
-}
 
 /* ---- Windows -------------------------------------------------------------------------------- */
 
@@ -196,11 +104,11 @@ static Sample choose_remainder(const Network *network, int axis, const Sample *s
     const int64_t remainders[] = {image % reach->grain, 0};
     for (size_t i = 0; i < COUNT_OF(remainders); i++) {
         int64_t length = round_up(sample->length, reach->grain) + remainders[i];
-        Sample other = length == sample->length ? *sample : take_sample(network, axis, length);
+        Sample other = length == sample->length ? *sample : lc_take_sample(network, axis, length);
         bool is_alike =
             sample->rhythm.period == 0 || length == sample->length ||
             (other.rhythm.period == reach->output_grain && other.rhythm.shift == reach->grain &&
-             is_local_at_any_length(network, axis, &other));
+             lc_sample_is_local(network, axis, &other));
         if (is_alike && covers_input(network, axis, &other)) {
             return other;
         }
@@ -221,7 +129,7 @@ static void avoid_short_windows(Network *network, int axis, int64_t known_grains
     shortest = min_i64(shortest, image);
     int64_t least = shortest;
     while (least < known_grains &&
-           take_sample(network, axis, least * reach->grain + trim).result_length == 0) {
+           lc_take_sample(network, axis, least * reach->grain + trim).result_length == 0) {
         least = min_i64(2 * least, known_grains);
     }
     if (least > shortest && (is_endless || least >= image)) {
@@ -234,63 +142,17 @@ static void avoid_short_windows(Network *network, int axis, int64_t known_grains
 
 /* ---- Where tiles cannot be exact ------------------------------------------------------------ */
 
-static void explain(const Network *network, const char *format, ...) PRINTF_LIKE(2);
-
-static void explain(const Network *network, const char *format, ...) {
-    ImageStage *stage = network->stage;
-    lichen_error written;
-    va_list list;
-    va_start(list, format);
-    lc_fail_with_list(&written, LICHEN_OK, format, list);
-    va_end(list);
-    if (stage->plan.why_blended == NULL) {
-        stage->plan.why_blended =
-            lc_duplicate_text(stage->attempt, written.message, strlen(written.message));
-    }
-}
-
-static void explain_field(const Network *network, int64_t length) {
-    explain(network, "its receptive field is wider than its input of %" PRId64, length);
-}
-
-static bool is_all_padded(const Sample *sample) {
-    return sample->trace.line.places != NULL && sample->rhythm.end <= sample->rhythm.first;
-}
-
-static void explain_sample(const Network *network, const Sample *sample) {
-    static const char *const deeds[] = {
-        [OBSTACLE_POOLING] = "pools over its whole input",
-        [OBSTACLE_NORMALIZING] = "normalises over its whole input",
-        [OBSTACLE_MIXING] = "mixes pixels from all over its input",
-        [OBSTACLE_POSITION] = "uses values that depend on the position",
-        [OBSTACLE_RESIZING] = "resizes unevenly, as with aligned corners",
-        [OBSTACLE_OPAQUE] = "is of a kind whose reach lichen cannot tell"};
-    const Trace *trace = &sample->trace;
-    const Rhythm *rhythm = &sample->rhythm;
-    if (trace->obstacle != OBSTACLE_NONE && trace->node_name != NULL) {
-        explain(network, "its node '%.60s' %s", trace->node_name, deeds[trace->obstacle]);
-    } else if (trace->obstacle != OBSTACLE_NONE) {
-        explain(network, "its shapes or branches depend on the data");
-    } else if (rhythm->period > 0) {
-        explain(network, "its results depend on the size of its input");
-    } else if (2 * (rhythm->end - rhythm->first) < sample->result_length) {
-        explain_field(network, sample->length);
-    } else {
-        explain(network, "its results depend on the position");
-    }
-}
-
 /* From the shapes alone: the least step in length that always adds as many results. */
 static void find_grain_by_shapes(const Network *network, int axis, const Sample *sample,
                                  Reach *reach) {
     enum { FURTHER = 7 };
     static const int64_t grains[] = {1, 2, 3, 4, 5, 6, 8, 12, 16, 24, 32, 48, 64, 128, 256};
     for (size_t i = 0; i < COUNT_OF(grains); i++) {
-        Sample next = take_sample(network, axis, sample->length + grains[i]);
+        Sample next = lc_take_sample(network, axis, sample->length + grains[i]);
         int64_t added = next.result_length - sample->result_length;
         bool is_even = added > 0 && added <= sample->result_length;
         for (int64_t count = 2; count <= FURTHER && is_even; count += FURTHER - 2) {
-            next = take_sample(network, axis, sample->length + count * grains[i]);
+            next = lc_take_sample(network, axis, sample->length + count * grains[i]);
             is_even = next.result_length == sample->result_length + count * added;
         }
         if (is_even) {
@@ -331,15 +193,20 @@ static void cut_roughly(Network *network, int axis, const Sample *sample) {
 
 /* ---- Each kind of model --------------------------------------------------------------------- */
 
+static bool is_all_padded(const Sample *sample) {
+    return sample->trace.line.places != NULL && sample->rhythm.end <= sample->rhythm.first;
+}
+
 static void find_reach_along(Network *network, int axis) {
     Reach *reach = &network->stage->plan.reach[axis];
     *reach = (Reach){0};
     network->fields[axis] = (Field){0};
     bool is_fixed = network->declared[axis] > 0;
-    Sample usual = take_sample(network, axis, network->sizes[axis]);
+    Sample usual = lc_take_sample(network, axis, network->sizes[axis]);
     /* Such a model has never seen a pixel without padding, so a longer input is another task. */
-    Sample sample = is_fixed && is_all_padded(&usual) ? usual : lengthen(network, axis, usual);
-    if (is_local_at_any_length(network, axis, &sample)) {
+    Sample sample =
+        is_fixed && is_all_padded(&usual) ? usual : lc_lengthen_sample(network, axis, usual);
+    if (lc_sample_is_local(network, axis, &sample)) {
         *reach = (Reach){.grain = sample.rhythm.shift, .output_grain = sample.rhythm.period};
         sample = choose_remainder(network, axis, &sample);
         avoid_short_windows(network, axis, cut_exactly(network, axis, &sample));
@@ -347,11 +214,11 @@ static void find_reach_along(Network *network, int axis) {
         int64_t grains = cut_exactly(network, axis, &usual);
         reach->window = grains * reach->grain;
         if (reach->before + reach->after >= reach->window) {
-            network->fields[axis].extents = NULL;
-            explain_field(network, usual.length);
+
+            lc_explain_field(network, usual.length);
         }
     } else {
-        explain_sample(network, is_fixed ? &usual : &sample);
+        lc_explain_sample(network, is_fixed ? &usual : &sample);
         cut_roughly(network, axis, &usual);
     }
 }
@@ -365,11 +232,11 @@ static void find_batch(Network *network) {
     enum { ODD_BATCH = 67 };
     int64_t declared = network->declared[AXIS_X];
     Reach *reach = network->stage->plan.reach;
-    Sample sample = take_sample(network, AXIS_X, declared + ODD_BATCH);
+    Sample sample = lc_take_sample(network, AXIS_X, declared + ODD_BATCH);
     if (sample.result_length == sample.length && !mixes_rows(&sample)) {
         return;
     }
-    sample = take_sample(network, AXIS_X, network->sizes[AXIS_X]);
+    sample = lc_take_sample(network, AXIS_X, network->sizes[AXIS_X]);
     if (mixes_rows(&sample) && sample.length > 1) {
         lc_stage_refuse(network->stage, "its node '%s' mixes rows, so they cannot be pixels",
                         sample.trace.node_name);
@@ -398,12 +265,4 @@ void lc_network_find_reach(Network *network) {
             find_reach_along(network, axis);
         }
     }
-}
-
-bool lc_network_is_local(const Network *network) {
-    bool is_local = true;
-    for (int axis = 0; axis < IMAGE_AXES; axis++) {
-        is_local &= network->fields[axis].extents != NULL;
-    }
-    return is_local;
 }

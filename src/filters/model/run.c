@@ -154,7 +154,7 @@ static Extent extent_of_result(const Job *job, int axis, int64_t place) {
     const Extent *extents = job->network->fields[axis].extents;
     int64_t start = reach->trim_before + place * reach->grain / reach->output_grain;
     int64_t end = reach->trim_before + divide_up((place + 1) * reach->grain, reach->output_grain);
-    if (extents != NULL) {
+    if (network_is_local(job->network)) {
         Extent read = extents[place % reach->output_grain];
         read.start += place / reach->output_grain * reach->grain;
         start = min_i64(start, read.start);
@@ -297,7 +297,7 @@ static const void *prepare_input(Job *job, lichen_error *error) {
     share_out(job, job->pixel_count, feed_task);
     if (job->marks == NULL || atomic_get(job->has_marks) == 0) {
         job->marks = NULL;
-    } else if (stage->input.has_no_data || lc_network_is_local(network)) {
+    } else if (stage->input.has_no_data || network_is_local(network)) {
         sum_marks(job);
     } else {
         lc_fail(error, LICHEN_ERROR_INPUT,

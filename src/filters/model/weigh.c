@@ -137,7 +137,7 @@ static Load weigh_typical_window(Network *network) {
     if (!network->is_one_graph) {
         return load;
     }
-    if (stage->plan.why_blended != NULL) {
+    if (!network_is_local(network)) {
         int64_t halves[IMAGE_AXES];
         Load half;
         set_sizes(network, max_i64(sizes[AXIS_X], sizes[AXIS_Y]) / 2 + 1, halves);
