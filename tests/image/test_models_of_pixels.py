@@ -22,7 +22,8 @@ ROWS = IMAGE.reshape(-1, 3)
 
 
 def trained(estimator, classes=(0, 1, 2), zipmap=False, rows=ROWS):
-    estimator.fit(rows[::7], np.array(classes)[rows[::7].argmax(1) % len(classes)])
+    highest = StandardScaler().fit_transform(rows[::7]).argmax(1)
+    estimator.fit(rows[::7], np.array(classes)[highest % len(classes)])
     model = to_onnx(estimator, rows[:1], options={"zipmap": zipmap})
     return estimator, lichen.InferenceSession(model.SerializeToString())
 
