@@ -25,20 +25,24 @@ static const NumberTag number_tags[] = {
     {50844, TIFF_DOUBLE, "RPCCoefficient", offsetof(Georeference, rpc)},
 };
 
-static void declare_tag(TIFF *tiff, uint32_t tag, TIFFDataType type, const char *name) {
+static TIFFFieldInfo describe_tag(uint32_t tag, TIFFDataType type, const char *name) {
     bool has_count = type != TIFF_ASCII;
     short count = has_count ? TIFF_VARIABLE2 : TIFF_VARIABLE;
-    TIFFFieldInfo field = {tag, count, count, type, FIELD_CUSTOM, true, has_count, (char *)name};
-    TIFFMergeFieldInfo(tiff, &field, 1);
+    return (TIFFFieldInfo){tag, count, count, type, FIELD_CUSTOM, true, has_count, (char *)name};
 }
 
+/* In one call, since libtiff sorts all of its tags after each, on every page. */
 void declare_geo_tags(TIFF *tiff) {
+    enum { TEXT_TAGS = 3 };
+    TIFFFieldInfo fields[TEXT_TAGS + COUNT_OF(number_tags)] = {
+        describe_tag(GEO_KEY_TEXT_TAG, TIFF_ASCII, "GeoAsciiParams"),
+        describe_tag(GDAL_ITEMS_TAG, TIFF_ASCII, "GDALMetadata"),
+        describe_tag(NO_DATA_TAG, TIFF_ASCII, "GDALNoData")};
     for (size_t i = 0; i < COUNT_OF(number_tags); i++) {
-        declare_tag(tiff, number_tags[i].tag, number_tags[i].type, number_tags[i].name);
+        const NumberTag *tag = &number_tags[i];
+        fields[TEXT_TAGS + i] = describe_tag(tag->tag, tag->type, tag->name);
     }
-    declare_tag(tiff, GEO_KEY_TEXT_TAG, TIFF_ASCII, "GeoAsciiParams");
-    declare_tag(tiff, GDAL_ITEMS_TAG, TIFF_ASCII, "GDALMetadata");
-    declare_tag(tiff, NO_DATA_TAG, TIFF_ASCII, "GDALNoData");
+    TIFFMergeFieldInfo(tiff, fields, COUNT_OF(fields));
 }
 
 /* ---- Reading -------------------------------------------------------------------------------- */
