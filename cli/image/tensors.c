@@ -35,6 +35,7 @@ static int64_t take_row(const char **text, const char *row_ends, Rows *rows) {
     static const char blanks[] = " \t[]";
     double *numbers = rows->numbers + rows->shape[0] * rows->shape[1];
     int64_t count = 0;
+    int64_t commas = 0;
     for (*text += strspn(*text, blanks); strchr(row_ends, **text) == NULL; count++) {
         const char *start = *text;
         size_t size = strcspn(start, ", \t[];\r\n");
@@ -45,8 +46,13 @@ static int64_t take_row(const char **text, const char *row_ends, Rows *rows) {
             break;
         }
         *text += strspn(*text, blanks);
+        commas += **text == ',';
         *text += **text == ',';
         *text += strspn(*text, blanks);
+    }
+    if (rows->fault == NULL && commas > 0 && commas < count - 1) {
+        rows->fault =
+            format_text("row %" PRId64 " seems to have decimal commas", rows->shape[0] + 1);
     }
     return count;
 }
@@ -118,14 +124,24 @@ static lichen_value *read_array(const char *path) {
     return tensor;
 }
 
+static lichen_value *read_table(const char *path, int32_t least_rank) {
+    char *text = read_text_file(path, MAX_TABLE_BYTES);
+    /* Beside commas, semicolons could part either the columns or the rows. */
+    if (strchr(text, ',') == NULL) {
+        for (char *mark = strchr(text, ';'); mark != NULL; mark = strchr(mark, ';')) {
+            *mark = ',';
+        }
+    }
+    Rows rows = parse_rows(text, "\r\n");
+    if (rows.fault != NULL) {
+        fail("'%s': %s; expected a row a line, such as 1,0.5,-2", path, rows.fault);
+    }
+    return rows_to_tensor(&rows, least_rank);
+}
+
 static lichen_value *read_tensor_file(const char *path, int32_t least_rank) {
     if (has_extension(path, ".txt") || has_extension(path, ".csv") || has_extension(path, ".tsv")) {
-        Rows rows = parse_rows(read_text_file(path, MAX_TABLE_BYTES), "\r\n");
-        if (rows.fault != NULL) {
-            fail("'%s': %s; expected a row a line, with commas or spaces between numbers", path,
-                 rows.fault);
-        }
-        return rows_to_tensor(&rows, least_rank);
+        return read_table(path, least_rank);
     }
     ReadOptions options = {{MAX_PIECE_BYTES, path}, MAX_PIECE_BYTES, PALETTE_AS_USUAL};
     ImageFile *image = try_image_file(path, &options);

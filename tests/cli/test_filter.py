@@ -86,20 +86,32 @@ def test_wrong_command_line_exits_with_2(lichen, line, cause):
 
 @pytest.mark.parametrize(
     "kernel",
-    ["-1,2,0;1/2,4,3;1,0,-2", "[-1 2 0; .5 4 3; 1 0 -2]", "k.npy", "k.tif", "k.csv", "@k.txt"],
+    [
+        "-1,2,0;1/2,4,3;1,0,-2",
+        "[-1 2 0; .5 4 3; 1 0 -2]",
+        "k.npy",
+        "k.tif",
+        "k.csv",
+        "@k.txt",
+        "semicolons.csv",
+    ],
 )
 def test_tensors_from_rows_and_files(lichen, image, kernel):
     np.save("k.npy", np.asfortranarray(KERNEL))
     tifffile.imwrite("k.tif", KERNEL, photometric="minisblack", compression="zlib")
     np.savetxt("k.csv", KERNEL, delimiter=",", newline="\r\n", encoding="utf-8-sig")
+    np.savetxt("semicolons.csv", KERNEL, delimiter=";")
     np.savetxt("k.txt", KERNEL, delimiter="\t")
     assert_allclose(filtered(lichen, f"convolve --kernel '{kernel}'"), convolved(image), atol=1e-5)
 
 
-def test_a_table_with_semicolons_is_not_misread(lichen, image):
-    Path("k.csv").write_text("0,5;0,25\n1;2\n")
+@pytest.mark.parametrize(
+    ("gap", "cause"), [(";", "has ';'"), ("\t", "seems to have decimal commas")]
+)
+def test_a_table_with_decimal_commas_is_not_misread(lichen, image, gap, cause):
+    Path("k.csv").write_text(f"0,5{gap}0,25\n1,5{gap}2,5\n")
     message = lichen.fail("filter", "convolve", "--kernel", "k.csv", "in.tif", "out.tif")
-    assert "'k.csv': row 1 has ';'" in message
+    assert f"'k.csv': row 1 {cause}" in message
 
 
 def test_chains_run_in_order(lichen, image):
@@ -183,3 +195,14 @@ def test_each_volume_of_a_series_is_deconvolved_alone(lichen):
         volume = series[frame, :, channel]
         expected = richardson_lucy(volume, tifffile.imread("psf.tif"), 1, clip=False)
         assert_allclose(result[frame, :, channel], expected, atol=1e-4)
+
+
+def test_an_opencl_kernel_needs_no_device_option(lichen, image):
+    Path("scale.cl").write_text("""
+        __kernel void scale(__global const float *input, __global float *output, int width,
+                            int gain, __global const float *shifts) {
+            int i = get_global_id(1) * width + get_global_id(0);
+            output[i] = input[i] * gain + shifts[1];
+        }""")
+    line = "opencl --source scale.cl --parameter gain=3 --parameter shifts=1,0.5"
+    assert_allclose(filtered(lichen, line), image * 3 + 0.5, atol=1e-6)
