@@ -4,7 +4,7 @@
 #include "cpu/rank_blocks.h"
 #include "cpu/rank_methods.h"
 
-typedef enum Method { BY_MINIMA, BY_NETWORK, BY_COUNTING, BY_SLIDING } Method;
+typedef enum Method { BY_MINIMA, BY_NETWORK, BY_COUNTING, BY_HISTOGRAMS, BY_SLIDING } Method;
 
 typedef struct RankStep {
     Tasks tasks;
@@ -100,6 +100,8 @@ static void run_block(const void *parameters, const Call *call, int64_t index, c
         step->kernels->median_by_network(&keys);
     } else if (step->method == BY_COUNTING) {
         step->kernels->median_by_counting(&keys);
+    } else if (step->method == BY_HISTOGRAMS) {
+        step->kernels->median_by_histograms(&keys, (KeyHistogram *)(scratch + step->work));
     } else {
         Ranking ranking = lc_block_ranking(&keys, scratch + step->work);
         step->kernels->median_by_sliding(&keys, &ranking);
@@ -113,21 +115,34 @@ static void run_block(const void *parameters, const Call *call, int64_t index, c
 /* ---- Planning ------------------------------------------------------------------------------- */
 
 static Method choose_median(const CpuKernels *kernels, RankWindow window, int64_t size) {
-    /* Sliding takes about as long for a sample as so many comparisons of vectors. */
-    enum { SLIDING_COST = 70 };
+    /* These take about as long for a sample as so many comparisons of vectors. */
+    enum { HISTOGRAMS_COST = 14, SLIDING_COST = 45 };
     int64_t count = lc_rank_window_count(window);
     if (count == 9 || count == 21 || count == 25) {
         return BY_NETWORK;
     }
     int64_t lanes = kernels->lanes * (int64_t)sizeof(float) / size;
-    bool is_cheap = 8 * size * count <= SLIDING_COST * lanes;
-    return is_cheap && count <= MOST_COUNTED_SAMPLES ? BY_COUNTING : BY_SLIDING;
+    bool suits_histograms = size == 1 && rank_is_square(window);
+    int64_t other_cost = suits_histograms ? HISTOGRAMS_COST : SLIDING_COST;
+    if (count <= MOST_COUNTED_SAMPLES && 8 * size * count <= other_cost * lanes) {
+        return BY_COUNTING;
+    }
+    return suits_histograms ? BY_HISTOGRAMS : BY_SLIDING;
 }
 
-/* Sorting the halo costs more in a small block, and searching costs more in a large one. */
-static BlockSize block_for_sliding(int64_t radius) {
-    int64_t side = min_i64(round_up(3 * radius, 32), MOST_RANKED_COLUMNS);
-    return (BlockSize){side, side, 1};
+static BlockSize choose_block(Method method, int64_t bands, int64_t size, int64_t radius) {
+    enum { HISTOGRAM_ROWS = 256, HISTOGRAM_COLUMNS = 512 };
+    if (method == BY_HISTOGRAMS) {
+        return (BlockSize){HISTOGRAM_ROWS, HISTOGRAM_COLUMNS, 1};
+    }
+    if (method == BY_SLIDING) {
+        /* Sorting the halo costs more in a small block, and searching more in a large one. */
+        int64_t side = min_i64(round_up(3 * radius, 32), MOST_RANKED_COLUMNS);
+        return (BlockSize){side, side, 1};
+    }
+    BlockSize block = lc_usual_block(bands, size, radius);
+    block.rows = method == BY_NETWORK ? MOST_NETWORK_ROWS : block.rows;
+    return block;
 }
 
 static void lay_out_scratch(RankStep *step) {
@@ -139,6 +154,8 @@ static void lay_out_scratch(RankStep *step) {
     if (step->method == BY_SLIDING) {
         int64_t count = (block->rows + halo) * (block->columns + halo);
         work_bytes = max_i64(work_bytes, lc_block_ranking_bytes(count) + RANK_OVERRUN);
+    } else if (step->method == BY_HISTOGRAMS) {
+        work_bytes = (block->columns + halo) * HISTOGRAMS_PER_COLUMN * (int64_t)sizeof(KeyHistogram);
     }
     bool may_spread_nans = step->method != BY_MINIMA && step->size == sizeof(float);
     step->results = result_bytes + halo * step->pitch;
@@ -161,9 +178,7 @@ static RankStep plan_step(const CpuKernels *kernels, const RankAttributes *rank,
     for (int64_t row = -radius; row <= radius; row++) {
         step.half_widths[radius + row] = (int16_t)lc_rank_half_width(rank->window, row);
     }
-    BlockSize block = step.method == BY_SLIDING ? block_for_sliding(radius)
-                                                : lc_usual_block(image->dims[2], size, radius);
-    block.rows = step.method == BY_NETWORK ? MOST_NETWORK_ROWS : block.rows;
+    BlockSize block = choose_block(step.method, image->dims[2], size, radius);
     step.grid = lc_block_grid(image, rank->crop, radius, block);
     step.tasks = (Tasks){run_block, lc_block_count(&step.grid)};
     lay_out_scratch(&step);

@@ -46,6 +46,12 @@ typedef struct Ranking {
 
 enum { MOST_RANKED_COLUMNS = 192 };
 
+enum { HISTOGRAM_BINS = 16, HISTOGRAMS_PER_COLUMN = 1 + HISTOGRAM_BINS };
+
+typedef struct KeyHistogram {
+    int16_t bins[HISTOGRAM_BINS];
+} KeyHistogram;
+
 /* A point on the circle. */
 typedef struct LbpTap {
     int64_t offsets[LBP_CORNERS]; /* From the centre, in floats. */
@@ -71,6 +77,8 @@ typedef struct RankKernels {
     /* For squares of radius 1 and 2, and the latter without its corners. */
     void (*median_by_network)(const KeyBlock *block);
     void (*median_by_counting)(const KeyBlock *block);
+    /* For squares, and one band of bytes. Each column, the halo's too, needs room for histograms. */
+    void (*median_by_histograms)(const KeyBlock *block, KeyHistogram *histograms);
     void (*median_by_sliding)(const KeyBlock *block, const Ranking *ranking);
     /* It reads and writes whole vectors. */
     void (*lbp)(const LbpCircle *circle, const float *centres, int64_t count, float *results);

@@ -45,6 +45,8 @@ ALWAYS_INLINE bool convert(int size, bool makes_keys, bool inverts, char *target
         /* The last vector overlaps the one before, so it is read before that is written. */
         convert_vector(size, makes_keys, inversion, lanes, source + bytes - width, &largest);
         for (int64_t i = 0; i < bytes - width; i += width) {
+            /* The next block continues this row of the image. */
+            prefetch((uintptr_t)(makes_keys ? source : target) + (uintptr_t)(bytes + i));
             convert_vector(size, makes_keys, inversion, target + i, source + i, &largest);
         }
         memcpy(target + bytes - width, lanes, (size_t)width);
@@ -154,5 +156,6 @@ const RankKernels KERNEL(lc_rank_kernels) = {.to_keys = to_keys,
                                              .lowest = lowest,
                                              .median_by_network = KERNEL(lc_median_by_network),
                                              .median_by_counting = median_by_counting,
-                                             .median_by_sliding = KERNEL(lc_median_by_sliding),
+                                             .median_by_histograms = KERNEL(lc_median_by_histograms),
+.median_by_sliding = KERNEL(lc_median_by_sliding),
                                              .lbp = KERNEL(lc_lbp_run)};

@@ -152,5 +152,10 @@ ALWAYS_INLINE void filter_block(int size, KeyBlock block) {
 }
 
 void KERNEL(lc_median_by_network)(const KeyBlock *block) {
-    WITH_KEY_SIZE(block->size, filter_block, *block);
+    if (LANES == 1) {
+        /* Without vectors only loads and stores depend on the size, so one copy serves. */
+        filter_block(block->size, *block);
+    } else {
+        WITH_KEY_SIZE(block->size, filter_block, *block);
+    }
 }

@@ -6,6 +6,7 @@
 #include "cpu/rank_kernels.h"
 
 void KERNEL(lc_median_by_network)(const KeyBlock *block);
+void KERNEL(lc_median_by_histograms)(const KeyBlock *block, KeyHistogram *histograms);
 void KERNEL(lc_median_by_sliding)(const KeyBlock *block, const Ranking *ranking);
 void KERNEL(lc_lbp_run)(const LbpCircle *circle, const float *centres, int64_t count,
                         float *results);

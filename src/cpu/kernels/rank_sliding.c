@@ -4,6 +4,7 @@
  * come before that segment. As the windows slide down, the counts of a vector of columns follow
  * from the pixels that enter and leave. The new median is near the pivot, and is found by testing a
  * segment at a time for which of its pixels lie in the window. */
+#include "cpu/kernels/bits.h"
 #include "cpu/kernels/rank_set.h"
 #include "cpu/kernels/vector_keys.h"
 
@@ -13,38 +14,8 @@ typedef struct Columns {
     int16_t pivots[MOST_RANKED_COLUMNS];
     /* How many more of the window's pixels come before the median than before the pivot. */
     int16_t shortfalls[MOST_RANKED_COLUMNS];
+    uint64_t members[MOST_RANKED_COLUMNS]; /* Of the segment that was tested last. */
 } Columns;
-
-/* ---- Bits ----------------------------------------------------------------------------------- */
-
-#define IN_EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
-
-/* In each byte, how many bits are set up to its end. */
-ALWAYS_INLINE uint64_t running_counts(uint64_t bits) {
-    bits -= bits >> 1 & IN_EACH_BYTE(0x55);
-    bits = (bits & IN_EACH_BYTE(0x33)) + (bits >> 2 & IN_EACH_BYTE(0x33));
-    return IN_EACH_BYTE((bits + (bits >> 4)) & IN_EACH_BYTE(0x0F));
-}
-
-/* Compilers know this for their own instruction. */
-ALWAYS_INLINE int count_bits(uint64_t bits) {
-    return (int)(running_counts(bits) >> 56);
-}
-
-ALWAYS_INLINE int count_bytes_up_to(uint64_t bytes, int limit) {
-    uint64_t tops = (IN_EACH_BYTE(0x80 + (uint64_t)limit) - bytes) & IN_EACH_BYTE(0x80);
-    return (int)(IN_EACH_BYTE(tops >> 7) >> 56);
-}
-
-/* The place of the set bit that has `skipped` others below it. No branch could predict it. */
-ALWAYS_INLINE int find_bit(uint64_t bits, int skipped) {
-    uint64_t counts = running_counts(bits);
-    int shift = 8 * count_bytes_up_to(counts, skipped);
-    skipped -= (int)(counts << 8 >> shift & 0xFF);
-    uint64_t one_a_byte = IN_EACH_BYTE(bits >> shift & 0xFF) & UINT64_C(0x8040201008040201);
-    uint64_t ones = (one_a_byte + IN_EACH_BYTE(0x7F)) >> 7 & IN_EACH_BYTE(1);
-    return shift + count_bytes_up_to(IN_EACH_BYTE(ones), skipped);
-}
 
 /* ---- Counting ------------------------------------------------------------------------------- */
 
@@ -117,40 +88,43 @@ ALWAYS_INLINE uint64_t find_members(bool is_square, RankWindow window, const Ran
     return members;
 }
 
-/* Moves each pivot to the segment of its median, and finds that pixel's rank. */
-ALWAYS_INLINE void search_row(bool is_square, const KeyBlock *block, Ranking ranking, int32_t y,
-                              Columns *columns, int32_t *ranks) {
+/* Moves each pivot to the segment of its median. The columns that are not there yet take turns at
+ * one step each, since no branch could predict how many a column needs. */
+ALWAYS_INLINE void move_pivots(bool is_square, const KeyBlock *block, Ranking ranking, int32_t y,
+                               Columns *columns) {
     const RankWindow window = block->window;
+    int32_t moving[MOST_RANKED_COLUMNS];
     for (int32_t x = 0; x < block->columns; x++) {
-        int segment = columns->pivots[x];
-        int shortfall = columns->shortfalls[x];
-        int descends = shortfall < 0;
-        uint64_t members = 0;
-        /* One loop serves both ways, which spares a branch that cannot be predicted. */
-        for (;;) {
-            segment -= descends;
-            members = find_members(is_square, window, &ranking, segment, x, y);
-            int count = count_bits(members);
-            shortfall += count & -descends;
-            if ((unsigned)shortfall < (unsigned)count) {
-                break;
-            }
-            shortfall -= count & (descends - 1);
-            segment += 1 - descends;
+        moving[x] = x;
+    }
+    for (int64_t count = block->columns; count > 0;) {
+        int64_t still_moving = 0;
+        for (int64_t i = 0; i < count; i++) {
+            int32_t x = moving[i];
+            int descends = columns->shortfalls[x] < 0;
+            int segment = columns->pivots[x] - descends;
+            uint64_t members = find_members(is_square, window, &ranking, segment, x, y);
+            int member_count = count_bits(members);
+            int shortfall = columns->shortfalls[x] + (member_count & -descends);
+            int ascends = shortfall >= member_count;
+            columns->members[x] = members;
+            columns->pivots[x] = (int16_t)(segment + ascends);
+            columns->shortfalls[x] = (int16_t)(shortfall - (member_count & -ascends));
+            moving[still_moving] = x;
+            still_moving += ascends | (shortfall < 0);
         }
-        columns->pivots[x] = (int16_t)segment;
-        columns->shortfalls[x] = (int16_t)shortfall;
-        ranks[x] = segment * SEGMENT_RANKS + find_bit(members, shortfall);
+        count = still_moving;
     }
 }
 
-ALWAYS_INLINE void store_keys(int size, char *results, const RankedPixel *pixels,
-                              const int32_t *ranks, int64_t count) {
-    for (int64_t x = 0; x < count; x++) {
-        int32_t key = pixels[ranks[x]].key;
-        if (size == 1) {
+static void store_medians(KeyBlock block, const RankedPixel *pixels, const Columns *columns,
+                          char *results) {
+    for (int64_t x = 0; x < block.columns; x++) {
+        int place = find_bit(columns->members[x], columns->shortfalls[x]);
+        int32_t key = pixels[columns->pivots[x] * SEGMENT_RANKS + place].key;
+        if (block.size == 1) {
             ((int8_t *)results)[x] = (int8_t)key;
-        } else if (size == 2) {
+        } else if (block.size == 2) {
             ((int16_t *)results)[x] = (int16_t)key;
         } else {
             ((int32_t *)results)[x] = key;
@@ -160,18 +134,16 @@ ALWAYS_INLINE void store_keys(int size, char *results, const RankedPixel *pixels
 
 void KERNEL(lc_median_by_sliding)(const KeyBlock *block, const Ranking *ranking) {
     Columns columns;
-    int32_t ranks[MOST_RANKED_COLUMNS];
     count_first_windows(block, ranking, &columns);
     for (int32_t y = 0; y < block->rows; y++) {
         if (y > 0) {
             slide_down(block, ranking, y, &columns);
         }
         if (rank_is_square(block->window)) {
-            search_row(true, block, *ranking, y, &columns, ranks);
+            move_pivots(true, block, *ranking, y, &columns);
         } else {
-            search_row(false, block, *ranking, y, &columns, ranks);
+            move_pivots(false, block, *ranking, y, &columns);
         }
-        WITH_KEY_SIZE(block->size, store_keys, block->results + y * block->pitch, ranking->pixels,
-                      ranks, block->columns);
+        store_medians(*block, ranking->pixels, &columns, block->results + y * block->pitch);
     }
 }

@@ -6,7 +6,7 @@
  *   words_multiply      for keys of 2 bytes
  *   words_less_bits     for keys of 2 bytes: a bit for each lane where a < b, from the lowest up
  *
- * The other names say it all. */
+ * The other names say it all. A file may define KEYS_UP_TO_32_BYTES, if it cannot fill more. */
 #ifndef LICHEN_CPU_KERNELS_VECTOR_KEYS_H
 #define LICHEN_CPU_KERNELS_VECTOR_KEYS_H
 

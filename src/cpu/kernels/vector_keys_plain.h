@@ -15,14 +15,22 @@ ALWAYS_INLINE Keys keys_splat(int size, int32_t key) {
 ALWAYS_INLINE Keys keys_load(int size, const void *source) {
     int16_t word = 0;
     int32_t key = 0;
-    memcpy(size == 2 ? (void *)&word : &key, source, (size_t)size);
+    if (size == 2) {
+        memcpy(&word, source, sizeof word);
+    } else if (size == 4) {
+        memcpy(&key, source, sizeof key);
+    }
     return size == 1 ? *(const int8_t *)source : size == 2 ? word : key;
 }
 
 ALWAYS_INLINE void keys_store(int size, void *target, Keys keys) {
-    int8_t byte = (int8_t)keys;
-    int16_t word = (int16_t)keys;
-    memcpy(target, size == 1 ? (void *)&byte : size == 2 ? (void *)&word : &keys, (size_t)size);
+    if (size == 1) {
+        *(int8_t *)target = (int8_t)keys;
+    } else if (size == 2) {
+        memcpy(target, &(int16_t){(int16_t)keys}, sizeof(int16_t));
+    } else {
+        memcpy(target, &keys, sizeof keys);
+    }
 }
 
 ALWAYS_INLINE Keys keys_and(Keys a, Keys b) {

@@ -4,15 +4,18 @@
 
 #include "cpu/kernels/vector.h"
 
-#if defined(LICHEN_ISA_AVX512)
+#if defined(LICHEN_ISA_AVX512) && !defined(KEYS_UP_TO_32_BYTES)
+#define KEY_BITS 512
 typedef __m512i Keys;
 #define ON_LANES(name) _mm512_##name
 #define ON_BITS(name) _mm512_##name##_si512
-#elif defined(LICHEN_ISA_AVX2)
+#elif !defined(LICHEN_ISA_SSE2)
+#define KEY_BITS 256
 typedef __m256i Keys;
 #define ON_LANES(name) _mm256_##name
 #define ON_BITS(name) _mm256_##name##_si256
 #else
+#define KEY_BITS 128
 typedef __m128i Keys;
 #define ON_LANES(name) _mm_##name
 #define ON_BITS(name) _mm_##name##_si128
@@ -61,7 +64,7 @@ ALWAYS_INLINE Keys words_multiply(Keys a, Keys b) {
     return ON_LANES(mullo_epi16)(a, b);
 }
 
-#if defined(LICHEN_ISA_AVX512)
+#if KEY_BITS == 512
 
 ALWAYS_INLINE Keys keys_select_less(int size, Keys a, Keys b, Keys if_true, Keys if_false) {
     return size == 1   ? _mm512_mask_mov_epi8(if_false, _mm512_cmpgt_epi8_mask(b, a), if_true)
@@ -92,7 +95,7 @@ ALWAYS_INLINE Keys keys_count_less(int size, Keys counts, Keys a, Keys b) {
 
 ALWAYS_INLINE uint32_t words_less_bits(Keys a, Keys b) {
     Keys is_less = ON_LANES(cmpgt_epi16)(b, a);
-#if defined(LICHEN_ISA_AVX2)
+#if KEY_BITS == 256
     return (uint32_t)_mm_movemask_epi8(
         _mm_packs_epi16(_mm256_castsi256_si128(is_less), _mm256_extracti128_si256(is_less, 1)));
 #else
@@ -102,7 +105,7 @@ ALWAYS_INLINE uint32_t words_less_bits(Keys a, Keys b) {
 
 #endif
 
-#if defined(LICHEN_ISA_SSE2)
+#if KEY_BITS == 128
 
 /* It has these only for 16 bits. */
 ALWAYS_INLINE Keys keys_min(int size, Keys a, Keys b) {
