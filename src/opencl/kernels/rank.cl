@@ -186,12 +186,17 @@ __kernel void run_2(int first_group, JOB_ARGUMENTS, int8 sizes) {
 /* ---- Large medians -------------------------------------------------------------------------- */
 
 /* A group sorts a block with its halo. Each item then slides a window down a column, and counts its
- * pixels before a pivot. From there, it steps through the sorted pixels to the new median.
- *
- * A sorted pixel is its key and its scrambled coordinates, which count from the halo's corner. Were
- * equal keys in the order of the rows, a median that changed its level would have far to go. */
+ * pixels before a pivot. From there, it steps through the sorted pixels to the new median. */
+
 #define SCRAMBLER 0x9E3779B1U
 #define UNSCRAMBLER 0x0E8B2F51U
+
+/* Its coordinates count from the halo's corner, and are scrambled. Were equal keys in the order of
+ * the rows, a median that changed its level would have far to go. */
+typedef struct {
+    int key;
+    uint place;
+} Pixel;
 
 typedef struct {
     int left; /* In the crop. */
@@ -199,17 +204,18 @@ typedef struct {
     int band;
 } Block;
 
-int2 pixel_at(const Job *job, Block block, int x, int y) {
+Pixel pixel_at(const Job *job, Block block, int x, int y) {
     int key = key_at(job, block.left - job->radius + x, block.top - job->radius + y, block.band);
-    return (int2)(key, as_int((uint)(y << 16 | x) * SCRAMBLER));
+    Pixel pixel = {key, (uint)(y << 16 | x) * SCRAMBLER};
+    return pixel;
 }
 
-int comes_before(int2 a, int2 b) {
-    return a.x < b.x || (a.x == b.x && a.y < b.y);
+int comes_before(Pixel a, Pixel b) {
+    return a.key < b.key || (a.key == b.key && a.place < b.place);
 }
 
-int is_in_window(const Job *job, int2 pixel, int x, int y) {
-    uint place = as_uint(pixel.y) * UNSCRAMBLER;
+int is_in_window(const Job *job, Pixel pixel, int x, int y) {
+    uint place = pixel.place * UNSCRAMBLER;
     int across = (int)(place & 0xFFFF) - x - job->radius;
     int down = (int)(place >> 16) - y - job->radius;
     return max(abs(across), abs(down)) <= (uint)job->radius &&
@@ -217,18 +223,16 @@ int is_in_window(const Job *job, int2 pixel, int x, int y) {
 }
 
 /* The form of the bitonic sort whose comparisons all go one way, so that any count will do. */
-void sort_pixels(__global int2 *pixels, int count) {
+void sort_pixels(__global Pixel *pixels, int count) {
     for (int merged = 1; merged < count; merged *= 2) {
         for (int gap = merged; gap > 0; gap /= 2) {
             FOR_SHARE(pair, 0, DIVIDE_UP(count, 2 * gap) * gap, (int)get_local_size(0)) {
                 int lower = 2 * pair - (pair & (gap - 1));
                 int higher = lower ^ (gap == merged ? 2 * gap - 1 : gap);
-                if (higher < count) {
-                    int2 a = pixels[lower];
-                    int2 b = pixels[higher];
-                    bool swaps = comes_before(b, a);
-                    pixels[lower] = swaps ? b : a;
-                    pixels[higher] = swaps ? a : b;
+                if (higher < count && comes_before(pixels[higher], pixels[lower])) {
+                    Pixel swapped = pixels[lower];
+                    pixels[lower] = pixels[higher];
+                    pixels[higher] = swapped;
                 }
             }
             barrier(CLK_GLOBAL_MEM_FENCE);
@@ -237,13 +241,13 @@ void sort_pixels(__global int2 *pixels, int count) {
 }
 
 /* What a pixel adds to a window's counts: of those before the pivot, of NaNs, and of all. */
-int4 count_pixel(const Job *job, Block block, int x, int y, int2 pivot) {
-    int2 pixel = pixel_at(job, block, x, y);
-    return (int4)(comes_before(pixel, pivot), IS_FLOAT && pixel.x == NAN_KEY, 1, 0);
+int4 count_pixel(const Job *job, Block block, int x, int y, Pixel pivot) {
+    Pixel pixel = pixel_at(job, block, x, y);
+    return (int4)(comes_before(pixel, pivot), IS_FLOAT && pixel.key == NAN_KEY, 1, 0);
 }
 
 /* The counts of the first window, or else how they change from the one above. */
-int4 count_changes(const Job *job, Block block, int x, int y, int2 pivot) {
+int4 count_changes(const Job *job, Block block, int x, int y, Pixel pivot) {
     int4 changes = (int4)(0);
     int reach = job->radius;
     for (int across = 0; across <= job->radius; across++) {
@@ -261,7 +265,7 @@ int4 count_changes(const Job *job, Block block, int x, int y, int2 pivot) {
     return changes;
 }
 
-void slide_down(const Job *job, Block block, __global const int2 *pixels, int count, int x,
+void slide_down(const Job *job, Block block, __global const Pixel *pixels, int count, int x,
                 int rows) {
     int rank = count / 2;
     int4 counts = (int4)(0);
@@ -269,7 +273,8 @@ void slide_down(const Job *job, Block block, __global const int2 *pixels, int co
         counts += count_changes(job, block, x, y, pixels[rank]);
         int middle = counts.z / 2;
         int is_member = is_in_window(job, pixels[rank], x, y);
-        while (counts.x != middle || !is_member) {
+        /* A median is never at either end. Mesa's llvmpipe needs that bound for its idle lanes. */
+        while ((counts.x != middle || !is_member) && rank > 0 && rank < count - 1) {
             bool descends = counts.x > middle;
             counts.x += descends ? 0 : is_member;
             rank += descends ? -1 : 1;
@@ -277,12 +282,12 @@ void slide_down(const Job *job, Block block, __global const int2 *pixels, int co
             counts.x -= descends ? is_member : 0;
         }
         store_key(job, block.left + x, block.top + y, block.band,
-                  counts.y > 0 ? NAN_KEY : pixels[rank].x);
+                  counts.y > 0 ? NAN_KEY : pixels[rank].key);
     }
 }
 
 /* Each group of a launch has `room` pixels of the scratch buffer. */
-__kernel void run_3(int first_group, JOB_ARGUMENTS, __global int2 *scratch, int room, int side,
+__kernel void run_3(int first_group, JOB_ARGUMENTS, __global Pixel *scratch, int room, int side,
                     int first_block) {
     Job job = JOB;
     int index = first_block + GROUP_INDEX;
@@ -294,7 +299,7 @@ __kernel void run_3(int first_group, JOB_ARGUMENTS, __global int2 *scratch, int 
     int rows = min(side, crop.w - block.top);
     int width = columns + 2 * radius;
     int count = width * (rows + 2 * radius);
-    __global int2 *pixels = scratch + GROUP_INDEX * room;
+    __global Pixel *pixels = scratch + GROUP_INDEX * room;
     FOR_SHARE(i, 0, count, (int)get_local_size(0)) {
         pixels[i] = pixel_at(&job, block, i % width, i / width);
     }
