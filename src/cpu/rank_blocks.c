@@ -3,7 +3,7 @@
 #include <string.h>
 
 BlockSize lc_usual_block(int64_t bands, int64_t size, int64_t halo) {
-    enum { LEAST_ROWS = 16, LONGEST_SIDE = 256, ROW_BYTES = 2048, MOST_BYTES = 1 << 21 };
+    enum { LEAST_ROWS = 16, LONGEST_SIDE = 256, ROW_BYTES = 1024, MOST_BYTES = 1 << 21 };
     int64_t side = clamp_i64(4 * halo, LEAST_ROWS, LONGEST_SIDE);
     int64_t band_bytes = (side + 2 * halo) * (side + 2 * halo) * size;
     bands = divide_up(bands, divide_up(bands * band_bytes, MOST_BYTES));

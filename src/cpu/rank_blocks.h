@@ -25,7 +25,7 @@ typedef struct ImageBlock {
     Span bands;
 } ImageBlock;
 
-/* Blocks whose rows are long enough for the prefetcher, and whose halo is a small part of them.
+/* Blocks that fit the first cache, or else whose halo is not most of them.
  * `size` is that of a sample in scratch memory. */
 BlockSize lc_usual_block(int64_t bands, int64_t size, int64_t halo);
 
