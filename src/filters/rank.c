@@ -2,8 +2,8 @@
 #include "filters/filters.h"
 
 #include "cpu/rank.h"
-#include "filters/disc.h"
 #include "filters/rank_stage.h"
+#include "graph/disc.h"
 #include "opencl/rank.h"
 
 enum { SQUARE, DISC };

@@ -2,6 +2,7 @@
 
 #include "base/integers.h"
 #include "graph/reduce.h"
+#include "graph/disc.h"
 #include "graph/views.h"
 
 #include <math.h>
@@ -23,10 +24,9 @@ int64_t lc_stencil_weight_count(const Stencil *stencil) {
     }
 }
 
-/* ImageJ's disc takes in what is up to 1 past the radius's square. */
 int64_t lc_stencil_half_height(const Stencil *stencil, int64_t distance) {
     int64_t radius = stencil->down.before;
-    int64_t square = radius * radius + 1 - distance * distance;
+    int64_t square = disc_squared_reach(radius) - distance * distance;
     return stencil->is_disc ? (int64_t)sqrt((double)square) : radius;
 }
 
