@@ -155,7 +155,8 @@ static void lay_out_scratch(RankStep *step) {
         int64_t count = (block->rows + halo) * (block->columns + halo);
         work_bytes = max_i64(work_bytes, lc_block_ranking_bytes(count) + RANK_OVERRUN);
     } else if (step->method == BY_HISTOGRAMS) {
-        work_bytes = (block->columns + halo) * HISTOGRAMS_PER_COLUMN * (int64_t)sizeof(KeyHistogram);
+        work_bytes =
+            (block->columns + halo) * HISTOGRAMS_PER_COLUMN * (int64_t)sizeof(KeyHistogram);
     }
     bool may_spread_nans = step->method != BY_MINIMA && step->size == sizeof(float);
     step->results = result_bytes + halo * step->pitch;

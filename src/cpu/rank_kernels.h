@@ -77,7 +77,8 @@ typedef struct RankKernels {
     /* For squares of radius 1 and 2, and the latter without its corners. */
     void (*median_by_network)(const KeyBlock *block);
     void (*median_by_counting)(const KeyBlock *block);
-    /* For squares, and one band of bytes. Each column, the halo's too, needs room for histograms. */
+    /* For squares, and one band of bytes. Each column, the halo's too, needs room for histograms.
+     */
     void (*median_by_histograms)(const KeyBlock *block, KeyHistogram *histograms);
     void (*median_by_sliding)(const KeyBlock *block, const Ranking *ranking);
     /* It reads and writes whole vectors. */

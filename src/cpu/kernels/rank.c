@@ -151,11 +151,12 @@ static void median_by_counting(const KeyBlock *block) {
     }
 }
 
-const RankKernels KERNEL(lc_rank_kernels) = {.to_keys = to_keys,
-                                             .to_samples = to_samples,
-                                             .lowest = lowest,
-                                             .median_by_network = KERNEL(lc_median_by_network),
-                                             .median_by_counting = median_by_counting,
-                                             .median_by_histograms = KERNEL(lc_median_by_histograms),
-.median_by_sliding = KERNEL(lc_median_by_sliding),
-                                             .lbp = KERNEL(lc_lbp_run)};
+const RankKernels KERNEL(lc_rank_kernels) = {
+    .to_keys = to_keys,
+    .to_samples = to_samples,
+    .lowest = lowest,
+    .median_by_network = KERNEL(lc_median_by_network),
+    .median_by_counting = median_by_counting,
+    .median_by_histograms = KERNEL(lc_median_by_histograms),
+    .median_by_sliding = KERNEL(lc_median_by_sliding),
+    .lbp = KERNEL(lc_lbp_run)};

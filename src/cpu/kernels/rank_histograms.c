@@ -113,7 +113,8 @@ static void filter_row(const KeyBlock *block, const KeyHistogram *histograms, ch
         int level = bin * HISTOGRAM_BINS + find_bin(fine[bin], middle - before[bin]);
         results[x] = (char)(level + INT8_MIN);
         /* The last step reads a fine histogram, to no effect. */
-        coarse = add_counts(add_counts(coarse, 1, histograms[x + side].bins), -1, histograms[x].bins);
+        coarse =
+            add_counts(add_counts(coarse, 1, histograms[x + side].bins), -1, histograms[x].bins);
     }
 }
 
