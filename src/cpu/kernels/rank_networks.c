@@ -90,8 +90,7 @@ typedef struct SortedRow {
     Keys all[5];
 } SortedRow;
 
-ALWAYS_INLINE void sort_rows(int size, const KeyBlock *block, const char *keys, SortedRow *rows,
-                             bool keeps_middles) {
+ALWAYS_INLINE void sort_rows(int size, const KeyBlock *block, const char *keys, SortedRow *rows) {
     const int64_t step = block->step;
     for (int64_t y = 0; y < block->rows + block->rows % 2 + 4; y++, keys += block->pitch) {
         Keys middle[3];
@@ -99,14 +98,13 @@ ALWAYS_INLINE void sort_rows(int size, const KeyBlock *block, const char *keys, 
         sort_three(size, middle, keys + step, step);
         merge_in_place(size, ends, 1, 1);
         merge(size, rows[y].all, middle, 3, ends, 2);
-        copy_keys(rows[y].middle, middle, keeps_middles ? 3 : 0);
+        copy_keys(rows[y].middle, middle, 3);
     }
 }
 
-ALWAYS_INLINE void filter_5x5(int size, const KeyBlock *block, const char *keys, char *results) {
-    SortedRow rows[MOST_NETWORK_ROWS + 4];
+ALWAYS_INLINE void filter_5x5(int size, const KeyBlock *block, const SortedRow *rows,
+                              char *results) {
     Keys upper[10];
-    sort_rows(size, block, keys, rows, false);
     merge(size, upper, rows[1].all, 5, rows[2].all, 5);
     for (int64_t y = 0; y < block->rows; y += 2) {
         Keys lower[10];
@@ -123,9 +121,8 @@ ALWAYS_INLINE void filter_5x5(int size, const KeyBlock *block, const char *keys,
 }
 
 /* Its rows have 3, 5, 5, 5 and 3 pixels. */
-ALWAYS_INLINE void filter_disc(int size, const KeyBlock *block, const char *keys, char *results) {
-    SortedRow rows[MOST_NETWORK_ROWS + 4];
-    sort_rows(size, block, keys, rows, true);
+ALWAYS_INLINE void filter_disc(int size, const KeyBlock *block, const SortedRow *rows,
+                               char *results) {
     for (int64_t y = 0; y < block->rows; y += 2) {
         Keys shared[10];
         merge(size, shared, rows[y + 2].all, 5, rows[y + 3].all, 5);
@@ -143,10 +140,14 @@ ALWAYS_INLINE void filter_block(int size, KeyBlock block) {
     for (int64_t i = 0; i < block.columns * block.step; i += KEY_VECTOR_BYTES(size)) {
         if (block.window.radius == 1) {
             filter_3x3(size, &block, block.keys + i, block.results + i);
-        } else if (rank_is_square(block.window)) {
-            filter_5x5(size, &block, block.keys + i, block.results + i);
+            continue;
+        }
+        SortedRow rows[MOST_NETWORK_ROWS + 4];
+        sort_rows(size, &block, block.keys + i, rows);
+        if (rank_is_square(block.window)) {
+            filter_5x5(size, &block, rows, block.results + i);
         } else {
-            filter_disc(size, &block, block.keys + i, block.results + i);
+            filter_disc(size, &block, rows, block.results + i);
         }
     }
 }
