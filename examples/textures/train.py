@@ -64,7 +64,7 @@ def check_inputs(scene: Raster, regions: Raster) -> None:
     if not scene.is_plain:
         raise TrainingError(
             f"{scene.path} has a palette, is inverted or has under 8 bits; first convert it, "
-            "as `lichen filter mean --radius 0 IN OUT` does"
+            "as `lichen filter convolve --kernel 1 IN OUT` does"
         )
     if regions.pixels.shape != (*scene.pixels.shape[:2], 1):
         raise TrainingError(
