@@ -116,6 +116,7 @@ static void lay_out(Workspace *work, const Cooccurrence *texture, int64_t lanes,
     strip->entering = carve_pairs(&carver, pitch);
     strip->leaving = carve_pairs(&carver, pitch);
     strip->totals = CARVE(&carver, uint32_t, PAIR_SUM_COUNT *pitch);
+    strip->centred_totals = CARVE(&carver, uint32_t, SUM_FOURTHS *pitch);
     strip->cell_squares = CARVE(&carver, uint32_t, pitch);
     strip->cell_entropies = CARVE(&carver, uint32_t, pitch);
     strip->marginal_squares = CARVE(&carver, uint32_t, pitch);
@@ -123,6 +124,9 @@ static void lay_out(Workspace *work, const Cooccurrence *texture, int64_t lanes,
     strip->ignored_entropies = CARVE(&carver, float, pitch);
     strip->wide_shades = CARVE(&carver, float, pitch);
     strip->wide_prominences = CARVE(&carver, float, pitch);
+    strip->known_pairs = CARVE(&carver, uint32_t, pitch);
+    strip->shares = CARVE(&carver, float, pitch);
+    strip->entry_bits = CARVE(&carver, float, pitch);
     work->edge_rows[0] = CARVE(&carver, int16_t, pitch);
     work->edge_rows[1] = CARVE(&carver, int16_t, pitch);
     work->features = CARVE(&carver, float, cooccurrence_results_per_band(texture) * pitch);
@@ -226,8 +230,10 @@ static void describe_windows(const Walk *walk, int offset, int64_t centre_y, con
                             .adds = texture->takes_mean && offset > 0,
                             .no_data = texture->no_data};
     int64_t first = texture->takes_mean ? 0 : (int64_t)offset * texture->feature_count;
+    int64_t pixel_bytes = walk->step->column_stride * (int64_t)sizeof(float);
     features.destination = (uintptr_t)(output + first);
-    features.destination_pitch = walk->step->column_stride * (int64_t)sizeof(float);
+    features.destination_step = (uintptr_t)max_i64(pixel_bytes, CACHE_LINE);
+    features.destination_end = features.destination + (uintptr_t)(strip->windows * pixel_bytes);
     for (int i = 0; i < texture->feature_count; i++) {
         features.rows[texture->features[i]] = work->features + (first + i) * strip->pitch;
     }
@@ -276,6 +282,8 @@ static void run_texture_task(const void *parameters, const Call *call, int64_t i
     lay_out(&work, texture, step->kernels->lanes, scratch);
     strip->level_pitch = step->level_columns * (int64_t)sizeof(int16_t);
     memset(scratch, 0, (size_t)work.bytes);
+    /* No window has this many, so none is known yet. */
+    memset(strip->known_pairs, UINT8_MAX, (size_t)strip->pitch * sizeof(uint32_t));
     if (strip->sums.has_cells) {
         lc_prepare_cell_tables(strip, call->data[1]);
     }

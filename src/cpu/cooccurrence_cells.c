@@ -66,7 +66,7 @@ static void split_tallies(const TextureStrip *strip, const uint64_t *tallies) {
 }
 
 /* Four windows at a time, since there are so few swaps to each. */
-void lc_add_matched_cells(const TextureStrip *strip, const Slide *slide) {
+ALWAYS_INLINE void add_swaps(const TextureStrip *strip, const Slide *slide, int64_t width) {
     enum { AT_ONCE = 4 };
     const TextureStrip own = *strip;
     for (int64_t x = 0; x < own.windows; x += AT_ONCE) {
@@ -75,7 +75,8 @@ void lc_add_matched_cells(const TextureStrip *strip, const Slide *slide) {
         for (int i = 0; i < AT_ONCE; i++) {
             tallies[i] = slide->tallies[x + i];
         }
-        for (int64_t column = 0; column < own.width; column++) {
+        UNROLL_8
+        for (int64_t column = 0; column < width; column++) {
             const uint16_t *swaps = own.swaps + column * (own.pitch + 1) + x;
             UNROLL_8
             for (int i = 0; i < AT_ONCE; i++) {
@@ -88,6 +89,14 @@ void lc_add_matched_cells(const TextureStrip *strip, const Slide *slide) {
             own.cell_squares[x + i] = (uint32_t)(tallies[i] >> 32);
             own.cell_entropies[x + i] = (uint32_t)tallies[i];
         }
+    }
+}
+
+void lc_add_matched_cells(const TextureStrip *strip, const Slide *slide) {
+    if (strip->width == USUAL_WIDTH) {
+        add_swaps(strip, slide, USUAL_WIDTH);
+    } else {
+        add_swaps(strip, slide, strip->width);
     }
 }
 

@@ -7,6 +7,9 @@
 /* Loops take whole groups of columns, and a row has a spare group at its end. */
 enum { COLUMN_GROUP = 32 };
 
+/* Loops across a window are unrolled for the default radius. */
+enum { USUAL_WIDTH = 5 };
+
 /* Sums over pairs, modulo 2^32. The first five are the powers of i + j. */
 enum {
     SUM_PAIRS,
@@ -72,13 +75,18 @@ typedef struct TextureStrip {
     uint16_t *running_marginals;
 
     /* For each window. */
-    uint32_t *totals; /* [PAIR_SUM_COUNT][pitch] */
+    uint32_t *totals;         /* [PAIR_SUM_COUNT][pitch] */
+    uint32_t *centred_totals; /* [4][pitch]: the powers from the first, about an integer. */
     uint32_t *cell_squares;
     uint32_t *cell_entropies;
     uint32_t *marginal_squares;
     float *ignored_entropies;
     float *wide_shades;
     float *wide_prominences;
+    /* For these numbers of pairs, taken as at least 1: the inverse, and log2 of the entries. */
+    uint32_t *known_pairs;
+    float *shares;
+    float *entry_bits;
 } TextureStrip;
 
 typedef struct FeatureRows {
@@ -87,9 +95,10 @@ typedef struct FeatureRows {
     bool adds;              /* To what the rows hold. */
     const int16_t *centres; /* The levels there, if any may be no-data. */
     float no_data;
-    /* Where the first window's features will go, and the bytes from one window's to the next. */
+    /* The cache lines that the features will go to. */
     uintptr_t destination;
-    int64_t destination_pitch;
+    uintptr_t destination_step;
+    uintptr_t destination_end;
 } FeatureRows;
 
 typedef struct CooccurrenceKernels {

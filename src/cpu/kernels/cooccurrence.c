@@ -112,7 +112,6 @@ static void run_across(const uint32_t *sums, int64_t width, int64_t windows, uin
 }
 
 static void total_sums(const TextureStrip *strip, const Slide *slide) {
-    enum { USUAL_WIDTH = 5 };
     for (int sum = 0; sum < PAIR_SUM_COUNT; sum++) {
         const uint32_t *sums = slide->column_sums + sum * strip->pitch;
         uint32_t *totals = strip->totals + sum * strip->pitch;
@@ -217,7 +216,6 @@ static void total_many_marginals(const TextureStrip *strip, const Slide *slide) 
 }
 
 static void total_marginals(const TextureStrip *strip, const Slide *slide) {
-    enum { USUAL_WIDTH = 5 };
     if (!strip->has_few_bins) {
         total_many_marginals(strip, slide);
     } else if (strip->width == USUAL_WIDTH) {

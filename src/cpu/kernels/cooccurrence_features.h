@@ -2,6 +2,7 @@
 #ifndef LICHEN_CPU_KERNELS_COOCCURRENCE_FEATURES_H
 #define LICHEN_CPU_KERNELS_COOCCURRENCE_FEATURES_H
 
+#include "base/integers.h"
 #include "cpu/cooccurrence_kernels.h"
 #include "cpu/kernels/cooccurrence_vector.h"
 #include "cpu/kernels/vector_math.h"
@@ -47,11 +48,10 @@ ALWAYS_INLINE void describe_cells(const Windows *windows) {
                             vec_multiply(entries, windows->pairs));
     put(windows, TEXTURE_ENERGY, energy);
     if (wants(windows, TEXTURE_ENTROPY)) {
-        const float log2_of_e = 1.44269504F;
         Vec of_counts =
             vec_multiply(mean_of(windows, ints_load(strip->cell_entropies + windows->x)),
                          vec_splat(-1 / strip->sums.entropy_one));
-        Vec entropy = vec_multiply_add(vec_log(entries), vec_splat(log2_of_e), of_counts);
+        Vec entropy = vec_add(vec_load(strip->entry_bits + windows->x), of_counts);
         if (strip->sums.has_rare_entries) {
             entropy = vec_subtract(entropy, vec_load(strip->ignored_entropies + windows->x));
         }
@@ -84,38 +84,50 @@ ALWAYS_INLINE void describe_correlations(const Windows *windows, Vec spread) {
     }
 }
 
+ALWAYS_INLINE uint32_t *centred_sums(const Windows *windows, int power) {
+    return windows->strip->centred_totals + (power - 1) * windows->strip->pitch + windows->x;
+}
+
 /* Central moments would cancel badly in floats. So the sums are first moved to the integer nearest
  * their mean, which is exact even if they have wrapped, and floats go only the last half level. */
-ALWAYS_INLINE void describe_moments(const Windows *windows) {
-    const TextureStrip *strip = windows->strip;
+ALWAYS_INLINE void centre_powers(const Windows *windows, int highest) {
     Ints sums[SUM_FOURTHS + 1];
     UNROLL_8
-    for (int power = 0; power <= SUM_FOURTHS; power++) {
+    for (int power = 0; power <= highest; power++) {
         sums[power] = total_of(windows, power);
     }
     Ints pivot = nearest_integers(mean_of(windows, sums[SUM_LEVELS]));
     UNROLL_8
-    for (int pass = 1; pass <= SUM_FOURTHS; pass++) {
+    for (int pass = 1; pass <= highest; pass++) {
         UNROLL_8
-        for (int power = SUM_FOURTHS; power >= pass; power--) {
+        for (int power = highest; power >= pass; power--) {
             sums[power] = ints_subtract(sums[power], ints_multiply(pivot, sums[power - 1]));
         }
+        ints_store(centred_sums(windows, pass), sums[pass]);
     }
-    Vec mean = mean_of(windows, sums[SUM_LEVELS]);
+}
+
+ALWAYS_INLINE Vec centred_mean(const Windows *windows, int power) {
+    return mean_of(windows, ints_load(centred_sums(windows, power)));
+}
+
+ALWAYS_INLINE void describe_moments(const Windows *windows) {
+    const TextureStrip *strip = windows->strip;
+    Vec mean = centred_mean(windows, SUM_LEVELS);
     Vec mean_squared = vec_multiply(mean, mean);
-    Vec spread = vec_subtract(mean_of(windows, sums[SUM_SQUARES]), mean_squared);
+    Vec spread = vec_subtract(centred_mean(windows, SUM_SQUARES), mean_squared);
     describe_correlations(windows, spread);
     if (strip->sums.is_wide) {
         put(windows, TEXTURE_SHADE, vec_load(strip->wide_shades + windows->x));
         put(windows, TEXTURE_PROMINENCE, vec_load(strip->wide_prominences + windows->x));
     } else if (strip->sums.has_high_powers) {
         Vec shade =
-            vec_subtract(mean_of(windows, sums[SUM_CUBES]),
+            vec_subtract(centred_mean(windows, SUM_CUBES),
                          vec_multiply(mean, vec_multiply_add(spread, vec_splat(3), mean_squared)));
         Vec excess = vec_multiply(mean, vec_multiply_add(spread, vec_splat(6), mean_squared));
         excess = vec_multiply(mean, vec_multiply_add(shade, vec_splat(4), excess));
         put(windows, TEXTURE_SHADE, shade);
-        put(windows, TEXTURE_PROMINENCE, vec_subtract(mean_of(windows, sums[SUM_FOURTHS]), excess));
+        put(windows, TEXTURE_PROMINENCE, vec_subtract(centred_mean(windows, SUM_FOURTHS), excess));
     }
 }
 
@@ -148,35 +160,72 @@ static void mark_no_data(const FeatureRows *features, float *row, int64_t count)
     }
 }
 
-/* The output is so large that waiting for its lines would take as long as this arithmetic does. */
-ALWAYS_INLINE void prefetch_destination(const FeatureRows *features, int64_t x) {
-    int64_t pitch = features->destination_pitch;
-    int64_t step = pitch > CACHE_LINE ? pitch : CACHE_LINE;
-    for (int64_t place = x * pitch; place < (x + LANES) * pitch; place += step) {
-        prefetch(features->destination + (uintptr_t)place);
+/* Away from edges and gaps every window is full, so the last row's figures mostly serve again. */
+static void count_pairs(const TextureStrip *strip) {
+    const float log2_of_e = 1.44269504F;
+    const uint32_t *pairs = strip->totals + SUM_PAIRS * strip->pitch;
+    size_t size = (size_t)round_up(strip->windows, LANES) * sizeof *pairs;
+    if (memcmp(strip->known_pairs, pairs, size) == 0) {
+        return;
+    }
+    memcpy(strip->known_pairs, pairs, size);
+    for (int64_t x = 0; x < strip->windows; x += LANES) {
+        Vec divisor = vec_max(vec_from_ints(ints_load(pairs + x)), vec_splat(1));
+        vec_store(strip->shares + x, vec_divide(vec_splat(1), divisor));
+        vec_store(strip->entry_bits + x,
+                  vec_multiply(vec_log(vec_add(divisor, divisor)), vec_splat(log2_of_e)));
     }
 }
 
+/* The output is so large that waiting for its lines would take as long as the arithmetic does, so
+ * each vector of windows asks for a few. */
+ALWAYS_INLINE void prefetch_destination(FeatureRows *features) {
+    UNROLL_8
+    for (int line = 0; line < (LANES + 7) / 8; line++) {
+        if (features->destination < features->destination_end) {
+            prefetch(features->destination);
+            features->destination += features->destination_step;
+        }
+    }
+}
+
+ALWAYS_INLINE Windows windows_at(const TextureStrip *strip, FeatureRows *features, int64_t x) {
+    Windows windows = {.strip = strip, .features = features, .x = x};
+    Vec pairs = vec_from_ints(total_of(&windows, SUM_PAIRS));
+    windows.pairs = vec_max(pairs, vec_splat(1));
+    windows.share = vec_load(strip->shares + x);
+    windows.weight = vec_min(pairs, vec_splat(features->weight));
+    prefetch_destination(features);
+    return windows;
+}
+
+/* In one loop, the processor could not look far enough ahead to hide the long chains of products.
+ */
 static void describe(const TextureStrip *shared_strip, const FeatureRows *shared_features) {
     /* No store can change these copies, so what follows from them is worked out once. */
     const TextureStrip strip = *shared_strip;
-    const FeatureRows features = *shared_features;
-    const Vec one = vec_splat(1);
+    FeatureRows features = *shared_features;
+    count_pairs(shared_strip);
+    for (int64_t x = 0; x < strip.windows && strip.sums.has_squares; x += LANES) {
+        Windows windows = windows_at(&strip, &features, x);
+        if (strip_has_sum(&strip, SUM_FOURTHS)) {
+            centre_powers(&windows, SUM_FOURTHS);
+        } else {
+            centre_powers(&windows, SUM_SQUARES);
+        }
+    }
+    for (int64_t x = 0; x < strip.windows && strip.sums.has_squares; x += LANES) {
+        Windows windows = windows_at(&strip, &features, x);
+        describe_moments(&windows);
+    }
+    for (int64_t x = 0; x < strip.windows && strip.sums.has_marginals; x += LANES) {
+        Windows windows = windows_at(&strip, &features, x);
+        describe_marginals(&windows);
+    }
     for (int64_t x = 0; x < strip.windows; x += LANES) {
-        Windows windows = {.strip = &strip, .features = &features, .x = x};
-        prefetch_destination(&features, x);
-        Vec pairs = vec_from_ints(total_of(&windows, SUM_PAIRS));
-        windows.pairs = vec_max(pairs, one);
-        windows.share = vec_divide(one, windows.pairs);
-        windows.weight = vec_min(pairs, vec_splat(features.weight));
+        Windows windows = windows_at(&strip, &features, x);
         if (strip.sums.has_cells) {
             describe_cells(&windows);
-        }
-        if (strip.sums.has_squares) {
-            describe_moments(&windows);
-        }
-        if (strip.sums.has_marginals) {
-            describe_marginals(&windows);
         }
         if (strip.sums.has_closeness) {
             put(&windows, TEXTURE_INVERSE_DIFFERENCE,
