@@ -24,6 +24,7 @@ typedef struct Workspace {
     Slide slides[MOST_TEXTURE_OFFSETS];
     int16_t *edge_rows[2]; /* For levels that pass the image's edge. */
     float *features;       /* [results per band][pitch] */
+    float *addends;        /* One offset's features, on their way to the mean. */
     int64_t slide_bytes;   /* The slides come first. */
     int64_t bytes;
 } Workspace;
@@ -130,6 +131,7 @@ static void lay_out(Workspace *work, const Cooccurrence *texture, int64_t lanes,
     work->edge_rows[0] = CARVE(&carver, int16_t, pitch);
     work->edge_rows[1] = CARVE(&carver, int16_t, pitch);
     work->features = CARVE(&carver, float, cooccurrence_results_per_band(texture) * pitch);
+    work->addends = CARVE(&carver, float, texture->takes_mean ? texture->feature_count * pitch : 0);
     if (strip->sums.has_cells) {
         carve_cell_tables(&carver, strip);
     }
@@ -209,7 +211,7 @@ static void slide_down(const Walk *walk, int offset, int64_t y) {
     }
 }
 
-static void describe_windows(const Walk *walk, int offset, int64_t centre_y, const float *output) {
+static void describe_windows(const Walk *walk, int offset, const float *output) {
     const CooccurrenceKernels *kernels = walk->step->kernels->cooccurrence;
     const Cooccurrence *texture = &walk->step->texture;
     Workspace *work = walk->work;
@@ -226,45 +228,61 @@ static void describe_windows(const Walk *walk, int offset, int64_t centre_y, con
         lc_count_cells(strip, slide);
     }
 
-    FeatureRows features = {.weight = texture->takes_mean ? 1 / (float)texture->offset_count : 1,
-                            .adds = texture->takes_mean && offset > 0,
-                            .no_data = texture->no_data};
     int64_t first = texture->takes_mean ? 0 : (int64_t)offset * texture->feature_count;
     int64_t pixel_bytes = walk->step->column_stride * (int64_t)sizeof(float);
-    features.destination = (uintptr_t)(output + first);
-    features.destination_step = (uintptr_t)max_i64(pixel_bytes, CACHE_LINE);
+    FeatureRows features = {.destination = (uintptr_t)(output + first),
+                            .destination_step = (uintptr_t)max_i64(pixel_bytes, CACHE_LINE)};
     features.destination_end = features.destination + (uintptr_t)(strip->windows * pixel_bytes);
+    float *rows = texture->takes_mean ? work->addends : work->features + first * strip->pitch;
     for (int i = 0; i < texture->feature_count; i++) {
-        features.rows[texture->features[i]] = work->features + (first + i) * strip->pitch;
-    }
-    if (texture->has_no_data) {
-        features.centres =
-            read_levels(walk, centre_y, walk->left + texture->radius_x, work->edge_rows[0]);
+        features.rows[texture->features[i]] = rows + i * strip->pitch;
     }
     kernels->describe(strip, &features);
+    if (texture->takes_mean) {
+        int64_t count = texture->feature_count * strip->pitch;
+        if (offset == 0) {
+            memset(work->features, 0, (size_t)count * sizeof(float));
+        }
+        kernels->add_to_mean(work->features, rows, count, 1 / (float)texture->offset_count);
+    }
+}
+
+static void write_row(const Walk *walk, int64_t centre_y, float *output) {
+    const CooccurrenceKernels *kernels = walk->step->kernels->cooccurrence;
+    const Cooccurrence *texture = &walk->step->texture;
+    const Workspace *work = walk->work;
+    int64_t results = cooccurrence_results_per_band(texture);
+    if (texture->has_no_data) {
+        const int16_t *centres =
+            read_levels(walk, centre_y, walk->left + texture->radius_x, work->edge_rows[0]);
+        for (int64_t i = 0; i < results; i++) {
+            kernels->mark_no_data(work->features + i * work->strip.pitch, centres,
+                                  work->strip.windows, texture->no_data);
+        }
+    }
+    kernels->write_features(&(Transposition){.source = (const char *)work->features,
+                                             .source_pitch = work->strip.pitch,
+                                             .rows = results,
+                                             .columns = work->strip.windows,
+                                             .target = (char *)output,
+                                             .target_pitch = walk->step->column_stride});
 }
 
 static void walk_down(const Walk *walk, const Call *call, int64_t rows, float *output) {
-    const TextureStep *step = walk->step;
-    const Cooccurrence *texture = &step->texture;
-    const TextureStrip *strip = &walk->work->strip;
-    for (int64_t row = 1 - strip->height; row < rows && !call_is_cancelled(call); row++) {
+    const Cooccurrence *texture = &walk->step->texture;
+    int64_t last_row = walk->top + walk->work->strip.height - 1;
+    for (int64_t y = walk->top; y < last_row; y++) {
         for (int offset = 0; offset < texture->offset_count; offset++) {
-            slide_down(walk, offset, walk->top + row + strip->height - 1);
-            if (row >= 0) {
-                describe_windows(walk, offset, walk->top + row + texture->radius_y,
-                                 output + row * step->row_stride);
-            }
+            slide_down(walk, offset, y);
         }
-        if (row >= 0) {
-            step->kernels->transpose(
-                &(Transposition){.source = (const char *)walk->work->features,
-                                 .source_pitch = strip->pitch,
-                                 .rows = cooccurrence_results_per_band(texture),
-                                 .columns = strip->windows,
-                                 .target = (char *)(output + row * step->row_stride),
-                                 .target_pitch = step->column_stride});
+    }
+    for (int64_t row = 0; row < rows && !call_is_cancelled(call); row++) {
+        float *output_row = output + row * walk->step->row_stride;
+        for (int offset = 0; offset < texture->offset_count; offset++) {
+            slide_down(walk, offset, last_row + row);
+            describe_windows(walk, offset, output_row);
         }
+        write_row(walk, last_row + row - texture->radius_y, output_row);
     }
 }
 

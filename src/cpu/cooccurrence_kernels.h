@@ -2,6 +2,7 @@
 #ifndef LICHEN_CPU_COOCCURRENCE_KERNELS_H
 #define LICHEN_CPU_COOCCURRENCE_KERNELS_H
 
+#include "cpu/kernels.h"
 #include "graph/cooccurrence.h"
 
 /* Loops take whole groups of columns, and a row has a spare group at its end. */
@@ -91,10 +92,6 @@ typedef struct TextureStrip {
 
 typedef struct FeatureRows {
     float *rows[TEXTURE_FEATURE_COUNT]; /* NULL for those that are not wanted. */
-    float weight;
-    bool adds;              /* To what the rows hold. */
-    const int16_t *centres; /* The levels there, if any may be no-data. */
-    float no_data;
     /* The cache lines that the features will go to. */
     uintptr_t destination;
     uintptr_t destination_step;
@@ -112,6 +109,10 @@ typedef struct CooccurrenceKernels {
     void (*total_sums)(const TextureStrip *strip, const Slide *slide);
     void (*total_marginals)(const TextureStrip *strip, const Slide *slide);
     void (*describe)(const TextureStrip *strip, const FeatureRows *features);
+    /* The first two take rows that are padded to whole vectors. */
+    void (*add_to_mean)(float *mean, const float *features, int64_t count, float weight);
+    void (*mark_no_data)(float *features, const int16_t *levels, int64_t count, float no_data);
+    void (*write_features)(const Transposition *job);
 } CooccurrenceKernels;
 
 static inline bool strip_has_sum(const TextureStrip *strip, int sum) {

@@ -218,7 +218,8 @@ static Tensor *levels_of(const ImageStage *stage, Graph *graph, Tensor *planes, 
     Tensor *is_past_edge = lc_binary(graph, MAP_LESS_EQUAL, edge, distance);
     Tensor *levels = lc_binary(graph, MAP_ADD, nearest, lc_cast(graph, is_past_edge, LICHEN_F32));
 
-    if (!clamps) {
+    /* An integer image's usual range holds all of its samples. */
+    if (!clamps && (planes->type == LICHEN_F32 || lc_stage_setting(stage, "range") != NULL)) {
         levels = lc_select(graph, with_each_band(graph, MAP_LESS_EQUAL, samples, binning.highest),
                            levels, lc_scalar(graph, LICHEN_F32, LEVEL_LEFT_OUT));
     }

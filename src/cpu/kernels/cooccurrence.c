@@ -1,6 +1,5 @@
 /* The sums of a strip of co-occurrence windows. Lanes are columns, unless a loop says otherwise. */
 #include "cpu/kernels/cooccurrence_features.h"
-#include "cpu/kernels/set.h"
 
 static void pair_up(const TextureStrip *strip, const int16_t *levels, const int16_t *partners,
                     const PairRow *shared_row) {
@@ -289,4 +288,5 @@ static void match_cells(const TextureStrip *strip, const Slide *slide) {
 }
 
 const CooccurrenceKernels KERNEL(lc_cooccurrence_kernels) = {
-    pair_up, slide_sums, slide_marginals, match_cells, total_sums, total_marginals, describe};
+    pair_up,         slide_sums, slide_marginals, match_cells,  total_sums,
+    total_marginals, describe,   add_to_mean,     mark_no_data, write_features};

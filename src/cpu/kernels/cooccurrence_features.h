@@ -5,6 +5,7 @@
 #include "base/integers.h"
 #include "cpu/cooccurrence_kernels.h"
 #include "cpu/kernels/cooccurrence_vector.h"
+#include "cpu/kernels/set.h"
 #include "cpu/kernels/vector_math.h"
 
 /* A vector of windows. */
@@ -12,9 +13,8 @@ typedef struct Windows {
     const TextureStrip *strip;
     const FeatureRows *features;
     int64_t x;
-    Vec pairs;  /* At least 1. */
-    Vec share;  /* Its inverse. */
-    Vec weight; /* 0 where there are no pairs. */
+    Vec pairs;
+    Vec share; /* Its inverse, or 1 for no pairs. */
 } Windows;
 
 ALWAYS_INLINE Ints total_of(const Windows *windows, int sum) {
@@ -35,17 +35,15 @@ ALWAYS_INLINE bool wants(const Windows *windows, TextureFeature feature) {
 
 ALWAYS_INLINE void put(const Windows *windows, TextureFeature feature, Vec value) {
     if (wants(windows, feature)) {
-        float *place = windows->features->rows[feature] + windows->x;
-        Vec before = windows->features->adds ? vec_load(place) : vec_splat(0);
-        vec_store(place, vec_multiply_add(value, windows->weight, before));
+        vec_store(windows->features->rows[feature] + windows->x, value);
     }
 }
 
 ALWAYS_INLINE void describe_cells(const Windows *windows) {
     const TextureStrip *strip = windows->strip;
-    Vec entries = vec_add(windows->pairs, windows->pairs);
-    Vec energy = vec_divide(vec_from_ints(ints_load(strip->cell_squares + windows->x)),
-                            vec_multiply(entries, windows->pairs));
+    Vec squares = vec_from_ints(ints_load(strip->cell_squares + windows->x));
+    Vec if_flat = vec_multiply(vec_add(windows->pairs, windows->pairs), windows->pairs);
+    Vec energy = vec_divide(squares, vec_max(if_flat, vec_splat(1)));
     put(windows, TEXTURE_ENERGY, energy);
     if (wants(windows, TEXTURE_ENTROPY)) {
         Vec of_counts =
@@ -57,9 +55,15 @@ ALWAYS_INLINE void describe_cells(const Windows *windows) {
         }
         /* A flat patch gets 0, and not what rounding leaves of it. */
         put(windows, TEXTURE_ENTROPY,
-            vec_select(vec_less(energy, vec_splat(1)), vec_max(entropy, vec_splat(0)),
-                       vec_splat(0)));
+            vec_select(vec_less(squares, if_flat), vec_max(entropy, vec_splat(0)), vec_splat(0)));
     }
+}
+
+ALWAYS_INLINE void describe_closeness(const Windows *windows) {
+    Vec if_flat = vec_multiply(windows->pairs, vec_splat(windows->strip->sums.closeness_one));
+    put(windows, TEXTURE_INVERSE_DIFFERENCE,
+        vec_divide(vec_from_ints(total_of(windows, SUM_CLOSENESS)),
+                   vec_max(if_flat, vec_splat(1))));
 }
 
 /* `spread` is the variance of i + j. */
@@ -80,7 +84,7 @@ ALWAYS_INLINE void describe_correlations(const Windows *windows, Vec spread) {
     if (wants(windows, TEXTURE_PEARSON_CORRELATION)) {
         VecMask varies = vec_less(vec_splat(0), variance);
         put(windows, TEXTURE_PEARSON_CORRELATION,
-            vec_select(varies, vec_divide(covariance, variance), one));
+            vec_select(varies, vec_divide(covariance, variance), vec_min(windows->pairs, one)));
     }
 }
 
@@ -152,14 +156,6 @@ ALWAYS_INLINE void describe_marginals(const Windows *windows) {
                    vec_divide(excess, variance), vec_splat(0)));
 }
 
-static void mark_no_data(const FeatureRows *features, float *row, int64_t count) {
-    for (int64_t x = 0; x < count; x += LANES) {
-        VecMask is_missing =
-            vec_equal(vec_load_words(features->centres + x), vec_splat(LEVEL_NO_DATA));
-        vec_store(row + x, vec_select(is_missing, vec_splat(features->no_data), vec_load(row + x)));
-    }
-}
-
 /* Away from edges and gaps every window is full, so the last row's figures mostly serve again. */
 static void count_pairs(const TextureStrip *strip) {
     const float log2_of_e = 1.44269504F;
@@ -191,10 +187,8 @@ ALWAYS_INLINE void prefetch_destination(FeatureRows *features) {
 
 ALWAYS_INLINE Windows windows_at(const TextureStrip *strip, FeatureRows *features, int64_t x) {
     Windows windows = {.strip = strip, .features = features, .x = x};
-    Vec pairs = vec_from_ints(total_of(&windows, SUM_PAIRS));
-    windows.pairs = vec_max(pairs, vec_splat(1));
+    windows.pairs = vec_from_ints(total_of(&windows, SUM_PAIRS));
     windows.share = vec_load(strip->shares + x);
-    windows.weight = vec_min(pairs, vec_splat(features->weight));
     prefetch_destination(features);
     return windows;
 }
@@ -228,16 +222,43 @@ static void describe(const TextureStrip *shared_strip, const FeatureRows *shared
             describe_cells(&windows);
         }
         if (strip.sums.has_closeness) {
-            put(&windows, TEXTURE_INVERSE_DIFFERENCE,
-                vec_divide(vec_from_ints(total_of(&windows, SUM_CLOSENESS)),
-                           vec_multiply(windows.pairs, vec_splat(strip.sums.closeness_one))));
+            describe_closeness(&windows);
         }
     }
-    for (int feature = 0; feature < TEXTURE_FEATURE_COUNT && features.centres != NULL; feature++) {
-        if (shared_features->rows[feature] != NULL) {
-            mark_no_data(shared_features, shared_features->rows[feature], strip.windows);
-        }
+}
+
+/* ---- Rows of features ----------------------------------------------------------------------- */
+
+static void add_to_mean(float *mean, const float *features, int64_t count, float weight) {
+    for (int64_t i = 0; i < count; i += LANES) {
+        vec_store(mean + i,
+                  vec_multiply_add(vec_load(features + i), vec_splat(weight), vec_load(mean + i)));
     }
+}
+
+static void mark_no_data(float *features, const int16_t *levels, int64_t count, float no_data) {
+    for (int64_t x = 0; x < count; x += LANES) {
+        VecMask is_missing = vec_equal(vec_load_words(levels + x), vec_splat(LEVEL_NO_DATA));
+        vec_store(features + x, vec_select(is_missing, vec_splat(no_data), vec_load(features + x)));
+    }
+}
+
+/* A transposition, which is quickest for rows that come in fours. */
+static void write_features(const Transposition *shared) {
+    enum { QUAD = 4 };
+    Transposition job = *shared;
+    const int64_t pitch = job.source_pitch;
+    for (; job.columns >= LANES && job.rows % QUAD == 0; job.columns -= LANES) {
+        for (int64_t row = 0; row < job.rows; row += QUAD) {
+            const float *source = (const float *)job.source + row * pitch;
+            vec_store_quads((float *)job.target + row, job.target_pitch, vec_load(source),
+                            vec_load(source + pitch), vec_load(source + 2 * pitch),
+                            vec_load(source + 3 * pitch));
+        }
+        job.source += LANES * sizeof(float);
+        job.target += LANES * job.target_pitch * (int64_t)sizeof(float);
+    }
+    KERNEL(lc_transpose_words)(&job);
 }
 
 #endif

@@ -1,10 +1,11 @@
-/* The integer operations that co-occurrence needs beyond vector.h:
+/* The operations that co-occurrence needs beyond vector.h:
  *
  *   Words, WORD_LANES     a vector of 16-bit integers, whose arithmetic wraps
  *   words_min, words_max  take them as signed; words_halve as unsigned
  *   words_count_equal     adds 1 to each count where the other two are equal
  *   ints_load_words       widens unsigned ones
  *   ints_from_vec         truncates
+ *   vec_store_quads       stores each lane of four vectors side by side, `pitch` floats apart
  */
 #ifndef LICHEN_CPU_KERNELS_COOCCURRENCE_VECTOR_H
 #define LICHEN_CPU_KERNELS_COOCCURRENCE_VECTOR_H
@@ -112,6 +113,33 @@ ALWAYS_INLINE uint32_t ints_sum_of_lanes(Ints a) {
     return (uint32_t)_mm_cvtsi128_si32(_mm_add_epi32(four, _mm_shuffle_epi32(four, 0xB1)));
 }
 
+/* Each part of 128 bits goes four places further. */
+ALWAYS_INLINE void store_parts(float *target, int64_t pitch, Vec parts) {
+#if defined(LICHEN_ISA_AVX512)
+    _mm_storeu_ps(target, _mm512_castps512_ps128(parts));
+    _mm_storeu_ps(target + 4 * pitch, _mm512_extractf32x4_ps(parts, 1));
+    _mm_storeu_ps(target + 8 * pitch, _mm512_extractf32x4_ps(parts, 2));
+    _mm_storeu_ps(target + 12 * pitch, _mm512_extractf32x4_ps(parts, 3));
+#elif defined(LICHEN_ISA_AVX2)
+    _mm_storeu_ps(target, _mm256_castps256_ps128(parts));
+    _mm_storeu_ps(target + 4 * pitch, _mm256_extractf128_ps(parts, 1));
+#else
+    (void)pitch;
+    _mm_storeu_ps(target, parts);
+#endif
+}
+
+ALWAYS_INLINE void vec_store_quads(float *target, int64_t pitch, Vec a, Vec b, Vec c, Vec d) {
+    Vec first_even = INTRINSIC(unpacklo_ps)(a, c);
+    Vec first_odd = INTRINSIC(unpacklo_ps)(b, d);
+    Vec last_even = INTRINSIC(unpackhi_ps)(a, c);
+    Vec last_odd = INTRINSIC(unpackhi_ps)(b, d);
+    store_parts(target, pitch, INTRINSIC(unpacklo_ps)(first_even, first_odd));
+    store_parts(target + pitch, pitch, INTRINSIC(unpackhi_ps)(first_even, first_odd));
+    store_parts(target + 2 * pitch, pitch, INTRINSIC(unpacklo_ps)(last_even, last_odd));
+    store_parts(target + 3 * pitch, pitch, INTRINSIC(unpackhi_ps)(last_even, last_odd));
+}
+
 #elif defined(LICHEN_ISA_NEON)
 
 enum { WORD_LANES = 2 * LANES };
@@ -179,6 +207,15 @@ ALWAYS_INLINE uint32_t ints_sum_of_lanes(Ints a) {
     return vaddvq_u32(vreinterpretq_u32_s32(a));
 }
 
+ALWAYS_INLINE void vec_store_quads(float *target, int64_t pitch, Vec a, Vec b, Vec c, Vec d) {
+    float32x4x2_t even = vzipq_f32(a, c);
+    float32x4x2_t odd = vzipq_f32(b, d);
+    vec_store(target, vzip1q_f32(even.val[0], odd.val[0]));
+    vec_store(target + pitch, vzip2q_f32(even.val[0], odd.val[0]));
+    vec_store(target + 2 * pitch, vzip1q_f32(even.val[1], odd.val[1]));
+    vec_store(target + 3 * pitch, vzip2q_f32(even.val[1], odd.val[1]));
+}
+
 #else
 
 enum { WORD_LANES = 1 };
@@ -243,6 +280,11 @@ ALWAYS_INLINE Ints ints_from_vec(Vec a) {
 
 ALWAYS_INLINE uint32_t ints_sum_of_lanes(Ints a) {
     return a;
+}
+
+ALWAYS_INLINE void vec_store_quads(float *target, int64_t pitch, Vec a, Vec b, Vec c, Vec d) {
+    (void)pitch;
+    memcpy(target, (const float[]){a, b, c, d}, 4 * sizeof(float));
 }
 
 #endif
