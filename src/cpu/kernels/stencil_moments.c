@@ -80,6 +80,9 @@ void KERNEL(lc_finish_variance)(const Moments *windows, const Moments *columns, 
     for (int64_t i = 0; i < count; i += LANES) {
         Vec gap = vec_subtract(vec_load(columns->means + i), vec_load(windows->means + i));
         Vec squares = vec_add(vec_load(windows->squares + i), vec_load(columns->squares + i));
-        vec_store(windows->squares + i, vec_multiply(add_square(squares, gap, weight), scale));
+        /* An infinite sample gives NaN, wherever it lies in the window. */
+        Vec zero_or_nan = vec_multiply(gap, vec_splat(0));
+        vec_store(windows->squares + i,
+                  vec_multiply_add(add_square(squares, gap, weight), scale, zero_or_nan));
     }
 }

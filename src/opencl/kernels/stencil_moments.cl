@@ -109,7 +109,8 @@ __kernel void run_3(int first_group, int8 sizes, SOURCE_ARGUMENTS, ROUND_ARGUMEN
         } else {
             float2 own = columns[column_at(spot, source_corner, 0)];
             window = merge_column(window, spot, 0, own, half_height);
-            store_sample(target, target_size, position, window.squares / window.size);
+            float variance = isfinite(window.mean) ? window.squares / window.size : NAN;
+            store_sample(target, target_size, position, variance);
         }
     }
 }
