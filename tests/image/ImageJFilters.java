@@ -59,6 +59,15 @@ public final class ImageJFilters {
         case "mean":
             new RankFilters().rank(image, x, RankFilters.MEAN);
             return image;
+        case "median":
+            new RankFilters().rank(image, x, RankFilters.MEDIAN);
+            return image;
+        case "minimum":
+            new RankFilters().rank(image, x, RankFilters.MIN);
+            return image;
+        case "maximum":
+            new RankFilters().rank(image, x, RankFilters.MAX);
+            return image;
         case "variance":
             new RankFilters().rank(image, x, RankFilters.VARIANCE);
             return image;

@@ -6,6 +6,7 @@ import pytest
 from lichen import image
 from scipy import ndimage
 
+from .imagej import running_imagej
 from .scenes import assert_tiles_change_nothing, in_each_type, on_each_device, scene
 
 ORACLES = {
@@ -15,6 +16,12 @@ ORACLES = {
 }
 for_each_filter = pytest.mark.parametrize("name", ORACLES)
 WINDOWS = ["square", "disc"]
+
+
+@pytest.fixture(scope="module")
+def imagej(tmp_path_factory):
+    with running_imagej(tmp_path_factory.mktemp("classes")) as oracle:
+        yield oracle
 
 
 def footprint(radius, window):
@@ -52,15 +59,31 @@ def test_rank_filters_match_scipy(name, dtype, device):
 
 
 @on_each_device
-@pytest.mark.parametrize("window", WINDOWS)
-def test_the_largest_radius_matches_sorting(window, device):
-    a = scene((200, 270), "float32")
+@in_each_type
+@for_each_filter
+def test_discs_match_imagej(imagej, name, dtype, device):
+    a = scene((45, 67, 2), dtype)
+    for radius in (1, 2, 3, 5, 12, 30):
+        found = getattr(image, name)(a, radius, window="disc", device=device)
+        assert_same(found, imagej.filter(name, a, radius), f"radius {radius}")
+
+
+@on_each_device
+@pytest.mark.parametrize(("window", "dtype"), [("square", "uint8"), ("disc", "float32")])
+def test_the_largest_radius_matches_sorting(window, dtype, device):
+    a = scene((200, 270), dtype)
     windows = np.lib.stride_tricks.sliding_window_view(np.pad(a, 127, "edge"), (255, 255))
     rows, columns = np.ix_([0, 1, 127, 128, 191, 192, 199], [0, 127, 128, 191, 192, 256, 269])
     samples = windows[rows, columns][..., footprint(127, window)]
     for name, oracle in {"median": np.median, "minimum": np.min, "maximum": np.max}.items():
         found = getattr(image, name)(a, 127, window=window, device=device)
-        assert_same(found[rows, columns], oracle(samples, axis=-1), name)
+        assert_same(found[rows, columns], oracle(samples, axis=-1).astype(dtype), name)
+
+
+@on_each_device
+def test_a_median_of_bytes_over_several_blocks(device):
+    a = scene((260, 520))
+    assert_same(image.median(a, 5, device=device), by_scipy("median", a, 5, "square"))
 
 
 @on_each_device
