@@ -48,11 +48,14 @@ static Strips strips_of(const Stencil *stencil, int64_t width, int64_t bands) {
     bool slides = bands <= MOST_SLIDING_BANDS;
     int64_t block = (int64_t)SLIDING_SUMS * MOST_STENCIL_LANES;
     int64_t halo = stencil_taps(stencil->across) - 1;
-    int64_t wanted = max_i64(divide_up(STRIP_SAMPLES, bands), LEAST_STRIP_IN_HALOS * halo);
+    /* The others work on the halo's columns as hard as on the strip's own. */
+    int64_t narrowest = stencil->op == STENCIL_MATRIX ? 1 : LEAST_STRIP_IN_HALOS * halo;
+    int64_t wanted = max_i64(divide_up(STRIP_SAMPLES, bands), narrowest);
     Strips strips = {.width = round_up(min_i64(wanted, width), slides ? block : 1)};
-    /* The extra vector is for a store that begins at the line's last sample. */
+    /* The extra vector is for a store that begins at the line's last sample. An odd number of them
+     * spreads a column over the cache's sets. */
     strips.line_pitch = round_up(strips.width * bands, block) +
-                        round_up(halo * bands, MOST_STENCIL_LANES) + MOST_STENCIL_LANES;
+                        round_up(halo * bands, 2 * (int64_t)MOST_STENCIL_LANES) + MOST_STENCIL_LANES;
     strips.lines_bytes = line_count_of(stencil) * strips.line_pitch * (int64_t)sizeof(float);
     int64_t rows = stencil_taps(stencil->down) + 2 * (int64_t)SLIDING_SUMS;
     strips.scratch_bytes = strips.lines_bytes + rows * (int64_t)sizeof(char *);
@@ -78,6 +81,7 @@ static void run_stencil_task(const void *parameters, const Call *call, int64_t i
     const StencilStep *step = parameters;
     const StencilCrop *crop = &step->attributes.crop;
     StencilBlock block = step->shared;
+    block.call = call;
     block.image = call->data[0];
     block.weights = step->output > 1 ? call->data[1] : NULL;
     if (step->strips.scratch_bytes > 0) {

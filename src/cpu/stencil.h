@@ -13,6 +13,7 @@ int64_t lc_cpu_stencil_scratch_bytes(const Stencil *stencil, int64_t width, int6
 typedef struct StencilBlock {
     const Stencil *stencil;
     const StencilKernels *kernels;
+    const Call *call;
     const float *weights;
 
     const char *image;

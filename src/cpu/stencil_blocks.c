@@ -131,35 +131,36 @@ static void sum_down(const StencilBlock *block, StencilReach down, StencilReach 
     }
 }
 
-/* Each row's result comes from `line_count` lines, from its own on. */
-static void sum_rows_across(const StencilBlock *block, const float *weights, int64_t line_count) {
+void lc_separable_block(const StencilBlock *block) {
+    const Stencil *stencil = block->stencil;
+    const float *row_weights = block->weights + stencil_taps(stencil->down);
+    sum_down(block, stencil->down, stencil->across, block->weights, block->lines);
     for (int64_t row = 0; row < block->rows.count; row++) {
         block->kernels->sum_across(&(AcrossSums){.lines = line_at(block, row),
-                                                 .line_pitch = block->line_pitch,
-                                                 .line_count = line_count,
-                                                 .weights = weights,
-                                                 .taps = stencil_taps(block->stencil->across),
+                                                 .line_count = 1,
+                                                 .weights = row_weights,
+                                                 .taps = stencil_taps(stencil->across),
                                                  .bands = block->bands,
                                                  .count = samples_in_row(block),
-                                                 .type = block->stencil->type,
+                                                 .type = stencil->type,
                                                  .target = target_row(block, row),
                                                  .target_pitch = block->target_pitch});
     }
 }
 
-void lc_separable_block(const StencilBlock *block) {
-    const Stencil *stencil = block->stencil;
-    sum_down(block, stencil->down, stencil->across, block->weights, block->lines);
-    sum_rows_across(block, block->weights + stencil_taps(stencil->down), 1);
-}
-
 void lc_matrix_block(const StencilBlock *block) {
     StencilReach down = block->stencil->down;
-    LineLayout layout = layout_of(block, block->stencil->across);
-    for (int64_t i = 0; i < block->rows.count + stencil_taps(down) - 1; i++) {
+    StencilReach across = block->stencil->across;
+    LineLayout layout = layout_of(block, across);
+    for (int64_t i = 0; i < SLIDING_SUMS + stencil_taps(down) - 1; i++) {
         read_line(block, &layout, block->rows.first - down.before + i, line_at(block, i));
     }
-    sum_rows_across(block, block->weights, stencil_taps(down));
+    block->kernels->sum_matrix(&(MatrixSums){block->lines, block->line_pitch, block->weights,
+                                             stencil_taps(down), stencil_taps(across), block->bands,
+                                             samples_in_row(block)});
+    for (int64_t row = 0; row < block->rows.count; row++) {
+        write_line(block, row, line_at(block, row));
+    }
 }
 
 static void compute_wave(const StencilBlock *block, int wave, const float *weights) {
@@ -194,7 +195,7 @@ static void compute_wave(const StencilBlock *block, int wave, const float *weigh
 
 void lc_waves_block(const StencilBlock *block) {
     const float *weights = block->weights;
-    for (int wave = 0; wave < block->stencil->wave_count; wave++) {
+    for (int wave = 0; wave < block->stencil->wave_count && !call_is_cancelled(block->call); wave++) {
         compute_wave(block, wave, weights);
         weights += wave_weight_count(block->stencil, wave);
     }

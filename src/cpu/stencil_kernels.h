@@ -53,6 +53,17 @@ typedef struct AcrossSums {
     int64_t target_pitch; /* In bytes, to the next call's. */
 } AcrossSums;
 
+/* Line i of the first SLIDING_SUMS becomes the weighted sum of the lines from i on. */
+typedef struct MatrixSums {
+    float *lines;
+    int64_t line_pitch;
+    const float *weights;
+    int64_t height;
+    int64_t width;
+    int64_t bands;
+    int64_t count;
+} MatrixSums;
+
 /* What is known of a set of samples at each place of a line. Means are less the sample at that
  * place, so that they keep their precision however far the samples are from zero. */
 typedef struct Moments {
@@ -70,6 +81,7 @@ typedef struct StencilKernels {
 
     void (*sum_down)(const DownSums *job);
     void (*sum_across)(const AcrossSums *job);
+    void (*sum_matrix)(const MatrixSums *job);
     /* The first becomes the length of the two. */
     void (*lengths)(float *first, const float *second, int64_t count);
 

@@ -11,6 +11,7 @@ void KERNEL(lc_write_samples)(lichen_type type, char *target, int64_t pitch, int
                               const float *line);
 void KERNEL(lc_sum_down)(const DownSums *job);
 void KERNEL(lc_sum_across)(const AcrossSums *job);
+void KERNEL(lc_sum_matrix)(const MatrixSums *job);
 void KERNEL(lc_add_pair)(float *sums, const float *first, const float *second, int64_t count);
 void KERNEL(lc_finish_mean)(float *sums, const float *last, float size, int64_t count);
 void KERNEL(lc_merge_rows)(Moments *columns, const float *middle, const float *above,

@@ -123,11 +123,12 @@ void KERNEL(lc_sum_down)(const DownSums *job) {
     }
 }
 
-/* ---- Across --------------------------------------------------------------------------------- */
+/* ---- Over lines ----------------------------------------------------------------------------- */
 
-/* The sums lie `step` samples apart, which is `period` pixels unless each phase has one tap. */
-ALWAYS_INLINE void sum_vectors_across(const AcrossSums *job, int64_t first, int64_t step,
-                                      int64_t period, float *results) {
+/* The sums lie `step` samples apart. That must be how far `period` taps go, unless each phase has
+ * only one. */
+ALWAYS_INLINE void sum_phases(const AcrossSums *job, int64_t first, int64_t step, int64_t period,
+                              float *results) {
     int64_t taps = job->taps;
     int64_t phases = min_i64(period, taps);
     Vec sums[SLIDING_SUMS];
@@ -145,12 +146,24 @@ ALWAYS_INLINE void sum_vectors_across(const AcrossSums *job, int64_t first, int6
     }
 }
 
-ALWAYS_INLINE void sum_across_in_steps(const AcrossSums *job, int64_t step, int64_t period) {
+static NEVER_INLINE void sum_phases_at_any_step(const AcrossSums *job, int64_t first, int64_t step,
+                                                int64_t period, float *results) {
+    sum_phases(job, first, step, period, results);
+}
+
+void KERNEL(lc_sum_across)(const AcrossSums *job) {
     _Alignas(CACHE_LINE) float block[SLIDING_SUMS * LANES * MOST_SLIDING_BANDS];
+    bool slides = job->bands <= MOST_SLIDING_BANDS;
+    int64_t step = slides ? LANES * job->bands : LANES;
     int64_t length = SLIDING_SUMS * step;
     for (int64_t first = 0; first < job->count; first += length) {
-        for (int64_t part = 0; part < step; part += LANES) {
-            sum_vectors_across(job, first + part, step, period, block + part);
+        if (job->bands == 1) {
+            sum_phases(job, first, LANES, LANES, block);
+        } else {
+            for (int64_t part = 0; part < step; part += LANES) {
+                sum_phases_at_any_step(job, first + part, step, slides ? LANES : job->taps,
+                                       block + part);
+            }
         }
         char *target = job->target + first * sample_bytes(job->type);
         int64_t count = min_i64(length, job->count - first);
@@ -158,11 +171,15 @@ ALWAYS_INLINE void sum_across_in_steps(const AcrossSums *job, int64_t step, int6
     }
 }
 
-void KERNEL(lc_sum_across)(const AcrossSums *job) {
-    bool slides = job->bands <= MOST_SLIDING_BANDS;
-    if (job->bands == 1) {
-        sum_across_in_steps(job, LANES, LANES);
-    } else {
-        sum_across_in_steps(job, slides ? LANES * job->bands : LANES, slides ? LANES : job->taps);
+/* Each column of the matrix is a phase that slides down the lines. The sums replace samples that
+ * those to their right no longer need. */
+void KERNEL(lc_sum_matrix)(const MatrixSums *job) {
+    AcrossSums all = {.lines = job->lines,
+                      .line_count = 1,
+                      .weights = job->weights,
+                      .taps = job->height * job->width,
+                      .bands = job->bands};
+    for (int64_t first = 0; first < job->count; first += LANES) {
+        sum_phases_at_any_step(&all, first, job->line_pitch, job->width, job->lines + first);
     }
 }
