@@ -55,7 +55,8 @@ static Strips strips_of(const Stencil *stencil, int64_t width, int64_t bands) {
     /* The extra vector is for a store that begins at the line's last sample. An odd number of them
      * spreads a column over the cache's sets. */
     strips.line_pitch = round_up(strips.width * bands, block) +
-                        round_up(halo * bands, 2 * (int64_t)MOST_STENCIL_LANES) + MOST_STENCIL_LANES;
+                        round_up(halo * bands, 2 * (int64_t)MOST_STENCIL_LANES) +
+                        MOST_STENCIL_LANES;
     strips.lines_bytes = line_count_of(stencil) * strips.line_pitch * (int64_t)sizeof(float);
     int64_t rows = stencil_taps(stencil->down) + 2 * (int64_t)SLIDING_SUMS;
     strips.scratch_bytes = strips.lines_bytes + rows * (int64_t)sizeof(char *);

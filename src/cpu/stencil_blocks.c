@@ -195,7 +195,8 @@ static void compute_wave(const StencilBlock *block, int wave, const float *weigh
 
 void lc_waves_block(const StencilBlock *block) {
     const float *weights = block->weights;
-    for (int wave = 0; wave < block->stencil->wave_count && !call_is_cancelled(block->call); wave++) {
+    for (int wave = 0; wave < block->stencil->wave_count && !call_is_cancelled(block->call);
+         wave++) {
         compute_wave(block, wave, weights);
         weights += wave_weight_count(block->stencil, wave);
     }

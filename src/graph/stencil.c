@@ -1,8 +1,8 @@
 #include "graph/stencil.h"
 
 #include "base/integers.h"
-#include "graph/reduce.h"
 #include "graph/disc.h"
+#include "graph/reduce.h"
 #include "graph/views.h"
 
 #include <math.h>
