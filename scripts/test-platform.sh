@@ -106,9 +106,11 @@ test_opencl() {
 
     # Oclgrind exits with 0 whatever it finds.
     echo /usr/lib/oclgrind/liboclgrind-rt-icd.so >"$grind.icd"
-    OCL_ICD_VENDORS="$grind.icd" OCLGRIND_DATA_RACES=1 OCLGRIND_LOG="$grind.log" \
-        LICHEN_TEST_OPENCL_REPEATS=1 timeout 600 build/test/test_kernels
-    [ ! -s "$grind.log" ] || fail "Oclgrind found: $(head -40 "$grind.log")"
+    for program in test_kernels test_kernels_stencil; do
+        OCL_ICD_VENDORS="$grind.icd" OCLGRIND_DATA_RACES=1 OCLGRIND_LOG="$grind.log" \
+            LICHEN_TEST_OPENCL_REPEATS=1 timeout 600 "build/test/$program"
+        [ ! -s "$grind.log" ] || fail "Oclgrind found: $(head -40 "$grind.log")"
+    done
 }
 
 [ $# -gt 0 ] || fail "name one or more of the platforms listed at the top of this script"
