@@ -257,7 +257,7 @@ static void write_row(const Walk *walk, int64_t centre_y, float *output) {
             read_levels(walk, centre_y, walk->left + texture->radius_x, work->edge_rows[0]);
         for (int64_t i = 0; i < results; i++) {
             kernels->mark_no_data(work->features + i * work->strip.pitch, centres,
-                                  work->strip.windows, texture->no_data);
+                                  work->strip.windows);
         }
     }
     kernels->write_features(&(Transposition){.source = (const char *)work->features,

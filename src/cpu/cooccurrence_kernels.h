@@ -111,7 +111,7 @@ typedef struct CooccurrenceKernels {
     void (*describe)(const TextureStrip *strip, const FeatureRows *features);
     /* The first two take rows that are padded to whole vectors. */
     void (*add_to_mean)(float *mean, const float *features, int64_t count, float weight);
-    void (*mark_no_data)(float *features, const int16_t *levels, int64_t count, float no_data);
+    void (*mark_no_data)(float *features, const int16_t *levels, int64_t count);
     void (*write_features)(const Transposition *job);
 } CooccurrenceKernels;
 

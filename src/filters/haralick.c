@@ -119,6 +119,9 @@ static void prepare(ImageStage *stage) {
     /* The samples band by band, and their levels. */
     plan->working_bytes = (double)(bands * (type_size(stage->input.type) + type_size(LICHEN_I16)));
     plan->largest_bytes = plan->working_bytes;
+    if (stage->input.has_no_data) {
+        plan->working_bytes += (double)(plan->bands * type_size(LICHEN_F32));
+    }
     plan->fixed_bytes =
         lc_stage_device(stage)->threads * lc_cooccurrence_scratch_bytes(&texture) +
         TILE_SHAPES * (PLAN_BYTES + cooccurrence_area(&texture) * type_size(LICHEN_I32));
@@ -232,12 +235,16 @@ static Tensor *levels_of(const ImageStage *stage, Graph *graph, Tensor *planes, 
 
 static Tensor *build(const ImageStage *stage, Graph *graph, Tensor *window, const Box *crop) {
     Cooccurrence texture = read_texture(stage);
-    texture.no_data = (float)stage->output.no_data;
     texture.top = (int32_t)crop->axes[AXIS_Y].start;
     texture.left = (int32_t)crop->axes[AXIS_X].start;
     Tensor *levels = levels_of(stage, graph, planes_of(stage, graph, window), texture.bins);
-    return lc_cooccurrence(graph, levels, &texture, crop->axes[AXIS_Y].size,
-                           crop->axes[AXIS_X].size);
+    Tensor *features =
+        lc_cooccurrence(graph, levels, &texture, crop->axes[AXIS_Y].size, crop->axes[AXIS_X].size);
+    if (!stage->input.has_no_data || isnan(stage->output.no_data)) {
+        return features;
+    }
+    Tensor *is_missing = lc_unary(graph, MAP_NOT, lc_binary(graph, MAP_EQUAL, features, features));
+    return lc_put_no_data(graph, &stage->output, is_missing, features);
 }
 
 const StageKind lc_haralick_filter = {

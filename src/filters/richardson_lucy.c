@@ -167,8 +167,8 @@ static Tensor *build(const ImageStage *stage, Graph *graph, Tensor *window, cons
     if (is_missing == NULL) {
         return result;
     }
-    return replace(graph, lc_is_no_data(graph, &stage->input, lc_crop(graph, window, crop)),
-                   stage->output.no_data, result);
+    is_missing = lc_is_no_data(graph, &stage->input, lc_crop(graph, window, crop));
+    return lc_put_no_data(graph, &stage->output, is_missing, result);
 }
 
 const StageKind lc_richardson_lucy_filter = {

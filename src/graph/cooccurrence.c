@@ -141,7 +141,7 @@ static bool run_reference(const Node *node, const Call *call) {
         for (int64_t i = 0; i < per_band; i++) {
             const int64_t place[] = {index[0], index[1], index[2] * per_band + i};
             lc_store_real(LICHEN_F32, call_output(node, call, 0), tensor_locate(output, place),
-                          is_missing ? texture->no_data : results[i]);
+                          is_missing ? NAN : results[i]);
         }
     } while (lc_shape_advance(&places, index) && !call_is_cancelled(call));
     return true;

@@ -49,9 +49,8 @@ typedef struct Cooccurrence {
     int32_t takes_mean; /* Over the offsets. */
     int32_t feature_count;
     int32_t features[TEXTURE_FEATURE_COUNT]; /* No two are the same. */
-    int32_t has_no_data;
-    float no_data; /* Each feature of a pixel at LEVEL_NO_DATA. */
-    int32_t top;   /* Where the result begins among the levels. */
+    int32_t has_no_data; /* Each feature of a pixel at LEVEL_NO_DATA is then NaN. */
+    int32_t top;         /* Where the result begins among the levels. */
     int32_t left;
 } Cooccurrence;
 

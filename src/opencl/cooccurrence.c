@@ -60,12 +60,9 @@ static void launch_offset(const ClChoice *choice, const TextureSums *sums, int o
                                texture->top,
                                (int32_t)tensor_dim(levels, 2),
                                (int32_t)tensor_dim(levels, 1)};
-    const float numbers[8] = {sums->closeness_one,
-                              sums->entropy_one,
-                              LEAST_TEXTURE_VARIANCE,
+    const float numbers[8] = {sums->closeness_one, sums->entropy_one, LEAST_TEXTURE_VARIANCE,
                               LEAST_MARGINAL_VARIANCE,
-                              texture->takes_mean ? 1 / (float)texture->offset_count : 1,
-                              texture->no_data};
+                              texture->takes_mean ? 1 / (float)texture->offset_count : 1};
 
     Draft *draft = lc_cl_draft(choice, "cooccurrence");
     write_definitions(draft, texture, sums);

@@ -42,6 +42,14 @@ Tensor *lc_is_no_data(Graph *graph, const ImageFormat *format, Tensor *samples) 
     return lc_with_number(graph, MAP_EQUAL, reals, format->no_data);
 }
 
+Tensor *lc_put_no_data(Graph *graph, const ImageFormat *format, Tensor *is_missing, Tensor *reals) {
+    if (!isnan(format->no_data)) {
+        Tensor *beside = lc_scalar(graph, LICHEN_F32, lc_format_beside_no_data(format));
+        reals = lc_select(graph, lc_is_no_data(graph, format, reals), beside, reals);
+    }
+    return lc_select(graph, is_missing, lc_scalar(graph, LICHEN_F32, format->no_data), reals);
+}
+
 Tensor *lc_round_to_samples(Graph *graph, Tensor *reals, lichen_type type) {
     if (type == LICHEN_F32) {
         return reals;

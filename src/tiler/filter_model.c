@@ -53,7 +53,7 @@ static Tensor *mark_no_data(const ImageStage *stage, Graph *graph, Tensor *windo
         SHAPE(tensor_dim(marks, 0), tensor_dim(marks, 1), groups, stage->output.bands / groups);
     Tensor *is_marked = lc_with_number(graph, MAP_EQUAL, lc_unsqueeze(graph, marks, 3), 1);
     Tensor *reals = lc_cast(graph, lc_reshape(graph, result, grouped), LICHEN_F32);
-    reals = lc_select(graph, is_marked, lc_scalar(graph, LICHEN_F32, stage->output.no_data), reals);
+    reals = lc_put_no_data(graph, &stage->output, is_marked, reals);
     return lc_reshape(graph, lc_cast(graph, reals, result->type), result->shape);
 }
 

@@ -22,6 +22,15 @@ bool lc_format_set_no_data(ImageFormat *format, double value) {
     return format->has_no_data;
 }
 
+float lc_format_beside_no_data(const ImageFormat *format) {
+    float value = (float)format->no_data;
+    if (format->type != LICHEN_F32) {
+        return value == 0 ? 1 : value - 1;
+    }
+    /* A device may take a denormal for 0. */
+    return value == 0 ? FLT_MIN : nextafterf(value, 0);
+}
+
 lichen_region lc_box_region(const Box *box) {
     const Extent *axes = box->axes;
     return (lichen_region){axes[AXIS_X].start, axes[AXIS_Y].start, axes[AXIS_Z].start,

@@ -24,6 +24,9 @@ static inline int64_t format_pixel_bytes(const ImageFormat *format) {
 /* Sets the no-data value, as a sample would have it. False if no sample can. */
 bool lc_format_set_no_data(ImageFormat *format, double value);
 
+/* What a true result becomes where it would equal the no-data value: the sample next to that. */
+float lc_format_beside_no_data(const ImageFormat *format);
+
 typedef struct Extent {
     int64_t start;
     int64_t size;

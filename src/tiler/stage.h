@@ -6,8 +6,8 @@
  *         lc_stage_set_halo(stage, lc_stage_integer(stage, "radius"));
  *     }
  *
- *     static Tensor *build(const ImageStage *stage, Graph *graph, Tensor *window, const Box *crop)
- * {
+ *     static Tensor *build(const ImageStage *stage, Graph *graph, Tensor *window,
+ *                          const Box *crop) {
  *         ...
  *     }
  *
@@ -139,6 +139,9 @@ Tensor *lc_crop_with_halo(Graph *graph, Tensor *window, const Box *crop, int64_t
 
 /* Where samples of that format are no-data, as bools. The format has such a value. */
 Tensor *lc_is_no_data(Graph *graph, const ImageFormat *format, Tensor *samples);
+
+/* Floats for samples of that format: no-data where `is_missing`, and nowhere else. */
+Tensor *lc_put_no_data(Graph *graph, const ImageFormat *format, Tensor *is_missing, Tensor *reals);
 
 /* Floats as samples of a type. Integers round half up and saturate, and NaN gives 0. */
 Tensor *lc_round_to_samples(Graph *graph, Tensor *reals, lichen_type type);

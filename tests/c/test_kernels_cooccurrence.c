@@ -40,7 +40,7 @@ static Tensor *draw_levels(Trial *trial, Shape shape, int64_t bins) {
 
 static Cooccurrence draw_texture(int64_t least_radius, int64_t most_radius, int64_t most_offsets) {
     static const int32_t bins[] = {2, 3, 8, 8, 16, 17, 32, 64, 100, 256};
-    Cooccurrence texture = {.no_data = -7};
+    Cooccurrence texture = {0};
     texture.bins = bins[random_below(COUNT_OF(bins))];
     texture.radius_x = (int32_t)random_between(least_radius, most_radius);
     texture.radius_y = (int32_t)random_between(least_radius, most_radius);

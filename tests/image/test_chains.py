@@ -136,6 +136,21 @@ def test_a_result_that_equals_no_data_is_still_data_to_the_next_stage():
     assert (chain.run(np.full((8, 8), 5, np.uint8), no_data=0) == 1).all()
 
 
+@on_each_device
+@pytest.mark.parametrize(
+    ("name", "dtype"),
+    [("sobel", "uint8"), ("sobel", "uint16"), ("sobel", "float32"), ("haralick", "uint8")],
+)
+def test_a_true_result_is_never_the_no_data_value(name, dtype, device):
+    a = np.maximum(scene((40, 50), dtype), 1)
+    chain = image.Chain().filter(name)
+    plain = chain.run(a, device=device)
+    assert (plain == 0).any()
+    beside = np.finfo(np.float32).tiny if plain.dtype == np.float32 else 1
+    found = chain.run(a, no_data=0, device=device)
+    np.testing.assert_array_equal(found, np.where(plain == 0, beside, plain))
+
+
 def test_progress_rises_to_one():
     seen = []
     image.normalize(scene((100, 100), "float32"), tile=20, progress=seen.append)

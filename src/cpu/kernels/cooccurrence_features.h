@@ -236,10 +236,10 @@ static void add_to_mean(float *mean, const float *features, int64_t count, float
     }
 }
 
-static void mark_no_data(float *features, const int16_t *levels, int64_t count, float no_data) {
+static void mark_no_data(float *features, const int16_t *levels, int64_t count) {
     for (int64_t x = 0; x < count; x += LANES) {
         VecMask is_missing = vec_equal(vec_load_words(levels + x), vec_splat(LEVEL_NO_DATA));
-        vec_store(features + x, vec_select(is_missing, vec_splat(no_data), vec_load(features + x)));
+        vec_store(features + x, vec_select(is_missing, vec_splat(NAN), vec_load(features + x)));
     }
 }
 

@@ -197,6 +197,17 @@ static float missing_result(const ImageFormat *format) {
     return format->type == LICHEN_F32 ? NAN : (float)lc_type_bounds(format->type).highest;
 }
 
+static void avoid_no_data(const ImageFormat *format, int64_t count, float *strip) {
+    if (!format->has_no_data) {
+        return;
+    }
+    float no_data = (float)format->no_data;
+    float beside = lc_format_beside_no_data(format);
+    for (int64_t i = 0; i < count; i++) {
+        strip[i] = strip[i] == no_data ? beside : strip[i];
+    }
+}
+
 static void load_labels(const Job *job, int64_t first, int64_t count, float *labels) {
     const Network *network = job->network;
     bool has_threshold = network->labelling == LABELLING_THRESHOLD;
@@ -240,6 +251,7 @@ static void take_strip(const Job *job, const int64_t *corner, int64_t pixel, int
         float strip[STRIP];
         if (network->labelling == LABELLING_NONE) {
             load_results(job, first, band, count, strip);
+            avoid_no_data(format, count, strip);
         } else {
             load_labels(job, first, count, strip);
         }

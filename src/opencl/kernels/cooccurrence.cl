@@ -194,7 +194,7 @@ float16 describe(const Sums *sums, const Source *source, int bins, float2 least)
 #define PUT(feature)                                                                               \
     if (places.feature >= 0) {                                                                     \
         float before = adds ? results[places.feature] : 0.0f;                                      \
-        results[places.feature] = is_missing ? no_data : before + weight * features.feature;       \
+        results[places.feature] = is_missing ? NAN : before + weight * features.feature;           \
     }
 
 /* An item is a band, a run and a column. `window` has x and y of the radius, the offset, the
@@ -223,7 +223,6 @@ __kernel void run_0(int first_group, int8 items, int run_rows, int output_rows, 
     int first_row = item.s5 * run_rows;
     int2 centre = window.s45 + (int2)(item.s6, first_row);
     float weight = numbers.s4;
-    float no_data = numbers.s5;
     Source source = {levels + level_layout.s7 + item.s4 * level_layout.s4,
                      entropies + entropy_layout.s7,
                      window.s67,
