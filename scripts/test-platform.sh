@@ -67,6 +67,8 @@ test_windows() {
     export WINEPREFIX="$cache/wine" WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml="
     # wine spells file names in the locale's encoding.
     export LC_ALL=C.UTF-8
+    # Two programs that both find the prefix missing get in each other's way.
+    wineboot
     test_across windows wine
     wineserver --wait
 }
