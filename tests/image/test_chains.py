@@ -151,6 +151,19 @@ def test_a_true_result_is_never_the_no_data_value(name, dtype, device):
     np.testing.assert_array_equal(found, np.where(plain == 0, beside, plain))
 
 
+def test_floats_in_out_are_not_clamped():
+    a = scene((30, 40))
+    found = image.sobel(a, out=np.empty(a.shape))
+    assert found.max() > 255
+    np.testing.assert_array_equal(found, image.sobel(a, dtype="float32"))
+
+
+def test_a_warning_names_the_callers_line():
+    with pytest.warns(lichen.ImageWarning) as caught:
+        image.richardson_lucy(scene((9, 9)), [[-0.1, 1, 0.1]])
+    assert caught[0].filename == __file__
+
+
 def test_progress_rises_to_one():
     seen = []
     image.normalize(scene((100, 100), "float32"), tile=20, progress=seen.append)
@@ -188,6 +201,7 @@ def test_a_signal_ends_a_run():
     [
         (lambda a: image.sobel(a[0]), lichen.InputError, r"shape \(9,\)"),
         (lambda a: image.sobel(a[:0]), lichen.InputError, "no size 0"),
+        (lambda a: image.sobel(np.ma.masked_array(a, True)), lichen.InputError, "has a mask"),
         (lambda a: image.sobel(a * 1j), lichen.InputError, "holds complex"),
         (lambda a: image.sobel(a, out=a[1:].copy()), lichen.InputError, r"expected \(8, 9\)"),
         (lambda a: image.normalize(a, out=a.copy()), lichen.InputError, "expected float32"),

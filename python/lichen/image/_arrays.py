@@ -49,6 +49,8 @@ def slices_of(corner: Corner, shape: tuple[int, ...]) -> tuple[slice, ...]:
 
 def as_sliceable(image: Any) -> Any:
     """Leaves alone what may be larger than memory, such as a Zarr or HDF5 array."""
+    if np.ma.is_masked(image):
+        raise InputError("the image has a mask; pass its filled(value), and no_data=value")
     is_sliceable = hasattr(image, "shape") and isinstance(getattr(image, "dtype", None), np.dtype)
     return image if is_sliceable else np.asarray(image)
 

@@ -1,8 +1,11 @@
 """Chain: filters, models and functions that an image passes through, tile by tile."""
 
+import inspect
+import traceback
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Any, Self, TypeAlias, TypedDict, Unpack
 
 import numpy as np
@@ -137,7 +140,7 @@ class Chain:
         tiling, messages = chain.report()
         self.tiling, self.no_data = Tiling(*tiling), no_data
         for message in messages:
-            warnings.warn(message, ImageWarning, stacklevel=2)
+            warnings.warn(message, ImageWarning, stacklevel=_callers_level())
         result: NDArray[Any] = out
         return result
 
@@ -155,6 +158,13 @@ class Chain:
         for step in self._steps:
             step(chain, axes, options)
         return chain
+
+
+def _callers_level() -> int:
+    """The stack level of the code that called into this package."""
+    frames = traceback.walk_stack(inspect.currentframe())
+    inside = takewhile(lambda each: each[0].f_globals.get("__package__") == __package__, frames)
+    return len(list(inside))
 
 
 def _numbers(name: str, value: Any) -> NDArray[Any]:

@@ -20,7 +20,10 @@ def _run(name: str, image: ArrayLike, options: Options, **settings: Any) -> NDAr
     return Chain().filter(name, **settings).run(image, **options)
 
 
-def _type(dtype: DTypeLike | None) -> str | None:
+def _type(dtype: DTypeLike | None, options: Options) -> str | None:
+    """Floats in `out` should not hold results that were rounded and clamped to the image's type."""
+    if dtype is None and options.get("out") is not None and options["out"].dtype.kind == "f":
+        return "float32"
     return None if dtype is None else np.dtype(dtype).name
 
 
@@ -28,21 +31,21 @@ def sobel(
     a: ArrayLike, *, dtype: DTypeLike | None = None, **options: Unpack[Options]
 ) -> NDArray[Any]:
     """The gradient's magnitude, as ImageJ's Find Edges gives it."""
-    return _run("sobel", a, options, type=_type(dtype))
+    return _run("sobel", a, options, type=_type(dtype, options))
 
 
 def gaussian(
     a: ArrayLike, sigma: Numbers, *, dtype: DTypeLike | None = None, **options: Unpack[Options]
 ) -> NDArray[Any]:
     """Blurs as ImageJ's Gaussian Blur does."""
-    return _run("gaussian", a, options, sigma=sigma, type=_type(dtype))
+    return _run("gaussian", a, options, sigma=sigma, type=_type(dtype, options))
 
 
 def convolve(
     a: ArrayLike, kernel: ArrayLike, *, dtype: DTypeLike | None = None, **options: Unpack[Options]
 ) -> NDArray[Any]:
     """Convolves with a 2-D kernel, as scipy.ndimage.convolve does in its mode "nearest"."""
-    return _run("convolve", a, options, kernel=np.atleast_2d(kernel), type=_type(dtype))
+    return _run("convolve", a, options, kernel=np.atleast_2d(kernel), type=_type(dtype, options))
 
 
 def mean(
@@ -54,7 +57,7 @@ def mean(
     **options: Unpack[Options],
 ) -> NDArray[Any]:
     """The mean round each pixel."""
-    return _run("mean", a, options, radius=radius, window=window, type=_type(dtype))
+    return _run("mean", a, options, radius=radius, window=window, type=_type(dtype, options))
 
 
 def variance(
@@ -209,7 +212,7 @@ def opencl(
         source=source,
         halo=halo,
         kernel=kernel,
-        type=_type(dtype),
+        type=_type(dtype, options),
         bands=bands,
     )
 
