@@ -19,16 +19,11 @@ typedef struct Override {
 #define FIELD(name) #name, offsetof(ClLimits, name)
 
 static const Override overrides[] = {
-    {FIELD(is_gpu), SETS_FLAG, 0},
-    {FIELD(has_local_memory), SETS_FLAG, 0},
-    {FIELD(has_int64), SETS_FLAG, 0},
-    {FIELD(has_double), SETS_FLAG, 0},
-    {FIELD(compute_units), SETS_NUMBER, 1},
-    {FIELD(megahertz), SETS_NUMBER, 1},
-    {FIELD(memory_bytes), LOWERS_NUMBER, 1},
-    {FIELD(largest_allocation), LOWERS_NUMBER, 1},
-    {FIELD(local_bytes), LOWERS_NUMBER, 0},
-    {FIELD(largest_group), LOWERS_NUMBER, 1},
+    {FIELD(is_gpu), SETS_FLAG, 0},           {FIELD(has_local_memory), SETS_FLAG, 0},
+    {FIELD(has_int64), SETS_FLAG, 0},        {FIELD(has_double), SETS_FLAG, 0},
+    {FIELD(compute_units), SETS_NUMBER, 1},  {FIELD(megahertz), SETS_NUMBER, 1},
+    {FIELD(memory_bytes), LOWERS_NUMBER, 1}, {FIELD(largest_allocation), LOWERS_NUMBER, 1},
+    {FIELD(local_bytes), LOWERS_NUMBER, 0},  {FIELD(largest_group), LOWERS_NUMBER, 1},
 };
 
 static const Override *find_override(const char *name, size_t length, lichen_error *error) {

@@ -1,9 +1,9 @@
 """A Piper voice, with its noise set to zero, says the same as it does in ONNX Runtime.
 
-The network magnifies the rounding of its first layers up to a thousand times. From phrase to phrase,
-ONNX Runtime's own waveform is anywhere from 1e-5 to 9e-4 off the exact one. Each stage is therefore
-compared with ONNX Runtime on the same input, and the whole, in the median over the phrases, with
-ONNX's reference evaluator in float64.
+The network magnifies the rounding of its first layers up to a thousand times. From phrase to
+phrase, ONNX Runtime's own waveform is anywhere from 1e-5 to 9e-4 off the exact one. Each stage is
+therefore compared with ONNX Runtime on the same input, and the whole, in the median over the
+phrases, with ONNX's reference evaluator in float64.
 """
 
 import json

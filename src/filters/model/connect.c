@@ -208,7 +208,7 @@ static void assume_output_axes(Network *network, const Shape *shape) {
 
 static void connect_output(Network *network) {
     Terminal *output = &network->output;
-    Probe probe;
+    Probe probe = {0};
     bool is_shown = !network_takes_pixels(network);
     set_axes(network, output, 0);
     for (int axis = network->first_axis; axis < IMAGE_AXES; axis++) {
