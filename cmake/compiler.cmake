@@ -42,3 +42,8 @@ if(MINGW)
 elseif(NOT APPLE)
     add_link_options(LINKER:-z,noexecstack LINKER:--as-needed)
 endif()
+
+# Android 15 has devices with 16 KiB pages, which NDKs before r28 do not align for.
+if(ANDROID)
+    add_link_options(LINKER:-z,max-page-size=16384)
+endif()
