@@ -1,5 +1,7 @@
 #include "runtime/weights.h"
 
+#include "os/fork.h"
+
 #include <string.h>
 
 typedef struct Key {
@@ -64,9 +66,11 @@ static void serve(void *context) {
 
 void lc_weights_keep(WeightCache *cache, Graph *graph, Buffer *buffer, Team *team) {
     Request request = {cache, graph, buffer, team, {.heap = cache->arena.heap}};
+    lc_os_hold_forks();
     lc_os_mutex_lock(&cache->mutex);
     bool served = lc_attempt(graph->attempt, serve, &request);
     lc_os_mutex_unlock(&cache->mutex);
+    lc_os_allow_forks();
     lc_arena_release(&request.temporary);
     if (!served) {
         lc_abandon_as_is(graph->attempt);
