@@ -6,8 +6,12 @@ from enum import IntEnum
 from typing import Any
 
 from lichen import _native
-from lichen._errors import CancelledError
+from lichen._errors import ArgumentError, CancelledError, UnsupportedError
 from lichen._operators import Node, Operator
+
+
+class _MissingEntryError(ArgumentError, RuntimeError):
+    """Callers of ONNX Runtime catch RuntimeError to learn that an entry is not set."""
 
 
 class GraphOptimizationLevel(IntEnum):
@@ -27,6 +31,14 @@ class ExecutionMode(IntEnum):
     ORT_PARALLEL = 1
 
 
+class ExecutionOrder(IntEnum):
+    """Whichever is named, lichen chooses the order."""
+
+    DEFAULT = 0
+    PRIORITY_BASED = 1
+    MEMORY_EFFICIENT = 2
+
+
 @dataclass(kw_only=True, slots=True)
 class SessionOptions:
     """How to open a model."""
@@ -40,7 +52,7 @@ class SessionOptions:
     graph_optimization_level: GraphOptimizationLevel = GraphOptimizationLevel.ORT_ENABLE_ALL
 
     log_severity_level: int = -1
-    """3 or more silences the warnings about a model."""
+    """3 or more silences the warnings about a model. -1 follows set_default_logger_severity."""
 
     map_files: bool = True
     """False reads the model's files instead, so that they may be overwritten while it is open."""
@@ -66,8 +78,18 @@ class SessionOptions:
     enable_cpu_mem_arena: bool = True
     enable_mem_pattern: bool = True
     enable_mem_reuse: bool = True
+    execution_order: ExecutionOrder = ExecutionOrder.DEFAULT
+    use_deterministic_compute: bool = False
+    use_per_session_threads: bool = True
     log_verbosity_level: int = 0
+    logid: str = ""
+    profile_file_prefix: str = "onnxruntime_profile_"
 
+    # These ask for files that lichen does not write, so opening a model with them warns.
+    enable_profiling: bool = False
+    optimized_model_filepath: str = ""
+
+    _entries: dict[str, str] = field(default_factory=dict, repr=False)
     _operators: tuple[Operator, ...] = field(default=(), repr=False)
 
     def register_operator(
@@ -92,17 +114,55 @@ class SessionOptions:
             raise TypeError("an operator's kernel, shape and count_parameters must be functions")
         self._operators += (Operator(domain, name, kernel, shape, count_parameters),)
 
+    def add_session_config_entry(self, key: str, value: str) -> None:
+        """Keeps one of ONNX Runtime's settings, which has no effect on lichen."""
+        # A copy of these options shares the old dictionary.
+        self._entries = {**self._entries, key: value}
+
+    def get_session_config_entry(self, key: str) -> str:
+        return _entry(self._entries, key)
+
+    def add_free_dimension_override_by_name(self, name: str, size: int) -> None:
+        """Does nothing, since lichen plans for the sizes that each run is given."""
+
+    def add_free_dimension_override_by_denotation(self, denotation: str, size: int) -> None:
+        """Does nothing, since lichen plans for the sizes that each run is given."""
+
+    def register_custom_ops_library(self, path: str) -> None:
+        raise UnsupportedError(
+            f"{path!r} holds operators for ONNX Runtime, which lichen cannot load; "
+            "supply them with register_operator"
+        )
+
 
 class RunOptions:
     """Lets another thread stop the runs that were given these options."""
 
-    __slots__ = ("_running", "_terminate", "log_severity_level", "log_verbosity_level")
+    __slots__ = (
+        "_entries",
+        "_running",
+        "_terminate",
+        "log_severity_level",
+        "log_verbosity_level",
+        "logid",
+        "only_execute_path_to_fetches",
+    )
 
     def __init__(self) -> None:
         self._terminate = False
         self._running: set[_native.Session] = set()
         self.log_severity_level = -1
         self.log_verbosity_level = 0
+        self.logid = ""
+        self.only_execute_path_to_fetches = False
+        self._entries: dict[str, str] = {}
+
+    def add_run_config_entry(self, key: str, value: str) -> None:
+        """Keeps one of ONNX Runtime's settings, which has no effect on lichen."""
+        self._entries[key] = value
+
+    def get_run_config_entry(self, key: str) -> str:
+        return _entry(self._entries, key)
 
     @property
     def terminate(self) -> bool:
@@ -126,3 +186,9 @@ class RunOptions:
         finally:
             session.obey(None)
             self._running.discard(session)
+
+
+def _entry(entries: dict[str, str], key: str) -> str:
+    if key not in entries:
+        raise _MissingEntryError(f"the options have no entry {key!r}")
+    return entries[key]

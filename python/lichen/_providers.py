@@ -27,6 +27,11 @@ def get_available_providers() -> list[str]:
     return [_OPENCL, _CPU] if kinds & _GPU_KINDS else [_CPU, _OPENCL]
 
 
+def get_all_providers() -> list[str]:
+    """The providers that lichen has, whether or not they work here."""
+    return [_OPENCL, _CPU]
+
+
 def get_device() -> str:
     """The kind of device that models run on by default."""
     return "CPU"

@@ -5,6 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from lichen import _native
+from lichen._binding import IOBinding, OrtValue
 from lichen._descriptions import Declaration, NodeArg, Step
 from lichen._inputs import convert_input
 from lichen._operators import Operator
@@ -47,6 +48,24 @@ class Runner:
         selection = self._everything if output_names is None else self._select(output_names)
         action = _native.Session.run if run_options is None else run_options._run
         return self._sessions.use(selection, action, self._complete(input_feed))
+
+    def run_with_ort_values(
+        self,
+        output_names: Iterable[str] | None,
+        input_dict_ort_values: Mapping[str, OrtValue],
+        run_options: RunOptions | None = None,
+    ) -> list[OrtValue]:
+        """The same as `run`, for outputs that are tensors."""
+        outputs = self.run(output_names, input_dict_ort_values, run_options)
+        return [OrtValue(output) for output in outputs]
+
+    def io_binding(self) -> IOBinding:
+        return IOBinding(self)
+
+    def run_with_iobinding(
+        self, iobinding: IOBinding, run_options: RunOptions | None = None
+    ) -> None:
+        iobinding._run(self, run_options)
 
     def profile(
         self, output_names: Iterable[str] | None, input_feed: Mapping[str, Any]

@@ -4,7 +4,7 @@ import copy
 import os
 import warnings
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeAlias
 
@@ -15,13 +15,12 @@ from lichen._operators import Operator
 from lichen._options import GraphOptimizationLevel, SessionOptions
 from lichen._placement import Placement, WatchedSessions
 from lichen._pool import SessionPool, Sessions
+from lichen._process import Defaults, shows_warnings
 from lichen._providers import DeviceRequest, Provider, providers_of, request_for
 from lichen._runner import Runner, SignatureRunner
 from lichen._stateful import StatefulSession
 
 ModelSource: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview
-
-_SEVERITY_ERROR = 3
 
 
 class InferenceSession(Runner):
@@ -52,7 +51,9 @@ class InferenceSession(Runner):
         )
         self._request = request
         self._moved: tuple[tuple[int | None, str | None], _native.Model] | None = None
-        if self._options.log_severity_level < _SEVERITY_ERROR:
+        if shows_warnings(self._options.log_severity_level):
+            for message in _unmet_wishes(self._options):
+                warnings.warn(message, stacklevel=2)
             for message in self._model.warnings():
                 warnings.warn(message, ModelWarning, stacklevel=2)
 
@@ -122,6 +123,24 @@ class InferenceSession(Runner):
     def get_provider_options(self) -> dict[str, dict[str, str]]:
         return providers_of(self._placement.device)
 
+    def set_providers(
+        self,
+        providers: Sequence[Provider] | None = None,
+        provider_options: Sequence[Mapping[Any, Any]] | None = None,
+    ) -> None:
+        """Opens the model again, with other providers. No run may be in progress."""
+        InferenceSession.__init__(self, self._source, self._options, providers, provider_options)
+
+    def disable_fallback(self) -> None:
+        """Does nothing: the providers alone decide whether the CPU may take over."""
+
+    def enable_fallback(self) -> None:
+        """Does nothing: the providers alone decide whether the CPU may take over."""
+
+    def end_profiling(self) -> str:
+        """The name of the profile's file, which is empty since none is written. See `profile`."""
+        return ""
+
     def get_session_options(self) -> SessionOptions:
         return self._options
 
@@ -144,21 +163,29 @@ class InferenceSession(Runner):
         return moved[1]
 
 
+def _unmet_wishes(options: SessionOptions) -> Iterator[str]:
+    if options.enable_profiling:
+        yield "enable_profiling writes no file in lichen; call the session's profile() instead"
+    if options.optimized_model_filepath:
+        yield "optimized_model_filepath is not written, since lichen optimises as it plans a run"
+
+
 def _open_model(
     source: str | os.PathLike[str] | bytes,
     options: SessionOptions,
     request: DeviceRequest,
     operators: tuple[Operator, ...],
 ) -> _native.Model:
-    if not -(2**63) <= options.seed < 2**63:
-        raise ArgumentError(f"the seed is {options.seed}; expected one that fits in an int64")
+    seed = options.seed or Defaults.seed
+    if not -(2**63) <= seed < 2**63:
+        raise ArgumentError(f"the seed is {seed}; expected one that fits in an int64")
     open_model = partial(
         _native.Model,
         threads=max(options.intra_op_num_threads, 0),
         rewrites=int(options.graph_optimization_level) != GraphOptimizationLevel.ORT_DISABLE_ALL,
         map_files=options.map_files,
         winograd=options.winograd,
-        seed=options.seed,
+        seed=seed,
         normalize=options.normalize,
         stream=options.stream,
         dl4j_version=options.dl4j_version,

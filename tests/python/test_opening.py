@@ -184,9 +184,10 @@ def test_provider_options_must_pair_up():
 
 def test_options_start_as_onnxruntimes():
     found, expected = lichen.SessionOptions(), onnxruntime.SessionOptions()
-    own = {"map_files", "seed", "winograd", "normalize", "stream", "dl4j_version", "_operators"}
-    for field in set(found.__slots__) - own - {"device"}:
-        assert int(getattr(found, field)) == int(getattr(expected, field)), field
+    own = {"map_files", "seed", "winograd", "normalize", "stream", "dl4j_version", "device"}
+    for field in set(found.__slots__) - own - {"_entries", "_operators"}:
+        default = getattr(expected, field)
+        assert getattr(found, field) == getattr(default, "value", default), field
     for level in lichen.GraphOptimizationLevel:
         assert level == int(getattr(onnxruntime.GraphOptimizationLevel, level.name))
 
