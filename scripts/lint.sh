@@ -6,6 +6,10 @@ find_c() {
     find include src cli python examples bench tests tools -name '*.[ch]' "$@" | sort
 }
 
+find_cpp() {
+    find include examples tests/cpp -name '*.[ch]pp' "$@" | sort
+}
+
 find_kernels() {
     find src/opencl/kernels -name '*.cl'
 }
@@ -32,19 +36,20 @@ tidy_all() {
             -DLICHEN_WITH_DOT
     find_c -path 'python/*.c' | tidy -isystem "$python_h"
     find_c -path 'bench/*.c' | tidy
+    find_cpp -name '*.cpp' | tidy -std=c++11
     if [ -d /usr/x86_64-w64-mingw32/include ]; then
         find_c -path '*/windows*.c' | tidy -Isrc -Icli --target=x86_64-w64-mingw32
     fi
 }
 
 if [ "${1:-}" = --fix ]; then
-    { find_c; find_kernels; find_java; } | xargs "$venv/bin/clang-format" -i
+    { find_c; find_cpp; find_kernels; find_java; } | xargs "$venv/bin/clang-format" -i
     "$venv/bin/ruff" check --quiet --select I --fix
     "$venv/bin/ruff" format --quiet
     exit
 fi
 
-{ find_c; find_kernels; find_java; } | xargs "$venv/bin/clang-format" --dry-run --Werror
+{ find_c; find_cpp; find_kernels; find_java; } | xargs "$venv/bin/clang-format" --dry-run --Werror
 "$venv/bin/ruff" format --check
 "$venv/bin/ruff" check
 "$venv/bin/mypy"

@@ -10,7 +10,7 @@
 source "$(dirname "$0")/common.sh"
 
 demo_packages=(gcc libc6-dev make cmake libpng-dev libjpeg-dev libexif-dev libtiff-dev)
-test_packages=(ninja-build binutils espeak-ng python3-dev python3-venv default-jdk-headless maven
+test_packages=(g++ ninja-build binutils espeak-ng python3-dev python3-venv default-jdk-headless maven
     ocl-icd-libopencl1 pocl-opencl-icd opencl-c-headers gdal-bin libij-java otb-bin)
 bench_packages=(libclblast-dev libvips-tools)
 ci_packages=(gcc-mingw-w64-x86-64-win32 wine wine64 gcc-aarch64-linux-gnu libc6-dev-arm64-cross
