@@ -10,6 +10,7 @@ if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR AND NOT SKBUILD)
 endif()
 
 option(LICHEN_BUILD_CLI "Build the lichen command" ${standalone})
+option(LICHEN_BUILD_COMPAT "Build the drop-ins for other runtimes" ${standalone})
 option(LICHEN_WITH_ONNX "Read ONNX models" ON)
 option(LICHEN_WITH_TFLITE "Read TensorFlow Lite models" ON)
 option(LICHEN_WITH_DL4J "Read Deeplearning4j models" ON)
@@ -42,6 +43,10 @@ endif()
 
 if(LICHEN_BUILD_CLI)
     add_subdirectory(cli)
+endif()
+
+if(LICHEN_BUILD_COMPAT AND LICHEN_WITH_TFLITE)
+    add_subdirectory(compat/tflite)
 endif()
 
 if(LICHEN_BUILD_TESTS)

@@ -10,6 +10,10 @@ find_cpp() {
     find include examples tests/cpp -name '*.[ch]pp' "$@" | sort
 }
 
+find_tflite() {
+    find compat/tflite tests/compat/tflite_clients \( -name '*.[ch]' -o -name '*.cpp' \) "$@" | sort
+}
+
 find_kernels() {
     find src/opencl/kernels -name '*.cl'
 }
@@ -29,27 +33,30 @@ tidy_all() {
     python_h="$("$venv/bin/python" -c 'import sysconfig; print(sysconfig.get_path("include"))')"
     configure_for_tests build/lint -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
     find_c -name '*.c' ! -path 'src/cpu/kernels/*' ! -path '*/windows*' ! -path 'python/*' \
-        ! -path 'bench/*' |
+        ! -path 'bench/*' ! -path '*/tflite_clients/*' |
         xargs -P "$processors" -n 1 "$venv/bin/clang-tidy" --quiet -p build/lint
     find_c -path 'src/cpu/kernels/*.c' |
         tidy -Isrc --target=x86_64-linux-gnu -mavx2 -mfma -mavxvnni -DLICHEN_ISA_AVX2 \
             -DLICHEN_WITH_DOT
+    find_tflite -name '*.c' ! -name windows.c | tidy -Icompat/tflite/include
+    find_tflite -name '*.cpp' | tidy -Icompat/tflite/include -std=c++11
     find_c -path 'python/*.c' | tidy -isystem "$python_h"
     find_c -path 'bench/*.c' | tidy
     find_cpp -name '*.cpp' | tidy -std=c++11
     if [ -d /usr/x86_64-w64-mingw32/include ]; then
         find_c -path '*/windows*.c' | tidy -Isrc -Icli --target=x86_64-w64-mingw32
+        find_tflite -name windows.c | tidy --target=x86_64-w64-mingw32
     fi
 }
 
 if [ "${1:-}" = --fix ]; then
-    { find_c; find_cpp; find_kernels; find_java; } | xargs "$venv/bin/clang-format" -i
+    { find_c; find_cpp; find_tflite; find_kernels; find_java; } | xargs "$venv/bin/clang-format" -i
     "$venv/bin/ruff" check --quiet --select I --fix
     "$venv/bin/ruff" format --quiet
     exit
 fi
 
-{ find_c; find_cpp; find_kernels; find_java; } | xargs "$venv/bin/clang-format" --dry-run --Werror
+{ find_c; find_cpp; find_tflite; find_kernels; find_java; } | xargs "$venv/bin/clang-format" --dry-run --Werror
 "$venv/bin/ruff" format --check
 "$venv/bin/ruff" check
 "$venv/bin/mypy"

@@ -97,6 +97,7 @@ set_up() {
         install_system_packages "${demo_packages[@]}" "${test_packages[@]}"
         install_python_packages tests/requirements.txt
         install_retired_onnx 1.20.1
+        command -v go >/dev/null || install_system_packages golang-go
         ;;
     bench)
         set_up test

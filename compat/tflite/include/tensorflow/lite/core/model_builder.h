@@ -1,0 +1,2 @@
+/* Another name under which programs include what follows. */
+#include "tensorflow/lite/model_builder.h"

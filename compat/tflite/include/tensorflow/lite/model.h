@@ -1,0 +1,3 @@
+/* Another name under which programs include what follows. */
+#include "tensorflow/lite/interpreter_builder.h"
+#include "tensorflow/lite/model_builder.h"

@@ -1,0 +1,45 @@
+#include "report.h"
+
+#include <stdio.h>
+
+enum { LONGEST_MESSAGE = 1024 };
+
+static void call(const Reporter *reporter, const char *format, ...) {
+    va_list none;
+    va_start(none, format);
+    reporter->function(reporter->user_data, format, none);
+    va_end(none);
+}
+
+TfLiteStatus lc_tfl_fail(const Reporter *reporter, const char *format, ...) {
+    if (reporter->function == NULL) {
+        return kTfLiteError;
+    }
+    char message[LONGEST_MESSAGE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+
+    /* The message goes as a format without arguments, since bindings mishandle a va_list. */
+    char escaped[2 * LONGEST_MESSAGE];
+    char *end = escaped;
+    for (const char *next = message; *next != '\0'; next++) {
+        if (*next == '%') {
+            *end++ = '%';
+        }
+        *end++ = *next;
+    }
+    *end = '\0';
+    call(reporter, escaped);
+    return kTfLiteError;
+}
+
+TfLiteStatus lc_tfl_fail_with(const Reporter *reporter, const lichen_error *error) {
+    lc_tfl_fail(reporter, "%s", error->message);
+    return error->code == LICHEN_ERROR_CANCELLED ? kTfLiteCancelled : kTfLiteError;
+}
+
+TfLiteStatus lc_tfl_fail_for_memory(const Reporter *reporter) {
+    return lc_tfl_fail(reporter, "out of memory");
+}

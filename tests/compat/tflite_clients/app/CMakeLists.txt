@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.16)
+project(app CXX)
+find_package(lichen REQUIRED)
+add_executable(app main.cpp)
+target_link_libraries(app lichen::tensorflowlite_c)
