@@ -6,9 +6,7 @@
 enum { NEWEST_IR_VERSION = 14, NEWEST_OPSET = 29 };
 
 static void add_number(Import *import, const char *key, int64_t number) {
-    if (number != 0) {
-        lc_import_describe(import, key, lc_import_text(import, "%" PRId64, number));
-    }
+    lc_import_describe(import, key, lc_import_text(import, "%" PRId64, number));
 }
 
 static const char *opsets_text(Import *import, const OnnxModel *model) {
@@ -37,12 +35,16 @@ static void warn_if_newer(Import *import, const char *what, int64_t version, int
 
 void lc_onnx_describe(Import *import, const OnnxModel *model) {
     import->description->format = "onnx";
-    add_number(import, "ir_version", model->ir_version);
+    if (model->ir_version != 0) {
+        add_number(import, "ir_version", model->ir_version);
+    }
     lc_import_describe(import, "opset", opsets_text(import, model));
     lc_import_describe(import, "producer_name", model->producer_name);
     lc_import_describe(import, "producer_version", model->producer_version);
     lc_import_describe(import, "domain", model->domain);
-    add_number(import, "model_version", model->model_version);
+    if (model->has_model_version) {
+        add_number(import, "model_version", model->model_version);
+    }
     lc_import_describe(import, "description", model->description);
     lc_import_describe(import, "graph_name", model->graph->name);
     lc_import_describe(import, "graph_description", model->graph->description);

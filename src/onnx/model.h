@@ -99,6 +99,7 @@ typedef struct OnnxFunction {
 typedef struct OnnxModel {
     int64_t ir_version;
     int64_t model_version;
+    bool has_model_version;
     const char *producer_name;
     const char *producer_version;
     const char *domain;

@@ -310,6 +310,7 @@ static void read_model_field(Import *import, const ProtoReader *field, OnnxModel
         break;
     case MODEL_VERSION:
         model->model_version = lc_proto_integer(field);
+        model->has_model_version = true;
         break;
     case MODEL_DOC_STRING:
         model->description = lc_proto_text(field);
