@@ -49,6 +49,10 @@ if(LICHEN_BUILD_COMPAT AND LICHEN_WITH_TFLITE)
     add_subdirectory(compat/tflite)
 endif()
 
+if(LICHEN_BUILD_COMPAT AND LICHEN_WITH_ONNX)
+    add_subdirectory(compat/onnxruntime)
+endif()
+
 if(LICHEN_BUILD_TESTS)
     enable_testing()
     add_subdirectory(tests)
