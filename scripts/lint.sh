@@ -3,11 +3,11 @@
 source "$(dirname "$0")/common.sh"
 
 find_c() {
-    find include src cli python examples bench tests tools -name '*.[ch]' "$@" | sort
+    find include src cli compat/onnxruntime python examples bench tests tools -name '*.[ch]' "$@" | sort
 }
 
 find_cpp() {
-    find include examples tests/cpp -name '*.[ch]pp' "$@" | sort
+    find include examples tests/cpp tests/compat/onnxruntime_clients -name '*.[ch]pp' "$@" | sort
 }
 
 find_tflite() {
@@ -42,7 +42,11 @@ tidy_all() {
     find_tflite -name '*.cpp' | tidy -Icompat/tflite/include -std=c++11
     find_c -path 'python/*.c' | tidy -isystem "$python_h"
     find_c -path 'bench/*.c' | tidy
-    find_cpp -name '*.cpp' | tidy -std=c++11
+    find_cpp -name '*.cpp' ! -path '*/onnxruntime_clients/*' | tidy -std=c++11
+    local onnxruntime_headers="$cache/onnxruntime-cpp-1.24.2/include/onnxruntime/core/session"
+    if [ -d "$onnxruntime_headers" ]; then
+        find_cpp -path '*/onnxruntime_clients/*' | tidy -std=c++17 -isystem "$onnxruntime_headers"
+    fi
     if [ -d /usr/x86_64-w64-mingw32/include ]; then
         find_c -path '*/windows*.c' | tidy -Isrc -Icli --target=x86_64-w64-mingw32
         find_tflite -name windows.c | tidy --target=x86_64-w64-mingw32

@@ -88,6 +88,17 @@ install_conda_packages() {
     echo "$*" >"$record"
 }
 
+# The drop-in's tests compile a client against these: see tests/compat/test_onnxruntime.py.
+install_onnxruntime_headers() {
+    local folder="$cache/onnxruntime-cpp-$1"
+    if [ ! -d "$folder/include" ]; then
+        echo "Installing the C++ headers of ONNX Runtime $1"
+        rm -rf "$folder"
+        micromamba create --yes --quiet --no-deps --prefix "$folder" --override-channels \
+            --channel conda-forge "onnxruntime-cpp=$1=*_cpu"
+    fi
+}
+
 set_up() {
     case "$1" in
     demo)
@@ -112,6 +123,7 @@ set_up() {
         set_up test
         install_system_packages "${ci_packages[@]}"
         install_conda_packages "${conda_packages[@]}"
+        install_onnxruntime_headers 1.24.2
         ;;
     *)
         fail "name a tier: demo, test, bench, long or ci"
