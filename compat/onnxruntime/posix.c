@@ -2,9 +2,10 @@
 
 #include "system.h"
 
+#include "allocator.h"
+
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 
 struct Lock {
     pthread_mutex_t mutex;
@@ -47,5 +48,5 @@ void lc_ort_block_free(void *block) {
 }
 
 char *lc_ort_path_to_utf8(const PathChar *path) {
-    return strdup(path);
+    return lc_ort_copy_text(path);
 }
