@@ -22,12 +22,10 @@ set_target_properties(lichen_onnxruntime PROPERTIES
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
                       ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-set(exports OrtGetApiBase OrtSessionOptionsAppendExecutionProvider_CPU)
 if(WIN32)
     set_target_properties(lichen_onnxruntime PROPERTIES PREFIX "")
 elseif(APPLE)
-    set_target_properties(lichen_onnxruntime PROPERTIES SOVERSION 1)
-    foreach(name IN LISTS exports)
+    foreach(name OrtGetApiBase OrtSessionOptionsAppendExecutionProvider_CPU)
         target_link_options(lichen_onnxruntime PRIVATE LINKER:-exported_symbol,_${name})
     endforeach()
 else()
