@@ -137,3 +137,25 @@ OrtStatus *SessionGetOverridableInitializerTypeInfo(const OrtSession *session, s
     REQUIRE(session != NULL && out != NULL);
     return give_type(lichen_model_default_input(session->pool.model, index), out);
 }
+
+static OrtStatus *give_cpu_memory(const OrtMemoryInfo **infos, size_t count) {
+    OrtStatus *status = NULL;
+    for (size_t i = 0; i < count && status == NULL; i++) {
+        status = AllocatorGetInfo(lc_ort_default_allocator(), &infos[i]);
+    }
+    return status;
+}
+
+OrtStatus *SessionGetMemoryInfoForInputs(const OrtSession *session, const OrtMemoryInfo **infos,
+                                         size_t count) {
+    REQUIRE(session != NULL && (infos != NULL || count == 0));
+    REQUIRE(count == lichen_model_input_count(session->pool.model));
+    return give_cpu_memory(infos, count);
+}
+
+OrtStatus *SessionGetMemoryInfoForOutputs(const OrtSession *session, const OrtMemoryInfo **infos,
+                                          size_t count) {
+    REQUIRE(session != NULL && (infos != NULL || count == 0));
+    REQUIRE(count == lichen_model_output_count(session->pool.model));
+    return give_cpu_memory(infos, count);
+}

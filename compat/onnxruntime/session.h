@@ -26,5 +26,9 @@ OrtStatus *SessionGetOverridableInitializerName(const OrtSession *session, size_
                                                 OrtAllocator *allocator, char **out);
 OrtStatus *SessionGetOverridableInitializerTypeInfo(const OrtSession *session, size_t index,
                                                     OrtTypeInfo **out);
+OrtStatus *SessionGetMemoryInfoForInputs(const OrtSession *session, const OrtMemoryInfo **infos,
+                                         size_t count);
+OrtStatus *SessionGetMemoryInfoForOutputs(const OrtSession *session, const OrtMemoryInfo **infos,
+                                          size_t count);
 
 #endif

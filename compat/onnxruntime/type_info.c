@@ -225,6 +225,16 @@ OrtStatus *SetDimensions(OrtTypeInfo *info, const int64_t *sizes, size_t rank) {
     return set_sizes(info, sizes, rank) ? NULL : lc_ort_out_of_memory();
 }
 
+OrtStatus *SetSymbolicDimensions(OrtTypeInfo *info, const char *const *names, size_t count) {
+    REQUIRE(info != NULL && count <= info->rank && (names != NULL || count == 0));
+    bool is_whole = true;
+    for (size_t axis = 0; axis < info->rank && is_whole; axis++) {
+        free(info->names[axis]);
+        is_whole = set_dimension(info, axis, info->sizes[axis], axis < count ? names[axis] : NULL);
+    }
+    return is_whole ? NULL : lc_ort_out_of_memory();
+}
+
 OrtStatus *GetTensorElementType(const OrtTypeInfo *info, int *out) {
     REQUIRE(info != NULL && out != NULL);
     *out = info->element_type;

@@ -19,6 +19,7 @@ OrtStatus *GetSequenceElementType(const OrtTypeInfo *info, OrtTypeInfo **out);
 OrtStatus *CreateTensorTypeAndShapeInfo(OrtTypeInfo **out);
 OrtStatus *SetTensorElementType(OrtTypeInfo *info, int type);
 OrtStatus *SetDimensions(OrtTypeInfo *info, const int64_t *sizes, size_t rank);
+OrtStatus *SetSymbolicDimensions(OrtTypeInfo *info, const char *const *names, size_t count);
 OrtStatus *GetTensorElementType(const OrtTypeInfo *info, int *out);
 bool TensorTypeAndShape_HasShape(const OrtTypeInfo *info);
 OrtStatus *GetDimensionsCount(const OrtTypeInfo *info, size_t *out);

@@ -4,6 +4,7 @@ import ctypes
 import json
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -18,6 +19,7 @@ CACHE = Path(os.environ.get("LICHEN_CACHE", Path.home() / ".cache/lichen"))
 CPP_PACKAGE = CACHE / "onnxruntime-cpp-1.24.2"
 GO_BINDING = "github.com/yalue/onnxruntime_go"
 JAVA_RELEASE = "1.29.0"
+(REAL_LIBRARY,) = (Path(onnxruntime.__file__).parent / "capi").glob("libonnxruntime.so.*")
 SONAME = "libonnxruntime.so.1"
 NOT_IMPLEMENTED = 9
 NUMBER = re.compile(r"(-?\d+\.\d+(?:[eE][-+]?\d+)?)")
@@ -171,9 +173,9 @@ def link(cpp_object, library, folder):
 @pytest.fixture(scope="module")
 def real_cpp_report(cpp_object, models, tmp_path_factory):
     folder = tmp_path_factory.mktemp("real")
-    (real,) = (Path(onnxruntime.__file__).parent / "capi").glob("libonnxruntime.so.*")
-    (folder / SONAME).symlink_to(real)
-    report = output_of(link(cpp_object, real, folder), folder=models, LD_LIBRARY_PATH=folder)
+    (folder / SONAME).symlink_to(REAL_LIBRARY)
+    program = link(cpp_object, REAL_LIBRARY, folder)
+    report = output_of(program, folder=models, LD_LIBRARY_PATH=folder)
     assert "threads: 1600" in report
     return report
 
@@ -220,6 +222,16 @@ def test_go_binding_passes_its_own_tests(library, go_module, tmp_path):
         assert complaint in failed[name]
     for name, _, verdict in tests:
         assert verdict != "SKIP" or GO_TESTS_OF_PLUGINS.search(name), name
+
+
+@pytest.mark.skipif(not shutil.which("cargo"), reason="needs Rust 1.92, which Debian lacks")
+def test_rust_binding(library, models):
+    target = CACHE / "onnxruntime-rust"
+    output_of("cargo", "build", "--locked", "--target-dir", target, folder=CLIENTS / "rust")
+    program = target / "debug/client"
+    expected = output_of(program, folder=models, ORT_DYLIB_PATH=REAL_LIBRARY)
+    assert "setosa" in expected
+    assert_same_report(output_of(program, folder=models, ORT_DYLIB_PATH=library), expected)
 
 
 @pytest.fixture(scope="module")
