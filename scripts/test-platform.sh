@@ -8,6 +8,7 @@
 #   old-cpus     the same build, on emulated processors that lack AVX2
 #   windows      under wine
 #   aarch64      under qemu, with and without the dot product
+#   windows-tflite  after `windows`: a TensorFlow Lite program outside the tree, on OpenCL
 #   avx512       the AVX-512 and VNNI kernels, through SIMDe where this machine lacks them
 #   opencl       the kernels' trials on PoCL, as a CPU and as a small GPU; on Mesa's device that lacks
 #                double precision; and under Oclgrind
@@ -81,6 +82,14 @@ test_aarch64() {
     grep -q neon-dot build/aarch64/dot.log || fail "the dot product kernels were not tried"
 }
 
+test_windows_tflite() {
+    export WINEPREFIX="$cache/wine" WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml=" LC_ALL=C.UTF-8
+    # The tests' model writer imports the package.
+    "$venv/bin/python" -c 'import lichen' 2>/dev/null || scripts/install-package.sh
+    "$venv/bin/pytest" -q tests/compat/tflite_under_wine.py
+    wineserver --wait
+}
+
 test_avx512() {
     if grep -qw avx512vl /proc/cpuinfo; then
         echo "This machine has AVX-512, so its ordinary tests run those kernels."
@@ -125,6 +134,7 @@ for platform in "$@"; do
     old-cpus) test_old_cpus ;;
     windows) test_windows ;;
     aarch64) test_aarch64 ;;
+    windows-tflite) test_windows_tflite ;;
     avx512) test_avx512 ;;
     opencl) test_opencl ;;
     *) fail "there is no platform called $platform" ;;
