@@ -5,7 +5,7 @@ VENV := build/venv/bin
 export CMAKE_BUILD_PARALLEL_LEVEL ?= $(shell getconf _NPROCESSORS_ONLN)
 export ORT_DISABLE_TELEMETRY := 1
 
-.PHONY: build demo test test-long bench docs dl4j-fixtures lint format help
+.PHONY: build demo test test-long bench dist docs dl4j-fixtures lint format help
 
 build: ## Build the library and the command into build/release
 	cmake -S . -B build/release
@@ -34,6 +34,10 @@ bench: ## Measure lichen beside other runtimes; ARGS=--help lists the options
 	@$(MAKE) build
 	scripts/install-package.sh
 	$(VENV)/python -m bench $(ARGS)
+
+dist: ## Build the releases into dist/; TARGETS="linux-x86_64 wheel" builds only those
+	@scripts/setup.sh dist
+	scripts/dist.sh $(TARGETS)
 
 docs: ## Rewrite docs/operators.md from the operator table
 	@scripts/setup.sh test

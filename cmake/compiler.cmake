@@ -25,6 +25,10 @@ string(REPLACE "-O3" "-O2" CMAKE_C_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
 add_compile_options(-ffp-contract=off)
 
 add_compile_options(-Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wmissing-prototypes)
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_C_COMPILER_VERSION VERSION_LESS 8)
+    # It lacks the unrolling hint, and takes some designated initialisers for incomplete ones.
+    add_compile_options(-Wno-unknown-pragmas -Wno-missing-field-initializers)
+endif()
 if(LICHEN_WERROR)
     add_compile_options(-Werror)
 endif()
@@ -46,4 +50,10 @@ endif()
 # Android 15 has devices with 16 KiB pages, which NDKs before r28 do not align for.
 if(ANDROID)
     add_link_options(LINKER:-z,max-page-size=16384)
+endif()
+
+# CMake asks sw_vers whether there are rpaths, and only a Mac has that.
+if(APPLE AND NOT CMAKE_HOST_APPLE)
+    set(CMAKE_SHARED_LIBRARY_RUNTIME_C_FLAG "-Wl,-rpath,")
+    set(CMAKE_EXECUTABLE_RUNTIME_C_FLAG "-Wl,-rpath,")
 endif()

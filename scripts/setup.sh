@@ -5,16 +5,17 @@
 #   test    demo, PoCL, and the linters and oracles in build/venv (Python 3.11 or later; see $PYTHON)
 #   bench   test, the peer runtimes and CLBlast
 #   long    bench, and what the long tests need
-#   ci      test, two more OpenCL drivers, and the cross compilers, emulators and old glibc (x86-64
-#           only; needs micromamba)
+#   dist    test, the cross compilers and old glibc (Debian 12 on x86-64 only; needs micromamba)
+#   ci      dist, two more OpenCL drivers, the emulators and an old GCC
 source "$(dirname "$0")/common.sh"
 
 demo_packages=(gcc libc6-dev make cmake libpng-dev libjpeg-dev libexif-dev libtiff-dev)
 test_packages=(g++ ninja-build binutils espeak-ng python3-dev python3-venv default-jdk-headless maven
     ocl-icd-libopencl1 pocl-opencl-icd opencl-c-headers gdal-bin libij-java otb-bin)
 bench_packages=(libclblast-dev libvips-tools)
-ci_packages=(gcc-mingw-w64-x86-64-win32 wine wine64 gcc-aarch64-linux-gnu libc6-dev-arm64-cross
-    qemu-user mesa-opencl-icd oclgrind)
+dist_packages=(gcc-mingw-w64-x86-64-win32 gcc-aarch64-linux-gnu libc6-dev-arm64-cross clang-15
+    lld-15 llvm-15 g++ nasm dpkg-dev bzip2)
+ci_packages=(wine wine64 qemu-user mesa-opencl-icd oclgrind pkgconf)
 conda_packages=(sysroot_linux-64=2.12 simde=0.8.2)
 
 as_root() {
@@ -75,15 +76,17 @@ install_retired_onnx() {
     fi
 }
 
+# Takes a prefix, and then all that it should hold.
 install_conda_packages() {
-    local record="$conda_prefix/lichen-packages.txt"
+    local prefix="$1" record="$1/lichen-packages.txt"
+    shift
     if [ "$(cat "$record" 2>/dev/null)" = "$*" ]; then
         return
     fi
     command -v micromamba >/dev/null || fail "install micromamba, to get $* from conda-forge"
     echo "Installing $*"
-    rm -rf "$conda_prefix"
-    micromamba create --yes --quiet --prefix "$conda_prefix" --override-channels \
+    rm -rf "$prefix"
+    micromamba create --yes --quiet --prefix "$prefix" --override-channels \
         --channel conda-forge "$@"
     echo "$*" >"$record"
 }
@@ -119,14 +122,20 @@ set_up() {
         set_up bench
         install_python_packages tests/long/requirements.txt
         ;;
-    ci)
+    dist)
         set_up test
+        install_system_packages "${dist_packages[@]}"
+        install_python_packages scripts/dist-requirements.txt
+        install_conda_packages "$conda_prefix" "${conda_packages[@]}"
+        ;;
+    ci)
+        set_up dist
         install_system_packages "${ci_packages[@]}"
-        install_conda_packages "${conda_packages[@]}"
         install_onnxruntime_headers 1.24.2
+        install_conda_packages "$cache/old-gcc" gcc_impl_linux-64=7.3.0
         ;;
     *)
-        fail "name a tier: demo, test, bench, long or ci"
+        fail "name a tier: demo, test, bench, long, dist or ci"
         ;;
     esac
 }

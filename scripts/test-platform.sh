@@ -1,33 +1,34 @@
 #!/usr/bin/env bash
-# Builds for each platform named, and runs the C tests and a small model there.
+# Builds for each platform named, and runs the C tests and a model of each format there.
 # `scripts/setup.sh ci` installs what they need.
 #
 #   sanitizers   this machine, under ASan and UBSan, with the operators' tests
 #   threads      this machine, under ThreadSanitizer: only the thread pool's tests
 #   glibc-2.12   CentOS 6's C library and loader
 #   old-cpus     the same build, on emulated processors that lack AVX2
-#   windows      under wine
+#   old-gcc      built by GCC 7, without optimisation
+#   windows      under wine; the models run through OpenCL too
 #   aarch64      under qemu, with and without the dot product
 #   windows-tflite  after `windows`: a TensorFlow Lite program outside the tree, on OpenCL
 #   avx512       the AVX-512 and VNNI kernels, through SIMDe where this machine lacks them
 #   opencl       the kernels' trials on PoCL, as a CPU and as a small GPU; on Mesa's device that lacks
 #                double precision; and under Oclgrind
+#   releases     drafts of all that `make dist` builds: inspected, linked and installed
+#   subdirectory as a part of another project, without some formats and OpenCL
 source "$(dirname "$0")/common.sh"
+source scripts/targets.sh
 
-sysroot="$conda_prefix/x86_64-conda-linux-gnu/sysroot"
 old_loader=("$sysroot/lib64/ld-2.12.so" --library-path "$sysroot/lib64")
 
 # Takes the name of a toolchain file, then the command that runs that platform's programs.
 test_across() {
     local toolchain="$1" folder="build/$1" command=lichen library=liblichen.so
     shift
-    local options=(-DCMAKE_TOOLCHAIN_FILE="cmake/toolchains/$toolchain.cmake" --no-warn-unused-cli)
-    case "$toolchain" in
-    glibc-2.12) options+=(-DCMAKE_SYSROOT="$sysroot") ;;
-    windows) command=lichen.exe library=lichen.dll ;;
-    esac
-    options+=(-DCMAKE_CROSSCOMPILING_EMULATOR="$(IFS=';' && echo "$*")")
-    build_for_tests "$folder" "${options[@]}"
+    if [ "$toolchain" = windows ]; then
+        command=lichen.exe library=lichen.dll
+    fi
+    build_target "$toolchain" -DLICHEN_BUILD_TESTS=ON \
+        -DCMAKE_CROSSCOMPILING_EMULATOR="$(IFS=';' && echo "$*")"
     run_c_tests "$folder"
     LICHEN_COMMAND="$PWD/$folder/$command" LICHEN_LIBRARY="$PWD/$folder/$library" \
         LICHEN_LAUNCHER="$(printf '%q ' "$@")" "$venv/bin/pytest" -q tests/platform
@@ -65,12 +66,26 @@ test_old_cpus() {
 }
 
 test_windows() {
-    export WINEPREFIX="$cache/wine" WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml="
-    # wine spells file names in the locale's encoding.
-    export LC_ALL=C.UTF-8
-    # Two programs that both find the prefix missing get in each other's way.
-    wineboot
-    test_across windows wine
+    use_wine
+    LICHEN_TEST_DEVICES="cpu opencl" test_across windows wine
+    wineserver --wait
+}
+
+test_old_gcc() {
+    local folder=build/old-gcc
+    cmake -S . -B "$folder" -G Ninja --no-warn-unused-cli -DCMAKE_BUILD_TYPE=Draft \
+        -DCMAKE_FIND_ROOT_PATH="$cache/old-gcc" \
+        -DCMAKE_TOOLCHAIN_FILE=cmake/toolchains/target_libraries_only.cmake \
+        -DCMAKE_C_COMPILER="$cache/old-gcc/bin/x86_64-conda_cos6-linux-gnu-gcc" >/dev/null
+    cmake --build "$folder" -- --quiet
+    grep -q '^LICHEN_COMPILES_AVX512:INTERNAL=1' "$folder/CMakeCache.txt" || fail "AVX-512 was left out"
+    LICHEN_COMMAND="$PWD/$folder/lichen" "$venv/bin/pytest" -q tests/platform/test_small_model.py
+}
+
+test_releases() {
+    scripts/dist.sh --draft
+    use_wine
+    LICHEN_RELEASES=build/dist "$venv/bin/pytest" -q tests/release/test_{archives,linking,python}.py
     wineserver --wait
 }
 
@@ -132,11 +147,14 @@ for platform in "$@"; do
     threads) test_threads ;;
     glibc-2.12) test_across glibc-2.12 "${old_loader[@]}" ;;
     old-cpus) test_old_cpus ;;
+    old-gcc) test_old_gcc ;;
     windows) test_windows ;;
     aarch64) test_aarch64 ;;
     windows-tflite) test_windows_tflite ;;
     avx512) test_avx512 ;;
     opencl) test_opencl ;;
+    releases) test_releases ;;
+    subdirectory) "$venv/bin/pytest" -q tests/release/test_subdirectory.py ;;
     *) fail "there is no platform called $platform" ;;
     esac
 done

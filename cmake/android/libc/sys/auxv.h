@@ -1,0 +1,4 @@
+#pragma once
+enum { AT_HWCAP = 16 };
+
+unsigned long getauxval(unsigned long);

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.16)
+project(classify C)
+find_package(lichen 0.1 REQUIRED)
+add_executable(classify ${EXAMPLES}/classify.c)
+target_link_libraries(classify PRIVATE ${LIBRARY})

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.16)
+project(classify C)
+add_subdirectory(${LICHEN} lichen)
+add_executable(classify ${LICHEN}/examples/classify.c)
+target_link_libraries(classify PRIVATE lichen::lichen)
