@@ -15,7 +15,7 @@ test_packages=(g++ ninja-build binutils espeak-ng python3-dev python3-venv defau
 bench_packages=(libclblast-dev libvips-tools)
 dist_packages=(gcc-mingw-w64-x86-64-win32 gcc-aarch64-linux-gnu libc6-dev-arm64-cross clang-15
     lld-15 llvm-15 g++ nasm dpkg-dev bzip2)
-ci_packages=(wine wine64 qemu-user mesa-opencl-icd oclgrind pkgconf)
+ci_packages=(g++-mingw-w64-x86-64-win32 wine wine64 qemu-user mesa-opencl-icd oclgrind pkgconf)
 conda_packages=(sysroot_linux-64=2.12 simde=0.8.2)
 
 as_root() {

@@ -98,7 +98,7 @@ test_aarch64() {
 }
 
 test_windows_tflite() {
-    export WINEPREFIX="$cache/wine" WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml=" LC_ALL=C.UTF-8
+    use_wine
     # The tests' model writer imports the package.
     "$venv/bin/python" -c 'import lichen' 2>/dev/null || scripts/install-package.sh
     "$venv/bin/pytest" -q tests/compat/tflite_under_wine.py
