@@ -49,7 +49,7 @@ def test_is_complete_and_names_no_build_folder(unpack, target):
     assert not any(str(ROOT) in description.read_text() for description in descriptions)
 
 
-@pytest.mark.parametrize(("target", "newest"), [("linux-x86_64", 12), ("linux-aarch64", 36)])
+@pytest.mark.parametrize(("target", "newest"), [("linux-x86_64", 12), ("linux-aarch64", 35)])
 def test_linux_needs_only_glibc(unpack, target, newest):
     tree = unpack(target)
     for binary in [*libraries(tree, target), tree / "bin/lichen"]:
