@@ -64,7 +64,7 @@ ALWAYS_INLINE Words words_halve(Words a) {
 
 ALWAYS_INLINE Words words_count_equal(Words counts, Words a, Words b) {
 #if defined(LICHEN_ISA_AVX512)
-    return _mm512_mask_add_epi16(counts, _mm512_cmpeq_epi16_mask(a, b), counts, words_splat(1));
+    return _mm512_mask_add_epi16(counts, _mm512_cmpeq_epu16_mask(a, b), counts, words_splat(1));
 #else
     return words_subtract(counts, INTRINSIC(cmpeq_epi16)(a, b));
 #endif

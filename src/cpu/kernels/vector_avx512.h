@@ -82,11 +82,11 @@ ALWAYS_INLINE Vec vec_sqrt(Vec a) {
 #define HAS_ROUNDING
 
 ALWAYS_INLINE Vec vec_round(Vec a) {
-    return _mm512_roundscale_ps(a, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);
+    return _mm512_roundscale_ps(a, _MM_FROUND_TO_NEAREST_INT);
 }
 
 ALWAYS_INLINE Vec vec_floor(Vec a) {
-    return _mm512_roundscale_ps(a, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
+    return _mm512_roundscale_ps(a, _MM_FROUND_TO_NEG_INF);
 }
 
 ALWAYS_INLINE VecMask vec_less(Vec a, Vec b) {
