@@ -7,7 +7,7 @@
 #   glibc-2.12   CentOS 6's C library and loader
 #   old-cpus     the same build, on emulated processors that lack AVX2
 #   old-gcc      built by GCC 7, without optimisation
-#   windows      under wine; the models run through OpenCL too
+#   windows      under wine; the kernels and the models run through OpenCL too
 #   aarch64      under qemu, with and without the dot product
 #   windows-tflite  after `windows`: a TensorFlow Lite program outside the tree, on OpenCL
 #   avx512       the AVX-512 and VNNI kernels, through SIMDe where this machine lacks them
@@ -68,6 +68,7 @@ test_old_cpus() {
 test_windows() {
     use_wine
     LICHEN_TEST_DEVICES="cpu opencl" test_across windows wine
+    LICHEN_TEST_OPENCL_REPEATS=1 wine build/windows/test_kernels.exe
     wineserver --wait
 }
 

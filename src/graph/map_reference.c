@@ -1,6 +1,7 @@
 /* What each map operation means. Strips are computed as doubles or 64-bit integers, and rounded or
  * wrapped to their type after every operation. */
 #include "base/integers.h"
+#include "base/waves.h"
 #include "graph/map.h"
 
 #include <math.h>
@@ -42,8 +43,8 @@ static double apply_unary(MapOp op, double a) {
     case MAP_SIGMOID: return sigmoid(a);
     case MAP_EXPM1: return expm1(a);
     case MAP_LOG1P: return log1p(a);
-    case MAP_SIN: return sin(a);
-    case MAP_COS: return cos(a);
+    case MAP_SIN: return sine_of(a);
+    case MAP_COS: return cosine_of(a);
     case MAP_TAN: return tan(a);
     case MAP_ASIN: return asin(a);
     case MAP_ACOS: return acos(a);

@@ -4,6 +4,7 @@
 #ifndef LICHEN_CPU_KERNELS_VECTOR_MATH_H
 #define LICHEN_CPU_KERNELS_VECTOR_MATH_H
 
+#include "base/waves.h"
 #include "cpu/kernels/vector.h"
 
 #include <math.h>
@@ -114,8 +115,7 @@ ALWAYS_INLINE Vec vec_wave(Vec x, const int quarter_turns) {
     }
     for (int i = 0; i < LANES && !is_near; i++) {
         if (!(fabsf(angles[i]) < 8192)) {
-            lanes[i] =
-                (float)(quarter_turns == 0 ? sin((double)angles[i]) : cos((double)angles[i]));
+            lanes[i] = (float)(quarter_turns == 0 ? sine_of(angles[i]) : cosine_of(angles[i]));
         }
     }
     return vec_load(lanes);
