@@ -25,6 +25,10 @@ static inline int64_t round_up(int64_t value, int64_t multiple) {
     return divide_up(value, multiple) * multiple;
 }
 
+static inline int64_t greatest_common_divisor(int64_t a, int64_t b) {
+    return b == 0 ? a : greatest_common_divisor(b, a % b);
+}
+
 /* For factors that are not negative. Sticks at INT64_MAX, so one check serves a whole product. */
 static inline int64_t multiply_saturating(int64_t a, int64_t b) {
     bool may_overflow = (a | b) > INT32_MAX && b != 0;

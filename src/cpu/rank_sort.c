@@ -7,10 +7,6 @@ enum { DIGITS = 256, MOST_PASSES = sizeof(int32_t) };
 
 typedef uint32_t Histogram[DIGITS];
 
-static int64_t greatest_common_divisor(int64_t a, int64_t b) {
-    return b == 0 ? a : greatest_common_divisor(b, a % b);
-}
-
 /* Multiples of it visit each of `count` places once, and any few of them lie far apart. */
 static int64_t scattering_step(int64_t count) {
     const double golden_section = 0.6180339887;

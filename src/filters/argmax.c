@@ -25,9 +25,8 @@ static Tensor *choose_among_few(Graph *graph, Tensor *scores) {
     Tensor *label = lc_scalar(graph, LICHEN_F32, 0);
     for (int64_t band = 1; band < tensor_dim(scores, 2); band++) {
         Tensor *score = lc_cast(graph, lc_slice(graph, scores, 2, band, 1, 1), LICHEN_F32);
-        Tensor *holds =
-            lc_binary(graph, MAP_OR, lc_binary(graph, MAP_LESS_EQUAL, score, best),
-                      lc_unary(graph, MAP_NOT, lc_binary(graph, MAP_EQUAL, best, best)));
+        Tensor *holds = lc_binary(graph, MAP_OR, lc_binary(graph, MAP_LESS_EQUAL, score, best),
+                                  lc_is_nan(graph, best));
         label = lc_select(graph, holds, label, lc_scalar(graph, LICHEN_F32, (double)band));
         best = lc_binary(graph, MAP_MAX, best, score);
     }

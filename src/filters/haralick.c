@@ -243,7 +243,7 @@ static Tensor *build(const ImageStage *stage, Graph *graph, Tensor *window, cons
     if (!stage->input.has_no_data || isnan(stage->output.no_data)) {
         return features;
     }
-    Tensor *is_missing = lc_unary(graph, MAP_NOT, lc_binary(graph, MAP_EQUAL, features, features));
+    Tensor *is_missing = lc_is_nan(graph, features);
     return lc_put_no_data(graph, &stage->output, is_missing, features);
 }
 

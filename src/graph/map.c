@@ -153,6 +153,10 @@ Tensor *lc_with_number(Graph *graph, MapOp op, Tensor *a, double number) {
     return lc_binary(graph, op, a, lc_scalar(graph, a->type, number));
 }
 
+Tensor *lc_is_nan(Graph *graph, Tensor *x) {
+    return lc_unary(graph, MAP_NOT, lc_binary(graph, MAP_EQUAL, x, x));
+}
+
 Tensor *lc_select(Graph *graph, Tensor *condition, Tensor *if_true, Tensor *if_false) {
     if (condition->type != LICHEN_BOOL) {
         lc_reject(graph, "the condition is %s; expected bool", type_name(condition->type));

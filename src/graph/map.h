@@ -84,6 +84,8 @@ Tensor *lc_try_normalization(Graph *graph, MapOp op, Tensor *a, Tensor *b);
 /* lc_binary with lc_scalar of a's type on the right. */
 Tensor *lc_with_number(Graph *graph, MapOp op, Tensor *a, double number);
 
+Tensor *lc_is_nan(Graph *graph, Tensor *x);
+
 /* Converts as lc_convert_numbers does. */
 Tensor *lc_cast(Graph *graph, Tensor *a, lichen_type type);
 

@@ -1,9 +1,7 @@
 /* Parts of graphs that many filters need. */
 #include "tiler/stage.h"
 
-#include "base/integers.h"
 #include "graph/map.h"
-#include "graph/movement.h"
 #include "graph/reduce.h"
 #include "graph/views.h"
 
@@ -18,26 +16,10 @@ Tensor *lc_crop(Graph *graph, Tensor *window, const Box *crop) {
     return window;
 }
 
-Tensor *lc_crop_with_halo(Graph *graph, Tensor *window, const Box *crop, int64_t radius) {
-    Box inside = *crop;
-    int64_t before[MAX_RANK] = {0};
-    int64_t after[MAX_RANK] = {0};
-    for (int axis = AXIS_Y; axis <= AXIS_X; axis++) {
-        int place = axis - AXIS_Y;
-        int64_t start = crop->axes[axis].start - radius;
-        int64_t end = extent_end(crop->axes[axis]) + radius;
-        before[place] = max_i64(-start, 0);
-        after[place] = max_i64(end - tensor_dim(window, place), 0);
-        inside.axes[axis] =
-            (Extent){start + before[place], end - start - before[place] - after[place]};
-    }
-    return lc_pad(graph, lc_crop(graph, window, &inside), before, after, PAD_EDGE, NULL);
-}
-
 Tensor *lc_is_no_data(Graph *graph, const ImageFormat *format, Tensor *samples) {
     Tensor *reals = lc_cast(graph, samples, LICHEN_F32);
     if (isnan(format->no_data)) {
-        return lc_unary(graph, MAP_NOT, lc_binary(graph, MAP_EQUAL, reals, reals));
+        return lc_is_nan(graph, reals);
     }
     return lc_with_number(graph, MAP_EQUAL, reals, format->no_data);
 }

@@ -133,10 +133,6 @@ const Device *lc_stage_device(const ImageStage *stage);
 /* The crop of a tensor that is laid out as the window is. It is a view. */
 Tensor *lc_crop(Graph *graph, Tensor *window, const Box *crop);
 
-/* The crop with `radius` more on each side, across and down. Past the window's edges, the nearest
- * pixel repeats. */
-Tensor *lc_crop_with_halo(Graph *graph, Tensor *window, const Box *crop, int64_t radius);
-
 /* Where samples of that format are no-data, as bools. The format has such a value. */
 Tensor *lc_is_no_data(Graph *graph, const ImageFormat *format, Tensor *samples);
 

@@ -174,7 +174,7 @@ static void cut_roughly(Network *network, int axis, const Sample *sample) {
                         network->output.name);
     }
     if (reach->grain == 0 || reach->grain > shapes.length) {
-        int64_t parts = common_divisor(shapes.length, shapes.result_length);
+        int64_t parts = greatest_common_divisor(shapes.length, shapes.result_length);
         reach->grain = shapes.length / parts;
         reach->output_grain = shapes.result_length / parts;
     } else if (!is_fixed) {

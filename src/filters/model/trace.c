@@ -2,6 +2,7 @@
 #include "filters/model/trace.h"
 
 #include "base/hash.h"
+#include "base/integers.h"
 #include "graph/map.h"
 #include "graph/movement.h"
 #include "graph/reduce.h"
@@ -98,7 +99,7 @@ static Line join(Tracer *tracer, const Line *a, const Line *b) {
         obstruct(tracer, OBSTACLE_MIXING);
         return *a;
     }
-    int64_t step = common_divisor(a->step, b->step);
+    int64_t step = greatest_common_divisor(a->step, b->step);
     Line joined = lc_line_refine(tracer->attempt, a, step, turn / step);
     Line other = lc_line_refine(tracer->attempt, b, step, turn / step);
     if (joined.places == NULL || other.places == NULL) {

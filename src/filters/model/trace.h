@@ -4,10 +4,6 @@
 
 #include "graph/graph.h"
 
-static inline int64_t common_divisor(int64_t a, int64_t b) {
-    return b == 0 ? a : common_divisor(b, a % b);
-}
-
 enum { NO_AXIS = -1 };
 enum { PADDED_BEFORE = 1, PADDED_AFTER = 2 };
 

@@ -80,7 +80,7 @@ static Tensor *lower_reciprocal(const Op *op) {
 
 static Tensor *lower_is_nan(const Op *op) {
     Tensor *x = op_input(op, 0);
-    return lc_unary(op->graph, MAP_NOT, lc_binary(op->graph, MAP_EQUAL, x, x));
+    return lc_is_nan(op->graph, x);
 }
 
 static Tensor *lower_is_inf(const Op *op) {

@@ -82,7 +82,7 @@ static Tensor *best_column(Graph *graph, Tensor *scores) {
     int64_t count = tensor_dim(scores, 1);
     Tensor *is_highest =
         lc_binary(graph, MAP_EQUAL, scores, reduce_rows(graph, REDUCE_MAX, scores));
-    Tensor *is_nan = lc_unary(graph, MAP_NOT, lc_binary(graph, MAP_EQUAL, scores, scores));
+    Tensor *is_nan = lc_is_nan(graph, scores);
     Tensor *candidates = lc_select(graph, lc_binary(graph, MAP_OR, is_highest, is_nan),
                                    lc_cast(graph, lc_iota(graph, count), LICHEN_F32),
                                    lc_scalar(graph, LICHEN_F32, (double)count));
