@@ -18,6 +18,7 @@ option(LICHEN_WITH_OPENCL "Run on OpenCL devices" ON)
 option(LICHEN_INSTALL "Install the libraries, headers and package files" ${standalone})
 option(LICHEN_BUILD_TESTS "Build the C tests" OFF)
 option(LICHEN_WERROR "Treat compiler warnings as errors" OFF)
+set(LICHEN_JDK "" CACHE PATH "A JDK of any system, with which to build the library of lichen.jar")
 set(LICHEN_PREBUILT "" CACHE PATH "An installed lichen, for the Python module to link")
 set(LICHEN_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 set(LICHEN_SIMDE_INCLUDE "" CACHE PATH "SIMDe's include folder, to test AVX-512 kernels on AVX2")
@@ -57,6 +58,10 @@ endif()
 
 if(LICHEN_BUILD_COMPAT AND LICHEN_WITH_ONNX)
     add_subdirectory(compat/onnxruntime)
+endif()
+
+if(LICHEN_JDK)
+    add_subdirectory(java/native)
 endif()
 
 if(LICHEN_BUILD_TESTS)

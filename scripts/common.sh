@@ -17,10 +17,15 @@ fail() {
     exit 1
 }
 
+find_jdk() {
+    dirname "$(dirname "$(realpath "$(command -v javac)")")"
+}
+
 # Each of these takes a build folder, then any further arguments for CMake or ctest.
 
 configure_for_tests() {
-    cmake -S . -G Ninja -DLICHEN_BUILD_TESTS=ON -DLICHEN_WERROR=ON -B "$@" >/dev/null
+    cmake -S . -G Ninja -DLICHEN_BUILD_TESTS=ON -DLICHEN_WERROR=ON -DLICHEN_JDK="$(find_jdk)" \
+        -B "$@" >/dev/null
 }
 
 build_for_tests() {

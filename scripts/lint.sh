@@ -3,7 +3,7 @@
 source "$(dirname "$0")/common.sh"
 
 find_c() {
-    find include src cli compat/onnxruntime python examples bench tests tools -name '*.[ch]' "$@" | sort
+    find include src cli compat/onnxruntime python java examples bench tests tools -name '*.[ch]' "$@" | sort
 }
 
 find_cpp() {
@@ -19,7 +19,7 @@ find_kernels() {
 }
 
 find_java() {
-    find tests -name '*.java' | sort
+    find java examples bench tests -name '*.java' | sort
 }
 
 # Lints the files named on standard input, compiled with the given options.

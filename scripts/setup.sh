@@ -133,6 +133,7 @@ set_up() {
         install_system_packages "${ci_packages[@]}"
         install_onnxruntime_headers 1.24.2
         install_conda_packages "$cache/old-gcc" gcc_impl_linux-64=7.3.0
+        install_conda_packages "$cache/java-8" openjdk=8
         ;;
     *)
         fail "name a tier: demo, test, bench, long, dist or ci"

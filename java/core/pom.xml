@@ -1,0 +1,59 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.lichen</groupId>
+    <artifactId>lichen-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>lichen</artifactId>
+  <name>lichen</name>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter</artifactId>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <directory>${lichen.build}/core</directory>
+    <finalName>lichen</finalName>
+    <resources>
+      <resource>
+        <directory>${lichen.build}/natives</directory>
+        <targetPath>lichen-natives/${project.version}</targetPath>
+        <includes>
+          <include>linux-*/*</include>
+          <include>macos-*/*</include>
+          <include>windows-*/*</include>
+        </includes>
+      </resource>
+      <resource>
+        <directory>${lichen.root}</directory>
+        <targetPath>META-INF</targetPath>
+        <includes>
+          <include>LICENSE</include>
+        </includes>
+      </resource>
+    </resources>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <manifest>
+              <mainClass>dev.lichen.Main</mainClass>
+              <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+            </manifest>
+            <manifestEntries>
+              <Automatic-Module-Name>dev.lichen</Automatic-Module-Name>
+              <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
+            </manifestEntries>
+          </archive>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+</project>
