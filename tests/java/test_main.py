@@ -1,0 +1,17 @@
+"""`java -jar lichen.jar`."""
+
+import re
+from pathlib import Path
+
+from . import jvm
+
+
+def test_jar_names_its_library_and_tests_each_device(jar, java, tmp_path):
+    header = (jvm.ROOT / "include" / "lichen.h").read_text()
+    (version,) = re.findall(r'#define LICHEN_VERSION "(.+)"', header)
+    release, library, cpu, *_ = java("-jar", jar).splitlines()
+    assert release.startswith(f"lichen {version} ")
+    loaded = Path(library.removeprefix("library: "))
+    assert loaded.is_file()
+    assert loaded.is_relative_to(tmp_path / "cache")
+    assert re.match("cpu.*self-test passed", cpu)
