@@ -12,8 +12,7 @@ import java.io.IOException;
 
 /** Runs ImageJ's own filters for imagej.py, which describes the messages. */
 public final class ImageJFilters {
-    private ImageJFilters() {
-    }
+    private ImageJFilters() {}
 
     private static ImageProcessor create(int bits, int width, int height) {
         if (bits == 8) {
@@ -48,31 +47,31 @@ public final class ImageJFilters {
     private static ImageProcessor filter(String name, double x, double y, ImageProcessor image) {
         double accuracy = image.getBitDepth() == 8 ? 0.002 : 0.0002;
         switch (name) {
-        case "sobel":
-            image.findEdges();
-            return image;
-        case "gaussian":
-            new GaussianBlur().blurGaussian(image, x, y, accuracy);
-            return image;
-        case "gaussian weights":
-            return gaussianWeights(x, accuracy);
-        case "mean":
-            new RankFilters().rank(image, x, RankFilters.MEAN);
-            return image;
-        case "median":
-            new RankFilters().rank(image, x, RankFilters.MEDIAN);
-            return image;
-        case "minimum":
-            new RankFilters().rank(image, x, RankFilters.MIN);
-            return image;
-        case "maximum":
-            new RankFilters().rank(image, x, RankFilters.MAX);
-            return image;
-        case "variance":
-            new RankFilters().rank(image, x, RankFilters.VARIANCE);
-            return image;
-        default:
-            throw new IllegalArgumentException("there is no filter called " + name);
+            case "sobel":
+                image.findEdges();
+                return image;
+            case "gaussian":
+                new GaussianBlur().blurGaussian(image, x, y, accuracy);
+                return image;
+            case "gaussian weights":
+                return gaussianWeights(x, accuracy);
+            case "mean":
+                new RankFilters().rank(image, x, RankFilters.MEAN);
+                return image;
+            case "median":
+                new RankFilters().rank(image, x, RankFilters.MEDIAN);
+                return image;
+            case "minimum":
+                new RankFilters().rank(image, x, RankFilters.MIN);
+                return image;
+            case "maximum":
+                new RankFilters().rank(image, x, RankFilters.MAX);
+                return image;
+            case "variance":
+                new RankFilters().rank(image, x, RankFilters.VARIANCE);
+                return image;
+            default:
+                throw new IllegalArgumentException("there is no filter called " + name);
         }
     }
 
