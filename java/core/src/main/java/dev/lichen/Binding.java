@@ -3,6 +3,7 @@ package dev.lichen;
 import java.lang.reflect.Array;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.nio.ByteBuffer;
 import java.util.function.Function;
 
 /**
@@ -21,6 +22,15 @@ final class Binding {
             load.run();
         } finally {
             System.clearProperty(PROPERTY);
+        }
+    }
+
+    static boolean isDone() {
+        try {
+            Native.addressOf(ByteBuffer.allocateDirect(1));
+            return true;
+        } catch (UnsatisfiedLinkError unbound) {
+            return false;
         }
     }
 

@@ -17,6 +17,7 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.nio.file.attribute.UserPrincipal;
 import java.util.Arrays;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -52,10 +53,11 @@ final class CacheFolder implements Closeable {
             requireSafeAncestors(folder);
         }
         createPrivately(folder);
+        requireOurOwn(folder);
         CacheFolder locked = new CacheFolder(folder);
         try {
             locked.awaitLock();
-            locked.requireOwnership();
+            Files.deleteIfExists(locked.draft);
             return locked;
         } catch (IOException | RuntimeException failure) {
             locked.close();
@@ -138,6 +140,20 @@ final class CacheFolder implements Closeable {
                 throw new IOException("it is a link or a file, and not a folder", exists);
             }
         }
+    }
+
+    /**
+     * A new file says who we are, since in a container the user often has no name. It lies beside
+     * the folder: within it, another owner could swap it for one of theirs.
+     */
+    private static void requireOurOwn(Path folder) throws IOException {
+        Path probe = folder.resolveSibling(".lichen-" + ThreadLocalRandom.current().nextLong());
+        UserPrincipal self = Files.getOwner(Files.createFile(probe), NOFOLLOW_LINKS);
+        Files.delete(probe);
+        UserPrincipal owner = Files.getOwner(folder, NOFOLLOW_LINKS);
+        if (!owner.equals(self)) {
+            throw new IOException("it belongs to another user, " + owner);
+        }
         if (hasModes(folder) && (mode(folder) & (GROUP_WRITES | OTHERS_WRITE)) != 0) {
             throw new IOException("other users may write to it");
         }
@@ -156,17 +172,6 @@ final class CacheFolder implements Closeable {
                 Thread.currentThread().interrupt();
                 throw new InterruptedIOException("the wait for its lock was interrupted");
             }
-        }
-    }
-
-    /** A new file says who we are. In a container, the user often has no name. */
-    private void requireOwnership() throws IOException {
-        Files.deleteIfExists(draft);
-        UserPrincipal self = Files.getOwner(Files.createFile(draft), NOFOLLOW_LINKS);
-        Files.delete(draft);
-        UserPrincipal owner = Files.getOwner(folder, NOFOLLOW_LINKS);
-        if (!owner.equals(self)) {
-            throw new IOException("it belongs to another user, " + owner);
         }
     }
 }

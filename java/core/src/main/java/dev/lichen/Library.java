@@ -4,10 +4,12 @@ import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.zip.CRC32;
 
 /**
@@ -51,15 +53,14 @@ final class Library {
         String named = System.getProperty("lichen.library", "");
         try {
             if (!named.isEmpty()) {
-                String path = new File(named).getAbsolutePath();
-                Binding.during(() -> System.load(path));
-                return path;
+                return loadNamed(new File(named).getAbsoluteFile());
             }
             if (Platform.isAndroid()) {
                 Binding.during(() -> System.loadLibrary(NAME));
                 return System.mapLibraryName(NAME);
             }
-            return loadFromJar(Platform.current());
+            Platform platform = Platform.current();
+            return loadThroughCache(platform, readResource(platform));
         } catch (UnsatisfiedLinkError | IOException failure) {
             LichenException exception = failure(failure.getMessage());
             exception.initCause(failure);
@@ -67,8 +68,14 @@ final class Library {
         }
     }
 
-    private static String loadFromJar(Platform platform) throws IOException {
-        byte[] content = readResource(platform);
+    private static String loadNamed(File library) throws IOException {
+        if (loadUnlessTaken(library.getPath())) {
+            return library.getPath();
+        }
+        return loadThroughCache(Platform.current(), Files.readAllBytes(library.toPath()));
+    }
+
+    private static String loadThroughCache(Platform platform, byte[] content) {
         CRC32 checksum = new CRC32();
         checksum.update(content, 0, content.length);
         String stem = platform.libraryPrefix() + NAME + "-" + Lichen.VERSION + "-"
@@ -90,12 +97,12 @@ final class Library {
         throws IOException {
         Path library = folder.store(stem + suffix, content);
         try {
-            // The JVM gives each path to one class loader, so the others take links to the file.
-            boolean isLoaded = loadUnlessTaken(library);
+            // The JVM loads each path once, so other copies of lichen take links to the file.
+            boolean isLoaded = loadUnlessTaken(library.toString());
             for (int number = 2; !isLoaded; number++) {
                 Path alias = folder.alias(library, stem + "-" + number + suffix, content);
                 try {
-                    isLoaded = loadUnlessTaken(alias);
+                    isLoaded = loadUnlessTaken(alias.toString());
                 } finally {
                     folder.discard(alias);
                 }
@@ -107,16 +114,18 @@ final class Library {
         }
     }
 
-    private static boolean loadUnlessTaken(Path library) {
+    private static boolean loadUnlessTaken(String path) {
         try {
-            Binding.during(() -> System.load(library.toString()));
-            return true;
+            Binding.during(() -> System.load(path));
         } catch (UnsatisfiedLinkError failure) {
-            if (String.valueOf(failure.getMessage()).endsWith("in another classloader")) {
+            String message = String.valueOf(failure.getMessage()).toLowerCase(Locale.ROOT);
+            if (message.contains("in another classloader")) {
                 return false;
             }
             throw failure;
         }
+        // The JVM silently does nothing if a shaded copy in this class loader has taken the path.
+        return Binding.isDone();
     }
 
     /** The resource is outside the package and META-INF, where relocating leaves it alone. */
