@@ -8,6 +8,7 @@ from bench.parts.gemm import Gemm
 from bench.parts.generation import Generation
 from bench.parts.image_files import ImageFiles
 from bench.parts.images import Images
+from bench.parts.java_calls import JavaCalls
 from bench.parts.latency import Latency
 from bench.parts.opencl import OpenCl
 from bench.parts.overhead import Overhead
@@ -45,6 +46,7 @@ PARTS: dict[str, Part] = {
     "generation": Generation(),
     "startup": Startup(),
     "overhead": Overhead(),
+    "java": JavaCalls(),
     "opencl": OpenCl(),
     "images": Images(),
     "image-files": ImageFiles(),

@@ -7,11 +7,13 @@ from . import jvm
 
 
 def test_jar_names_its_library_and_tests_each_device(jar, java, tmp_path):
-    header = (jvm.ROOT / "include" / "lichen.h").read_text()
-    (version,) = re.findall(r'#define LICHEN_VERSION "(.+)"', header)
     release, library, cpu, *_ = java("-jar", jar).splitlines()
-    assert release.startswith(f"lichen {version} ")
+    assert release.startswith(f"lichen {jvm.version()} ")
     loaded = Path(library.removeprefix("library: "))
     assert loaded.is_file()
     assert loaded.is_relative_to(tmp_path / "cache")
     assert re.match("cpu.*self-test passed", cpu)
+
+
+def test_benchmarks_client_compiles_without_warnings(compile_java):
+    assert (compile_java(jvm.ROOT / "bench" / "java" / "Calls.java") / "Calls.class").is_file()
