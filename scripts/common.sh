@@ -21,6 +21,10 @@ find_jdk() {
     dirname "$(dirname "$(realpath "$(command -v javac)")")"
 }
 
+maven() {
+    mvn --batch-mode --no-transfer-progress --quiet --file java/pom.xml "$@"
+}
+
 # Each of these takes a build folder, then any further arguments for CMake or ctest.
 
 configure_for_tests() {

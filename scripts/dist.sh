@@ -3,7 +3,7 @@
 # what they need.
 #
 #   linux-x86_64  linux-aarch64  windows-x64  macos-universal  android-arm64  android-x86_64
-#   wheel  sdist
+#   wheel  sdist  maven
 #
 # With --draft first, they go to build/dist, and the macOS and Android ones are quick to build: they
 # are not optimised, and have only the plain kernels.
@@ -19,22 +19,27 @@ fi
 staging="$PWD/build/staging"
 version="$(sed -n 's/^#define LICHEN_VERSION "\(.*\)"/\1/p' include/lichen.h)"
 
+# Takes the toolchain and the processor.
+untested_folder() {
+    echo "build/$1-$2-${build_type,,}"
+}
+
+# Takes the toolchain, the processor, and then further arguments for CMake.
+build_untested() {
+    local folder
+    folder="$(untested_folder "$1" "$2")"
+    cmake -S . -B "$folder" -G Ninja --no-warn-unused-cli "${draft_options[@]}" \
+        -DCMAKE_TOOLCHAIN_FILE="$PWD/cmake/toolchains/$1.cmake" -DCMAKE_SYSTEM_PROCESSOR="$2" \
+        -DCMAKE_BUILD_TYPE="$build_type" -DLICHEN_JDK="$(find_jdk)" "${@:3}" >/dev/null
+    cmake --build "$folder" -- --quiet
+}
+
 # Each function named install_* takes a target, and then the tree to install it into.
 
 install_tested() {
     build_target "$1"
     cmake --install "build/$1" --strip --prefix "$2" >/dev/null
     cp -r "$cache/codecs/$1/licences" "$2/share/doc/lichen/codecs"
-}
-
-# Takes the processor, the tree, the toolchain, and then further arguments for CMake.
-install_untested() {
-    local folder="build/$3-$1-${build_type,,}"
-    cmake -S . -B "$folder" -G Ninja --no-warn-unused-cli "${draft_options[@]}" \
-        -DCMAKE_TOOLCHAIN_FILE="$PWD/cmake/toolchains/$3.cmake" -DCMAKE_SYSTEM_PROCESSOR="$1" \
-        -DCMAKE_BUILD_TYPE="$build_type" "${@:4}" >/dev/null
-    cmake --build "$folder" -- --quiet
-    cmake --install "$folder" --prefix "$2" >/dev/null
 }
 
 # Each DLL gets a .def, and an import library in Microsoft's own form, which MinGW reads too.
@@ -60,12 +65,19 @@ make_macos_sysroot() {
     done
 }
 
-install_macos() {
-    local file root="$PWD/build/macos-sysroot" intel="$staging/macos-x86_64"
+build_macos() {
+    local root="$PWD/build/macos-sysroot"
     make_macos_sysroot "$root"
+    build_untested macos arm64 -DCMAKE_OSX_SYSROOT="$root"
+    build_untested macos x86_64 -DCMAKE_OSX_SYSROOT="$root"
+}
+
+install_macos() {
+    local file intel="$staging/macos-x86_64"
+    build_macos
     rm -rf "$intel"
-    install_untested arm64 "$2" macos -DCMAKE_OSX_SYSROOT="$root"
-    install_untested x86_64 "$intel" macos -DCMAKE_OSX_SYSROOT="$root"
+    cmake --install "$(untested_folder macos arm64)" --prefix "$2" >/dev/null
+    cmake --install "$(untested_folder macos x86_64)" --prefix "$intel" >/dev/null
     for file in $(cd "$2" && find bin lib -maxdepth 1 -type f); do
         llvm-lipo-15 -create "$2/$file" "$intel/$file" -output "$staging/universal"
         cat "$staging/universal" >"$2/$file"
@@ -86,10 +98,15 @@ make_android_sysroot() {
     "${clang[@]}" -O2 -fvisibility=hidden -c cmake/android/crtbegin_so.c -o "$2/usr/lib/crtbegin_so.o"
 }
 
-install_android() {
+build_android() {
     local root="$PWD/build/android-$1-sysroot"
     make_android_sysroot "$1" "$root"
-    install_untested "$1" "$2" android -DCMAKE_SYSROOT="$root" -DLICHEN_BUILD_CLI=OFF
+    build_untested android "$1" -DCMAKE_SYSROOT="$root" -DLICHEN_BUILD_CLI=OFF
+}
+
+install_android() {
+    build_android "$1"
+    cmake --install "$(untested_folder android "$1")" --prefix "$2" >/dev/null
 }
 
 # Takes the release's name, its install_* function and that function's target.
@@ -121,8 +138,33 @@ make_sdist() {
     "$venv/bin/python" -m build --quiet --sdist --no-isolation --outdir "$output"
 }
 
+# Takes the folder to put them in.
+build_all_natives() {
+    local target
+    for target in glibc-2.12 aarch64 windows; do
+        build_target "$target"
+        gather_tested_native "$target" "$1"
+    done
+    build_macos
+    gather_native "$(untested_folder macos arm64)/liblichen_jni.dylib" "$1/macos-aarch64"
+    gather_native "$(untested_folder macos x86_64)/liblichen_jni.dylib" "$1/macos-x86_64"
+    for target in aarch64 x86_64; do
+        build_android "$target"
+        gather_native "$(untested_folder android "$target")/liblichen_jni.so" "$1/android-$target"
+    done
+}
+
+make_maven() {
+    local folder="$staging/java"
+    rm -rf "$folder" "$output/maven"
+    build_all_natives "$folder/natives"
+    maven deploy --activate-profiles release -Dlichen.build="$folder" \
+        -DaltDeploymentRepository="dist::file:$output/maven"
+}
+
 if [ $# = 0 ]; then
-    set -- linux-x86_64 linux-aarch64 windows-x64 macos-universal android-arm64 android-x86_64 wheel sdist
+    set -- linux-x86_64 linux-aarch64 windows-x64 macos-universal android-arm64 android-x86_64 \
+        wheel sdist maven
     rm -rf "$output"
 fi
 mkdir -p "$output" "$staging"
@@ -137,7 +179,9 @@ for release in "$@"; do
     android-x86_64) make_archive "$release" install_android x86_64 ;;
     wheel) make_wheel ;;
     sdist) make_sdist ;;
+    maven) make_maven ;;
     *) fail "there is no release called $release; the top of this script lists them" ;;
     esac
 done
-(cd "$output" && sha256sum lichen-* >SHA256SUMS)
+cd "$output"
+find . -type f ! -name SHA256SUMS -printf '%P\n' | sort | xargs sha256sum >SHA256SUMS

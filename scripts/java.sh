@@ -8,4 +8,4 @@ host="linux-$(uname -m)"
 configure_for_tests build/test
 cmake --build build/test --target lichen_jni -- --quiet
 install -D -p build/test/liblichen_jni.so "build/java/natives/$host/liblichen_jni.so"
-mvn --batch-mode --no-transfer-progress --quiet --file java/pom.xml "${@:-package}"
+maven "${@:-package}"

@@ -1,3 +1,4 @@
+import re
 import subprocess
 from pathlib import Path
 
@@ -13,6 +14,10 @@ def output_of(*command, **settings):
     done = subprocess.run(command, capture_output=True, text=True, check=False, **settings)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def needed(binary):
+    return set(re.findall(r"\(NEEDED\).*\[(.+)\]", output_of("readelf", "--dynamic", binary)))
 
 
 def build(source, folder, *options):

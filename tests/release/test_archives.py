@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from .programs import ROOT, output_of
+from .programs import ROOT, needed, output_of
 
 LINUX = ["linux-x86_64", "linux-aarch64"]
 ANDROID = ["android-arm64", "android-x86_64"]
@@ -25,14 +25,10 @@ def public_functions():
     return set(re.findall(r"^LICHEN_API[^(]*\b(lichen_\w+)\(", headers, re.MULTILINE))
 
 
-def needed(binary):
-    return set(re.findall(r"\(NEEDED\).*\[(.+)\]", output_of("readelf", "--dynamic", binary)))
-
-
 def test_checksums_cover_every_file(releases):
     report = output_of("sha256sum", "--check", "SHA256SUMS", cwd=releases)
-    files = {path.name for path in releases.iterdir()} - {"SHA256SUMS"}
-    assert {line.removesuffix(": OK") for line in report.splitlines()} == files
+    files = {str(path.relative_to(releases)) for path in releases.rglob("*") if path.is_file()}
+    assert {line.removesuffix(": OK") for line in report.splitlines()} == files - {"SHA256SUMS"}
 
 
 @pytest.mark.parametrize("target", TARGETS)
