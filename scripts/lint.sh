@@ -33,7 +33,7 @@ tidy_all() {
     python_h="$("$venv/bin/python" -c 'import sysconfig; print(sysconfig.get_path("include"))')"
     configure_for_tests build/lint -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
     find_c -name '*.c' ! -path 'src/cpu/kernels/*' ! -path '*/windows*' ! -path 'python/*' \
-        ! -path 'bench/*' ! -path '*/tflite_clients/*' |
+        ! -path 'bench/*' ! -path '*/tflite_clients/*' ! -path 'tests/android/*' |
         xargs -P "$processors" -n 1 "$venv/bin/clang-tidy" --quiet -p build/lint
     find_c -path 'src/cpu/kernels/*.c' |
         tidy -Isrc --target=x86_64-linux-gnu -mavx2 -mfma -mavxvnni -DLICHEN_ISA_AVX2 \
@@ -42,6 +42,7 @@ tidy_all() {
     find_tflite -name '*.cpp' | tidy -Icompat/tflite/include -std=c++11
     find_c -path 'python/*.c' | tidy -isystem "$python_h"
     find_c -path 'bench/*.c' | tidy
+    find_c -path 'tests/android/*.c' | tidy -Ijava/native/include -isystem "$(find_jdk)/include"
     find_cpp -name '*.cpp' ! -path '*/onnxruntime_clients/*' | tidy -std=c++11
     local onnxruntime_headers="$cache/onnxruntime-cpp-1.24.2/include/onnxruntime/core/session"
     if [ -d "$onnxruntime_headers" ]; then

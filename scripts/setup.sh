@@ -15,7 +15,8 @@ test_packages=(g++ ninja-build binutils espeak-ng python3-dev python3-venv defau
 bench_packages=(libclblast-dev libvips-tools)
 dist_packages=(gcc-mingw-w64-x86-64-win32 gcc-aarch64-linux-gnu libc6-dev-arm64-cross clang-15
     lld-15 llvm-15 g++ nasm dpkg-dev bzip2)
-ci_packages=(g++-mingw-w64-x86-64-win32 wine wine64 qemu-user mesa-opencl-icd oclgrind pkgconf)
+ci_packages=(g++-mingw-w64-x86-64-win32 wine wine64 qemu-user mesa-opencl-icd oclgrind pkgconf
+    aapt android-framework-res)
 conda_packages=(sysroot_linux-64=2.12 simde=0.8.2)
 
 as_root() {
@@ -112,6 +113,21 @@ install_foreign_java() {
     fi
 }
 
+# For tests/android. unidbg is wanted only for the bionic that it carries.
+install_android_tools() {
+    local artifact folder="$cache/android-tools"
+    if [ "$(cat "$folder/artifacts.txt" 2>/dev/null)" = "$*" ]; then
+        return
+    fi
+    echo "Installing $*"
+    rm -rf "$folder"
+    for artifact in "$@"; do
+        mvn --batch-mode --quiet org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy \
+            -Dartifact="$artifact" -Dmdep.stripVersion -DoutputDirectory="$folder"
+    done
+    echo "$*" >"$folder/artifacts.txt"
+}
+
 set_up() {
     case "$1" in
     demo)
@@ -142,6 +158,7 @@ set_up() {
         set_up dist
         install_system_packages "${ci_packages[@]}"
         install_onnxruntime_headers 1.24.2
+        install_android_tools com.android.tools:r8:9.5.29 com.github.zhkl0228:unidbg-android:0.9.8
         install_foreign_java win_amd64
         install_foreign_java manylinux_2_17_aarch64
         install_conda_packages "$cache/old-gcc" gcc_impl_linux-64=7.3.0

@@ -16,6 +16,7 @@
 #   opencl       the kernels' trials on PoCL, as a CPU and as a small GPU; on Mesa's device that lacks
 #                double precision; and under Oclgrind
 #   releases     drafts of all that `make dist` builds: inspected, linked and installed
+#   android      after `releases`: the arm64 libraries on a real bionic, and the AAR through R8 and aapt
 #   subdirectory as a part of another project, without some formats and OpenCL
 source "$(dirname "$0")/common.sh"
 source scripts/targets.sh
@@ -91,6 +92,14 @@ test_releases() {
     use_wine
     LICHEN_RELEASES=build/dist "$venv/bin/pytest" -q tests/release/test_{archives,linking,maven,python}.py
     wineserver --wait
+}
+
+test_android() {
+    require_package
+    configure_for_tests build/test
+    cmake --build build/test --target lichen_jni -- --quiet
+    LICHEN_RELEASES="${LICHEN_RELEASES:-build/dist}" LICHEN_ANDROID_TOOLS="$cache/android-tools" \
+        "$venv/bin/pytest" -q tests/android/{on_bionic,in_an_app}.py
 }
 
 test_aarch64() {
@@ -197,6 +206,7 @@ for platform in "$@"; do
     avx512) test_avx512 ;;
     opencl) test_opencl ;;
     releases) test_releases ;;
+    android) test_android ;;
     subdirectory) "$venv/bin/pytest" -q tests/release/test_subdirectory.py ;;
     *) fail "there is no platform called $platform" ;;
     esac
