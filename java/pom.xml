@@ -20,6 +20,7 @@
   <modules>
     <module>core</module>
     <module>android</module>
+    <module>imagej</module>
   </modules>
 
   <properties>

@@ -11,8 +11,9 @@ source "$(dirname "$0")/common.sh"
 
 demo_packages=(gcc libc6-dev make cmake libpng-dev libjpeg-dev libexif-dev libtiff-dev)
 test_packages=(g++ ninja-build binutils espeak-ng python3-dev python3-venv default-jdk-headless maven
-    ocl-icd-libopencl1 pocl-opencl-icd opencl-c-headers gdal-bin libij-java otb-bin)
-bench_packages=(libclblast-dev libvips-tools)
+    ocl-icd-libopencl1 pocl-opencl-icd opencl-c-headers gdal-bin libij-java otb-bin default-jre xvfb
+    fonts-dejavu-core)
+bench_packages=(libclblast-dev libvips-tools xauth)
 dist_packages=(gcc-mingw-w64-x86-64-win32 gcc-aarch64-linux-gnu libc6-dev-arm64-cross clang-15
     lld-15 llvm-15 g++ nasm dpkg-dev bzip2)
 ci_packages=(g++-mingw-w64-x86-64-win32 wine wine64 qemu-user mesa-opencl-icd oclgrind pkgconf

@@ -7,6 +7,7 @@ from bench.engines import LiteRt, Mnn, Ncnn, OnnxRuntime, OpenVino
 from bench.parts.gemm import Gemm
 from bench.parts.generation import Generation
 from bench.parts.image_files import ImageFiles
+from bench.parts.imagej import ImageJ
 from bench.parts.images import Images
 from bench.parts.java_calls import JavaCalls
 from bench.parts.latency import Latency
@@ -50,5 +51,6 @@ PARTS: dict[str, Part] = {
     "opencl": OpenCl(),
     "images": Images(),
     "image-files": ImageFiles(),
+    "imagej": ImageJ(),
 }
 NEED_PUBLISHED_MODELS = ("onnx", "tflite", "tflite-int8")
