@@ -197,7 +197,7 @@ def test_samples_under_labelled_selections(imagej, tmp_path):
     shapes = [
         "makeRectangle(5, 6, 4, 3);",
         "makeOval(20, 20, 10, 10);",
-        "setSlice(2); makePoint(30, 9);",
+        "setSlice(2); makePoint(30, 9); Roi.setPosition(2);",
     ]
     for name, shape in zip(names, shapes, strict=True):
         last = "roiManager('add'); roiManager('select', roiManager('count') - 1);"

@@ -118,7 +118,7 @@ final class SampleExport {
             + "Manager, and rename each after its class");
     }
 
-    /** Until a selection is renamed, the manager may keep its plane only in its name. */
+    /** The manager may keep a selection's plane only in the name that it has given it. */
     private static Roi positioned(Roi roi, RoiManager manager) {
         int plane = manager.getSliceNumber(roi.getName());
         if (plane < 1 || roi.getPosition() > 0 || roi.hasHyperStackPosition()) {
