@@ -26,7 +26,8 @@
     <dependency>
       <groupId>com.twelvemonkeys.imageio</groupId>
       <artifactId>imageio-tiff</artifactId>
-      <version>3.15.0</version>
+      <!-- 3.15.0 calls methods that Java 8 lacks. -->
+      <version>3.14.0</version>
       <optional>true</optional>
     </dependency>
     <dependency>

@@ -37,10 +37,13 @@ import javax.imageio.ImageIO;
 public final class ImageJDriver {
     private static final int PATIENCE_MILLISECONDS = 60_000;
 
+    private static volatile String uncaught;
+
     private ImageJDriver() {}
 
     public static void main(String[] arguments) throws Exception {
         new ImageJ(ImageJ.EMBEDDED);
+        IJ.setExceptionHandler(failure -> uncaught = failure.toString());
         Thread.currentThread().setName("Run$_Macro$");
         BufferedReader input =
             new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
@@ -54,6 +57,11 @@ public final class ImageJDriver {
                 error = interpreter.getErrorMessage();
             } catch (RuntimeException failure) {
                 error = failure.getMessage();
+            }
+            if (uncaught != null) {
+                error = "a stack trace was shown";
+                System.err.println(uncaught);
+                uncaught = null;
             }
             String log = IJ.getLog();
             IJ.log("\\Clear");

@@ -1,5 +1,6 @@
 """The jar itself, and the template that builds on it."""
 
+import re
 import shutil
 import subprocess
 import zipfile
@@ -17,6 +18,13 @@ def test_the_jar_cannot_clash_with_fijis():
     assert all(name.startswith("dev/lichen/") for name in names if name.endswith(".class"))
     assert not any(name.startswith("META-INF/services/") for name in names)
     assert {"dev/lichen/Chain.class", "META-INF/THIRD-PARTY.txt", "META-INF/NOTICE.txt"} < {*names}
+
+
+def test_no_class_was_compiled_against_a_later_javas_buffers():
+    """Such a class loads on Java 8, and fails only when the call is reached."""
+    call = re.compile(rb"(flip|clear|rewind)...\(\)Ljava/nio/ByteBuffer;", re.DOTALL)
+    with zipfile.ZipFile(PLUGIN) as jar:
+        assert [name for name in jar.namelist() if call.search(jar.read(name))] == []
 
 
 def test_the_template_builds_and_runs(tmp_path):
