@@ -313,3 +313,10 @@ def test_a_batch_job_runs_and_fails_with_a_message(tmp_path, is_headless, line):
     edge, channels, message = run_batch(tmp_path, "\n".join(macro), options=options).splitlines()
     assert (edge, channels) == ("100", "8")
     assert "radius" in message
+
+
+def test_the_cpu_stands_in_for_a_chosen_device_that_has_gone(imagej):
+    pixels = noise(SHAPE)
+    choose = "call('ij.Prefs.set', 'lichen.device', '{}');".format
+    ours = choose("opencl:99") + SOBEL + choose("auto")
+    assert_like_imagej(imagej, pixels, ours, run("Find Edges"))

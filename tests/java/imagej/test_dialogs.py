@@ -80,3 +80,20 @@ def test_textures_state_their_size_first(imagej):
     assert "300x200, 9 channels, 3 slices, 32-bit: 6.2 MB" in note(imagej, "9 channels, 3")
     imagej.macro(user("press", "OK", command))
     assert imagej.pixels().shape == (3, 9, 200, 300)
+
+
+def test_a_large_file_is_recorded(imagej, tmp_path):
+    command = "lichen Process Large File..."
+    source, target = tmp_path / "scene [1.tif", tmp_path / "edges.tif"
+    pixels = noise((20, 30))
+    tifffile.imwrite(source, pixels)
+    imagej.macro("run('Record...');", f"doCommand({quoted(command)});")
+    imagej.macro(
+        user("type", 0, f'"{source}"'), user("type", 1, target), user("press", "OK", command)
+    )
+    recorded = imagej.macro(f"print({user('recording')[:-1]});")
+    target.unlink()
+    imagej.macro(*recorded)
+    np.testing.assert_array_equal(
+        tifffile.imread(target), imagej.result(pixels, "run('Find Edges');")
+    )

@@ -121,6 +121,14 @@ def test_imagej_opens_an_uncompressed_hyperstack(imagej, tmp_path):
     np.testing.assert_array_equal(imagej.pixels(), expected)
 
 
+def test_bands_of_a_stack(imagej, tmp_path):
+    pixels = noise((2, 1100, 2100))
+    tifffile.imwrite(tmp_path / "in.tif", pixels, photometric="minisblack", compression="zlib")
+    target = process(imagej, tmp_path / "in.tif", "filter=expression source=[a, window_max(a, 2)]")
+    highest = ndimage.maximum_filter(pixels, (1, 5, 5), mode="nearest")
+    np.testing.assert_array_equal(tifffile.imread(target), np.stack([pixels, highest], axis=-1))
+
+
 def cut_short(content):
     return content[: len(content) // 2]
 
