@@ -27,8 +27,8 @@ final class InPlace {
         if (result.bands() != input.bands() || result.width() != input.width()
             || result.height() != input.height()) {
             throw new IllegalArgumentException("the result is " + result
-                + (", which cannot replace the image's pixels; ask for a new 32-bit image "
-                   + "(float)"));
+                + ", which cannot replace the image's pixels; ask for a new 32-bit image "
+                + "(float)");
         }
     }
 

@@ -95,8 +95,8 @@ final class LargeFileCommand {
 
     private static Values ask() {
         FormDialog dialog = new FormDialog(TITLE, filesForm());
-        dialog.window().addMessage("The filter's settings come next.\nImageJ itself opens only "
-                                   + "results without compression.");
+        dialog.window().addMessage("The filter's settings come next.\n"
+            + "ImageJ itself opens only results without compression.");
         Values files = dialog.show();
         if (files == null) {
             return null;

@@ -191,8 +191,8 @@ final class TiffPage {
         }
         if (!COMPRESSIONS.contains(compression)) {
             throw new IOException("its compression is number " + compression
-                + (", and only LZW, Deflate, PackBits and JPEG are read; the lichen command reads "
-                   + "more"));
+                + ", and only LZW, Deflate, PackBits and JPEG are read; the lichen command reads "
+                + "more");
         }
         if (!Arrays.asList(8, 16, 32).contains(bits) && !(bits == 64 && sampleFormat == FLOATING)
             || sampleFormat > FLOATING) {
