@@ -160,6 +160,7 @@ make_maven() {
     build_all_natives "$folder/natives"
     maven deploy --activate-profiles release -Dlichen.build="$folder" \
         -DaltDeploymentRepository="dist::file:$output/maven"
+    cp "$folder/imagej/lichen_imagej.jar" "$output"
 }
 
 if [ $# = 0 ]; then

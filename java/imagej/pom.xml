@@ -78,6 +78,8 @@
                   <excludes>
                     <exclude>META-INF/services/**</exclude>
                     <exclude>META-INF/maven/**</exclude>
+                    <exclude>*.dtd</exclude>
+                    <exclude>profiles/**</exclude>
                   </excludes>
                 </filter>
               </filters>
