@@ -102,9 +102,8 @@ final class TiffInput implements AutoCloseable {
         Matcher count = IMAGEJ_COUNT.matcher(description());
         if (count.find() && Integer.parseInt(count.group(1)) > pages.size()) {
             throw new IOException("it lists " + pages.size() + " of its " + count.group(1)
-                + (" images: it is cut short, or is an ImageJ stack of over 4 GB, which the "
-                    + "lichen ")
-                + "command reads");
+                + " images: it is cut short, or is an ImageJ stack of over 4 GB, "
+                + "which the lichen command reads");
         }
     }
 
