@@ -21,6 +21,7 @@
     <module>core</module>
     <module>android</module>
     <module>imagej</module>
+    <module>spark</module>
   </modules>
 
   <properties>

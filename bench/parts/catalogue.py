@@ -14,6 +14,7 @@ from bench.parts.latency import Latency
 from bench.parts.opencl import OpenCl
 from bench.parts.overhead import Overhead
 from bench.parts.part import Part
+from bench.parts.spark import Spark
 from bench.parts.startup import Startup
 from bench.quantised import INT8_CASES, quantised_model
 from bench.results import Settings
@@ -52,5 +53,6 @@ PARTS: dict[str, Part] = {
     "images": Images(),
     "image-files": ImageFiles(),
     "imagej": ImageJ(),
+    "spark": Spark(),
 }
 NEED_PUBLISHED_MODELS = ("onnx", "tflite", "tflite-int8")
