@@ -4,7 +4,7 @@
 #   demo    a C compiler, CMake and the picture libraries
 #   test    demo, PoCL, and the linters and oracles in build/venv (Python 3.11 or later; see $PYTHON)
 #   bench   test, the peer runtimes and CLBlast
-#   long    bench, and what the long tests need
+#   long    bench, and what the long tests need (needs micromamba)
 #   dist    test, the cross compilers and old glibc (Debian 12 on x86-64 only; needs micromamba)
 #   ci      dist, two more OpenCL drivers, the emulators and an old GCC
 source "$(dirname "$0")/common.sh"
@@ -148,6 +148,8 @@ set_up() {
     long)
         set_up bench
         install_python_packages tests/long/requirements.txt
+        install_conda_packages "$conda_prefix" "${conda_packages[@]}"
+        install_conda_packages "$cache/java-8" openjdk=8
         ;;
     dist)
         set_up test
