@@ -29,7 +29,7 @@ public final class Throughput {
     private static final int SIDE = 224;
     private static final int PICTURES = 192;
     private static final int ELEMENTS = 3 * SIDE * SIDE;
-    private static final int[] BATCHES = {1, 4};
+    private static final int[] BATCHES = {1, 4, 8};
     /** The pictures repeat, so that the driver need not hold them all. */
     private static final int DISTINCT = 4;
 
@@ -89,7 +89,7 @@ public final class Throughput {
     private Tensor batch(int size) {
         float[] all = new float[size * ELEMENTS];
         for (int i = 0; i < size; i++) {
-            System.arraycopy(tensors.get(i), 0, all, i * ELEMENTS, ELEMENTS);
+            System.arraycopy(tensors.get(i % DISTINCT), 0, all, i * ELEMENTS, ELEMENTS);
         }
         return Tensor.of(all, size, 3, SIDE, SIDE);
     }

@@ -46,7 +46,7 @@ final class Elements {
     /** Takes a number, a boolean or a string. */
     void add(Object element) throws InvalidRowException {
         if (element == null) {
-            throw new InvalidRowException("its element " + count + " is null");
+            throw isNull(0);
         } else if (element instanceof Float) {
             addReal((Float) element);
         } else if (element instanceof Double) {
@@ -62,7 +62,29 @@ final class Elements {
         }
     }
 
-    void addReal(double number) throws InvalidRowException {
+    void addReals(float[] numbers) throws InvalidRowException {
+        if (array instanceof float[]) {
+            System.arraycopy(numbers, 0, array, count, numbers.length);
+            count += numbers.length;
+            return;
+        }
+        for (float number : numbers) {
+            addReal(number);
+        }
+    }
+
+    void addReals(double[] numbers) throws InvalidRowException {
+        for (double number : numbers) {
+            addReal(number);
+        }
+    }
+
+    /** The failure for an element that lies so many past those gathered. */
+    InvalidRowException isNull(int ahead) {
+        return new InvalidRowException("its element " + (count + ahead) + " is null");
+    }
+
+    private void addReal(double number) throws InvalidRowException {
         if (array instanceof float[]) {
             ((float[]) array)[count++] = (float) number;
         } else if (array instanceof double[]) {

@@ -32,6 +32,7 @@ final class InputColumn {
     private final PictureRecipe recipe;
     /** How many axes a value has: 0 for a scalar, and 1 for a vector. */
     private final int depth;
+    private final DataType elementType;
     private final boolean hasBatchAxis;
     private final RowShape rowShape;
 
@@ -53,6 +54,7 @@ final class InputColumn {
             levels++;
         }
         depth = levels;
+        elementType = element;
         hasBatchAxis =
             input.rank() < 0 || (recipe == null ? input.rank() > depth : takesPictureBatch(input));
         rowShape = new RowShape(input, hasBatchAxis);
@@ -143,7 +145,8 @@ final class InputColumn {
                 throw new InvalidRowException("it has more than " + MOST_ELEMENTS + " elements");
             }
             if (count > 0 && axis + 1 < depth) {
-                first = ((Seq<?>) first).apply(0);
+                first = first instanceof PackedArray ? ((PackedArray) first).item(0)
+                                                     : ((Seq<?>) first).apply(0);
             }
         }
         long[] shape = rowShape.fit(given);
@@ -163,7 +166,7 @@ final class InputColumn {
         return shape.length == 4;
     }
 
-    private static void gather(Object value, long[] shape, int axis, Elements elements)
+    private void gather(Object value, long[] shape, int axis, Elements elements)
         throws InvalidRowException {
         if (axis == shape.length) {
             elements.add(value);
@@ -171,8 +174,12 @@ final class InputColumn {
             throw new InvalidRowException(
                 "it has arrays of both " + shape[axis] + " and " + length(value) + " side by side");
         } else if (value instanceof Vector) {
-            for (double number : ((Vector) value).toArray()) {
-                elements.addReal(number);
+            elements.addReals(((Vector) value).toArray());
+        } else if (value instanceof PackedArray && axis + 1 == shape.length) {
+            ((PackedArray) value).addTo(elements, elementType);
+        } else if (value instanceof PackedArray) {
+            for (int i = 0; i < shape[axis]; i++) {
+                gather(((PackedArray) value).item(i), shape, axis + 1, elements);
             }
         } else {
             for (Iterator<?> items = ((Seq<?>) value).iterator(); items.hasNext();) {
@@ -184,6 +191,9 @@ final class InputColumn {
     private static int length(Object value) throws InvalidRowException {
         if (value == null) {
             throw new InvalidRowException("one of its arrays is null");
+        }
+        if (value instanceof PackedArray) {
+            return ((PackedArray) value).length();
         }
         return value instanceof Vector ? ((Vector) value).size() : ((Seq<?>) value).length();
     }

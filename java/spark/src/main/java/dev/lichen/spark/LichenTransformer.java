@@ -6,7 +6,6 @@ import dev.lichen.Session;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
-import java.util.Arrays;
 import java.util.Iterator;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
@@ -26,12 +25,9 @@ import org.apache.spark.ml.util.Identifiable;
 import org.apache.spark.ml.util.MLReader;
 import org.apache.spark.ml.util.MLWritable;
 import org.apache.spark.ml.util.MLWriter;
-import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import scala.Function1;
 
@@ -179,7 +175,7 @@ public final class LichenTransformer extends Transformer implements MLWritable {
             Long.parseLong(spark.conf().get("spark.lichen.idleSeconds", "60").trim());
         ScorePartition score =
             new ScorePartition(files.broadcast(spark.sparkContext()), settings, idleSeconds);
-        return withMetadata(dataset.toDF().mapPartitions(score, Encoders.row(schema)), schema);
+        return TaskColumns.map(dataset, score, schema);
     }
 
     /**
@@ -515,18 +511,6 @@ public final class LichenTransformer extends Transformer implements MLWritable {
             throw new IllegalStateException("the transformer has no model: call setModel");
         }
         return files;
-    }
-
-    /** Spark's encoder drops it, and later stages need such things as an indexer's labels. */
-    private static Dataset<Row> withMetadata(Dataset<Row> rows, StructType schema) {
-        // Numbered, since names may repeat or have dots.
-        StructField[] fields = schema.fields();
-        String[] numbers = new String[fields.length];
-        Arrays.setAll(numbers, i -> "c" + i);
-        Column[] columns = new Column[fields.length];
-        Arrays.setAll(
-            columns, i -> new Column(numbers[i]).as(fields[i].name(), fields[i].metadata()));
-        return rows.toDF(numbers).select(columns);
     }
 
     private static Function1<String, Object> oneOf(String... choices) {

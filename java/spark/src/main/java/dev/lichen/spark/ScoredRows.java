@@ -20,7 +20,7 @@ import org.apache.spark.sql.RowFactory;
 final class ScoredRows implements Iterator<Row> {
     private static final int USUAL_ROWS = 64;
     /** Larger batches are no faster on a CPU, and take more memory. */
-    private static final long USUAL_ELEMENTS = 1 << 18;
+    private static final long USUAL_ELEMENTS = 1 << 20;
 
     private final Iterator<Row> source;
     private final Session session;

@@ -34,6 +34,7 @@ import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.MetadataBuilder;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class ColumnsTest {
     private static final StructType VECTORS = new StructType().add("x", SQLDataTypes.VectorType());
@@ -173,6 +174,32 @@ class ColumnsTest {
         assertEquals(stage.transformSchema(rows.schema()), scored.schema());
         assertEquals(note, scored.schema().apply("x").metadata());
         assertEquals(values(rows, "a.b"), values(scored, "a.b"));
+    }
+
+    @Test
+    void arraysOfFloatsPassThroughUnchanged(@TempDir Path folder) {
+        String path = folder.resolve("rows").toString();
+        String written = "(array(1F, 2F), array(array(3D), null)), (array(4F, null), array()), "
+            + "(null, null), (array(5F, 6F), array(array(null, 7D)))";
+        table("x, other", written).coalesce(1).write().parquet(path);
+        String schema = "x array<float>, other array<array<double>>";
+        Dataset<Row> rows = LocalSpark.SPARK.read().schema(schema).parquet(path);
+        LichenTransformer stage = stage(model("negate"));
+        assertFails("its element 1 is null", () -> stage.transform(rows).collectAsList());
+        Dataset<Row> scored = stage.setHandleInvalid("keep").transform(rows);
+        assertEquals(stage.transformSchema(rows.schema()), scored.schema());
+        assertEquals("[[-1.0, -2.0], null, null, [-5.0, -6.0]]", text(scored, "y"));
+        assertEquals(values(rows, "x"), values(scored, "x"));
+        assertEquals(values(rows, "other"), values(scored, "other"));
+    }
+
+    @Test
+    void nestedArraysOfDoublesAreReadAsThoseOfIntegersAre() {
+        LichenTransformer stage = stage(model("picture")).setHandleInvalid("keep");
+        String rows = "array(array(1, 2), array(3, 4), array(5, 6)), "
+            + "array(array(1, 2), array(3), array(5, 6)), array(array(1, 2), null, array(5, 6))";
+        assertEquals(text(stage.transform(table("x", rows)), "y"),
+            text(stage.transform(table("x", rows.replaceAll("\\d", "$0D"))), "y"));
     }
 
     @Test
