@@ -46,6 +46,10 @@ function(lichen_add_objects target)
 endfunction()
 
 lichen_add_objects(lichen_objects ${sources})
+if(LICHEN_FUZZ)
+    # The kernels' loops are left out: tracing them would slow each run, and they decide nothing.
+    target_compile_options(lichen_objects PRIVATE -fsanitize=fuzzer-no-link)
+endif()
 foreach(name IN LISTS LICHEN_INSTRUCTION_SETS)
     string(TOLOWER lichen_kernels_${name} target)
     lichen_add_objects(${target} ${kernel_sources})

@@ -50,6 +50,10 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT CMAKE_CROSSCOMPILING)
     endforeach()
 endif()
 
+if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT CMAKE_CROSSCOMPILING)
+    add_subdirectory(fuzz)
+endif()
+
 # test_state embeds a model that tflite/flows.py wrote, so that it needs no file on any target.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS c/bank.tflite)
 file(READ c/bank.tflite bank_digits HEX)

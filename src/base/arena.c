@@ -1,5 +1,7 @@
 #include "base/arena.h"
 
+#include "base/poison.h"
+
 enum { SMALLEST_BLOCK = 2 << 10, LARGEST_BLOCK = 16 << 20, LARGEST_KEPT_BLOCK = 4 << 20 };
 
 /* Takes the first cache line of its block. */
@@ -9,14 +11,14 @@ typedef struct ArenaBlock {
 } ArenaBlock;
 
 static char *add_block(Arena *arena, size_t size) {
-    ArenaBlock *block =
-        size < SIZE_MAX / 2 ? lc_heap_allocate(arena->heap, CACHE_LINE + size) : NULL;
+    ArenaBlock *block = lc_heap_allocate(arena->heap, CACHE_LINE + size);
     if (block == NULL) {
         return NULL;
     }
     *block = (ArenaBlock){arena->blocks, size};
     arena->blocks = block;
     arena->total += size;
+    poison((char *)block + CACHE_LINE, size);
     return (char *)block + CACHE_LINE;
 }
 
@@ -37,7 +39,7 @@ static void *allocate_in_new_block(Arena *arena, size_t size) {
     return start;
 }
 
-void *lc_arena_allocate(Arena *arena, size_t size, size_t alignment) {
+static void *take_room(Arena *arena, size_t size, size_t alignment) {
     size_t padding = (0 - (uintptr_t)arena->next) & (alignment - 1);
     if (padding >= arena->room || size > arena->room - padding) {
         return allocate_in_new_block(arena, size);
@@ -45,6 +47,14 @@ void *lc_arena_allocate(Arena *arena, size_t size, size_t alignment) {
     char *start = arena->next + padding;
     arena->next = start + size;
     arena->room -= padding + size;
+    return start;
+}
+
+void *lc_arena_allocate(Arena *arena, size_t size, size_t alignment) {
+    void *start = size < SIZE_MAX / 2 ? take_room(arena, size + POISON_GAP, alignment) : NULL;
+    if (start != NULL) {
+        unpoison(start, size);
+    }
     return start;
 }
 
@@ -70,4 +80,5 @@ void lc_arena_reset(Arena *arena) {
     }
     arena->next = (char *)arena->blocks + CACHE_LINE;
     arena->room = arena->blocks->size;
+    poison(arena->next, arena->room);
 }

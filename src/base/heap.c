@@ -1,5 +1,6 @@
 #include "base/heap.h"
 
+#include "base/poison.h"
 #include "os/os.h"
 
 #include <stdlib.h>
@@ -28,6 +29,8 @@ void *lc_heap_allocate(Heap *heap, size_t size) {
     char *block = start + sizeof(Header);
     block += (CACHE_LINE - (uintptr_t)block % CACHE_LINE) % CACHE_LINE;
     ((Header *)block)[-1] = (Header){start, whole, heap};
+    poison(start, (size_t)(block - start));
+    poison(block + size, (size_t)(start + whole - (block + size)));
     if (heap != NULL) {
         atomic_add(&heap->bytes, (int64_t)whole);
     }
@@ -46,7 +49,9 @@ void lc_heap_free(void *block) {
     if (block == NULL) {
         return;
     }
+    unpoison((Header *)block - 1, sizeof(Header));
     Header header = ((Header *)block)[-1];
+    unpoison(header.start, header.size);
     if (header.heap != NULL) {
         atomic_add(&header.heap->bytes, -(int64_t)header.size);
     }
