@@ -296,7 +296,15 @@ enum {
     LICHEN_OPTION_DEVICE = 10,
     /* 1 has the CPU take over from "opencl" or "opencl:N" too, if that is missing or fails. With 0,
      * the default, that is a LICHEN_ERROR_DEVICE. */
-    LICHEN_OPTION_DEVICE_FALLBACK = 11
+    LICHEN_OPTION_DEVICE_FALLBACK = 11,
+    /* The most bytes that a model and its sessions may allocate together. The default, 0, is the
+     * memory that the machine has, or that the process's cgroup allows. */
+    LICHEN_OPTION_MEMORY_LIMIT = 12,
+    /* The most bytes that a model's compressed or sparse parts may inflate to. 0 is the default,
+     * which docs/limits.md states, as it does the next one's. */
+    LICHEN_OPTION_INFLATION_LIMIT = 13,
+    /* The most nodes, names and attributes that a model's functions or calls may expand to. */
+    LICHEN_OPTION_EXPANSION_LIMIT = 14
 };
 
 LICHEN_API lichen_status lichen_options_set(lichen_options *options, lichen_option option,

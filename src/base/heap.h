@@ -5,9 +5,17 @@
 #include "base/compiler.h"
 #include "os/atomic.h"
 
+/* What several heaps may hold together. */
+typedef struct Allowance {
+    int64_t limit;
+    Atomic bytes;
+} Allowance;
+
 /* Counts the bytes of one model or session. */
 typedef struct Heap {
     Atomic bytes;
+    Allowance *allowance; /* NULL for no limit. It outlives the heap. */
+    Atomic refused_bytes; /* The size that the allowance last had no room for, or 0. */
 } Heap;
 
 /* Uninitialised memory aligned to a cache line, or NULL. `heap` must outlive the block; it is NULL
