@@ -35,7 +35,7 @@ endif()
 
 if(LICHEN_SANITIZE)
     add_compile_options(-fsanitize=${LICHEN_SANITIZE} -fno-sanitize-recover=all)
-    add_compile_options(-g1 -fno-omit-frame-pointer)
+    add_compile_options(-g1 -fno-omit-frame-pointer -fno-unroll-loops)
     add_link_options(-fsanitize=${LICHEN_SANITIZE})
 endif()
 

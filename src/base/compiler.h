@@ -10,11 +10,24 @@
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define NEVER_INLINE __attribute__((noinline))
 #define NORETURN __attribute__((noreturn))
-#define UNROLL_8 _Pragma("GCC unroll 8")
 #else
 #define ALWAYS_INLINE static __forceinline
 #define NEVER_INLINE __declspec(noinline)
 #define NORETURN __declspec(noreturn)
+#endif
+
+#if defined(__SANITIZE_ADDRESS__)
+#define HAS_ADDRESS_SANITIZER
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define HAS_ADDRESS_SANITIZER
+#endif
+#endif
+
+/* With each access checked, unrolled kernels would take minutes to compile. */
+#if (defined(__GNUC__) || defined(__clang__)) && !defined(HAS_ADDRESS_SANITIZER)
+#define UNROLL_8 _Pragma("GCC unroll 8")
+#else
 #define UNROLL_8
 #endif
 

@@ -3,15 +3,7 @@
 #ifndef LICHEN_BASE_POISON_H
 #define LICHEN_BASE_POISON_H
 
-#include <stddef.h>
-
-#if defined(__SANITIZE_ADDRESS__)
-#define HAS_ADDRESS_SANITIZER
-#elif defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#define HAS_ADDRESS_SANITIZER
-#endif
-#endif
+#include "base/compiler.h"
 
 #ifdef HAS_ADDRESS_SANITIZER
 #include <sanitizer/asan_interface.h>

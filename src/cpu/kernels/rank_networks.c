@@ -6,7 +6,7 @@
 #include "cpu/kernels/rank_set.h"
 #include "cpu/kernels/vector_keys.h"
 
-#if defined(__GNUC__) || defined(__clang__)
+#if (defined(__GNUC__) || defined(__clang__)) && !defined(HAS_ADDRESS_SANITIZER)
 #define UNROLL_FULLY _Pragma("GCC unroll 32")
 #else
 #define UNROLL_FULLY
