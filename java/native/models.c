@@ -75,6 +75,17 @@ static void put_metadata(Reply *reply, const lichen_model *model) {
     }
 }
 
+static void put_operators(Reply *reply, const lichen_model *model) {
+    put_integer(reply, (int64_t)lichen_model_operator_count(model));
+    for (size_t i = 0; i < lichen_model_operator_count(model); i++) {
+        const lichen_operator_use *use = lichen_model_operator(model, i);
+        put_text(reply, use->domain);
+        put_text(reply, use->name);
+        put_integer(reply, (int64_t)use->count);
+        put_integer(reply, use->supported);
+    }
+}
+
 static lichen_status describe_model(const Call *call) {
     const lichen_model *model = next_pointer(call->request);
     Reply *reply = call->reply;
@@ -86,6 +97,7 @@ static lichen_status describe_model(const Call *call) {
     put_values(reply, model, lichen_model_output_count(model), lichen_model_output);
     put_signatures(reply, model);
     put_metadata(reply, model);
+    put_operators(reply, model);
     put_integer(reply, (int64_t)lichen_model_warning_count(model));
     for (size_t i = 0; i < lichen_model_warning_count(model); i++) {
         put_text(reply, lichen_model_warning(model, i));

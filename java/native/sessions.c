@@ -115,6 +115,7 @@ static lichen_status list_steps(const Call *call) {
         put_integer(call->reply, (int64_t)step->calls);
         put_real(call->reply, step->seconds);
         put_real(call->reply, step->flops);
+        put_text(call->reply, step->reason);
     }
     return LICHEN_OK;
 }

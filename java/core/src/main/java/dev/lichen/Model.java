@@ -45,6 +45,7 @@ public final class Model implements AutoCloseable {
     private final List<Signature> signatures;
     private final Map<String, String> properties = new LinkedHashMap<>();
     private final Map<String, String> metadata = new LinkedHashMap<>();
+    private final List<OperatorUse> operators;
     private final List<String> warnings;
 
     private Model(long address, List<Block> blocks) {
@@ -67,6 +68,7 @@ public final class Model implements AutoCloseable {
             Map<String, String> entries = reply.flag() ? metadata : properties;
             entries.put(reply.text(), reply.text());
         }
+        operators = reply.list(OperatorUse::new);
         warnings = reply.list(Reply::text);
         pool = new SessionPool(this);
     }
@@ -211,6 +213,11 @@ public final class Model implements AutoCloseable {
     /** The format's own fields, such as "producer_name" and "opset". */
     public Map<String, String> properties() {
         return Collections.unmodifiableMap(properties);
+    }
+
+    /** The kinds of operator that it has, sorted by domain and name. */
+    public List<OperatorUse> operators() {
+        return operators;
     }
 
     /** What was odd about the model, but did not stop it from opening. */

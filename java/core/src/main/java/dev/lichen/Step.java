@@ -1,6 +1,7 @@
 package dev.lichen;
 
 import java.util.Locale;
+import java.util.Optional;
 
 /** One kernel's share of a profiled run. See {@link Session#setProfiling}. */
 public final class Step {
@@ -11,6 +12,7 @@ public final class Step {
     private final long calls;
     private final double seconds;
     private final double flops;
+    private final String reason;
 
     Step(Reply reply) {
         name = reply.text();
@@ -20,6 +22,7 @@ public final class Step {
         calls = reply.integer();
         seconds = reply.real();
         flops = reply.real();
+        reason = reply.text();
     }
 
     /** The model's name for the first operator that the step covers. */
@@ -55,6 +58,11 @@ public final class Step {
     /** Over all calls; a multiply-add counts as two. */
     public double flops() {
         return flops;
+    }
+
+    /** Why it is on the CPU, though the session has an OpenCL device. */
+    public Optional<String> reason() {
+        return Optional.ofNullable(reason);
     }
 
     @Override

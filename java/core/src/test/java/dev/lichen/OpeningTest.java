@@ -6,6 +6,7 @@ import static dev.lichen.Fixtures.assertThrown;
 import static dev.lichen.Fixtures.floats;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.lichen.LichenException.Code;
@@ -146,6 +147,10 @@ class OpeningTest {
         Onnx.Message floats = Onnx.tensor(ElementType.FLOAT32);
         Onnx odd = new Onnx().input("x", floats).output("y", floats).node("Odd", "x", "y");
         assertFails(Code.UNSUPPORTED, "Odd", () -> Model.open(odd.toBytes()));
+        try (Model model = Model.open(odd.toBytes(), new Options().allowUnsupported(true))) {
+            assertEquals("[Odd]", model.operators().toString());
+            assertFalse(model.operators().get(0).isSupported());
+        }
     }
 
     @Test

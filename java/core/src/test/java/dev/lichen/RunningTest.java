@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.IntStream;
@@ -194,5 +195,6 @@ class RunningTest {
         assertArrayEquals(new float[] {6}, session.run(floats(1), floats(2)).get(0).floats());
         assertEquals("map", session.steps().get(0).kernel());
         assertEquals(1, session.steps().get(0).calls());
+        assertEquals(Optional.empty(), session.steps().get(0).reason());
     }
 }
