@@ -1,17 +1,5 @@
-/* Where each buffer is when: the transfers between host and device, and the slots on the device.
- *
- * The host waits for the queue before each step of its own. So its steps go first where they can,
- * and a usual run waits only at its end. */
-#include "opencl/queue.h"
-
-typedef struct Residence {
-    bool is_wanted_on_host;
-    bool follows_device; /* Something on the device goes into it. */
-    bool is_on_host;     /* With all that has been written to it so far. */
-    bool is_on_device;
-    Slot *slot;
-    size_t last_use; /* Among the steps. */
-} Residence;
+/* Which side holds each buffer when, and the transfers between host and device. */
+#include "opencl/placement.h"
 
 typedef struct Placement {
     ClDevice *device;
@@ -19,127 +7,14 @@ typedef struct Placement {
     Arena *plan;
     Team *team;
     NodeList steps;
-    LIST(Slot *) free_slots;
-    int slot_count;
+    Slots slots;
 } Placement;
-
-#define ALLOCATE_IN_PLAN(placement, Type)                                                          \
-    ((Type *)lc_allocate_in((placement)->graph->attempt, (placement)->plan, 1, sizeof(Type)))
-
-static Residence *residence_of(const Placement *placement, Buffer *buffer) {
-    if (buffer->residence == NULL) {
-        buffer->residence = ALLOCATE(placement->graph->attempt, Residence, 1);
-        buffer->residence->is_on_host = buffer->producer == NULL || buffer->data != NULL;
-    }
-    return buffer->residence;
-}
-
-static bool stays_on_device(const Buffer *buffer) {
-    return buffer->dependence == DEPENDS_ON_WEIGHTS && !buffer->is_spread;
-}
-
-/* Which of a node's inputs the host reads. */
-static bool host_reads(const Node *node, int input) {
-    const Task *task = lc_cl_task_of(node);
-    return task == NULL || (input >= 1 && input <= task->check_count);
-}
-
-/* ---- Order ---------------------------------------------------------------------------------- */
-
-/* The host computes a widened weight on each run, unless only the device reads it. */
-static void drop_unwanted_weights(const Placement *placement) {
-    NodeList *nodes = &placement->graph->nodes;
-    for (size_t i = nodes->count; i-- > 0;) {
-        Node *node = nodes->items[i];
-        bool is_wanted = false;
-        for (int output = 0; output < node->output_count; output++) {
-            Buffer *buffer = node_output(node, output)->buffer;
-            is_wanted |=
-                !stays_on_device(buffer) || residence_of(placement, buffer)->is_wanted_on_host;
-        }
-        for (int input = 0; input < node->input_count && is_wanted; input++) {
-            residence_of(placement, node->operands[input]->buffer)->is_wanted_on_host |=
-                host_reads(node, input);
-        }
-        nodes->items[i] = is_wanted ? node : NULL;
-    }
-}
-
-static void deal_out(const Placement *placement, Node *node, NodeList *early, NodeList *late) {
-    /* Random numbers must be drawn in the same order as on the CPU. */
-    bool is_late = node->kernel.is_queued || node->dependence == DEPENDS_ON_DATA;
-    for (int i = 0; i < node->input_count; i++) {
-        is_late |= residence_of(placement, node->operands[i]->buffer)->follows_device;
-    }
-    for (int i = 0; i < node->output_count; i++) {
-        residence_of(placement, node_output(node, i)->buffer)->follows_device |= is_late;
-    }
-    NodeList *list = is_late ? late : early;
-    LIST_APPEND(placement->graph->attempt, *list, node);
-}
-
-static NodeList put_host_first(const Placement *placement) {
-    const NodeList *nodes = &placement->graph->nodes;
-    NodeList early = {0};
-    NodeList late = {0};
-    for (size_t i = 0; i < nodes->count; i++) {
-        if (nodes->items[i] != NULL) {
-            deal_out(placement, nodes->items[i], &early, &late);
-        }
-    }
-    for (size_t i = 0; i < late.count; i++) {
-        LIST_APPEND(placement->graph->attempt, early, late.items[i]);
-    }
-    return early;
-}
-
-/* ---- Slots ---------------------------------------------------------------------------------- */
-
-/* The smallest that is large enough, or else the largest. */
-static bool fits_better(const Slot *slot, const Slot *other, int64_t bytes) {
-    return other->bytes >= bytes ? slot->bytes >= bytes && slot->bytes < other->bytes
-                                 : slot->bytes > other->bytes;
-}
-
-static const Slot *slot_for(Placement *placement, Buffer *buffer) {
-    Residence *residence = buffer->residence;
-    if (residence->slot != NULL) {
-        return residence->slot;
-    }
-    if (placement->free_slots.count == 0) {
-        residence->slot = ALLOCATE_IN_PLAN(placement, Slot);
-        residence->slot->number = placement->slot_count++;
-    } else {
-        Slot **slots = placement->free_slots.items;
-        size_t best = 0;
-        for (size_t i = 1; i < placement->free_slots.count; i++) {
-            best = fits_better(slots[i], slots[best], buffer->bytes) ? i : best;
-        }
-        residence->slot = slots[best];
-        slots[best] = slots[--placement->free_slots.count];
-    }
-    residence->slot->bytes =
-        residence->slot->bytes > buffer->bytes ? residence->slot->bytes : buffer->bytes;
-    return residence->slot;
-}
-
-static void free_slots(Placement *placement, const Node *node, size_t now) {
-    for (int i = 0; i < node->input_count + node->output_count; i++) {
-        Residence *residence = node->operands[i]->buffer->residence;
-        if (residence->slot != NULL && residence->last_use == now) {
-            LIST_APPEND(placement->graph->attempt, placement->free_slots, residence->slot);
-            residence->slot = NULL;
-        }
-    }
-}
-
-/* ---- Transfers ------------------------------------------------------------------------------ */
 
 static void add_transfer(Placement *placement, const Node *cause, Buffer *buffer, bool uploads) {
     static const Primitive primitive = {.name = "transfer"};
     Attempt *attempt = placement->graph->attempt;
-    Transfer *transfer = ALLOCATE_IN_PLAN(placement, Transfer);
-    *transfer = (Transfer){slot_for(placement, buffer), buffer->bytes};
+    Transfer *transfer = lc_allocate_in(attempt, placement->plan, 1, sizeof *transfer);
+    *transfer = (Transfer){lc_cl_slot_for(&placement->slots, buffer), buffer->bytes};
     Tensor **whole = ALLOCATE(attempt, Tensor *, 1);
     *whole = ALLOCATE(attempt, Tensor, 1);
     **whole = (Tensor){
@@ -186,7 +61,7 @@ static void settle_arguments(Placement *placement, const Task *task) {
                 argument->weight = lc_cl_find_weight(placement->device, placement->graph,
                                                      argument->buffer, placement->team);
             } else if (argument->buffer != NULL) {
-                argument->slot = slot_for(placement, argument->buffer);
+                argument->slot = lc_cl_slot_for(&placement->slots, argument->buffer);
             }
             argument->buffer = NULL;
         }
@@ -220,10 +95,12 @@ static bool is_result(const Buffer *buffer) {
 }
 
 void lc_cl_place_steps(const Device *device, Graph *graph, Arena *plan, Team *team) {
-    Placement placement = {
-        .device = (ClDevice *)device, .graph = graph, .plan = plan, .team = team};
-    drop_unwanted_weights(&placement);
-    NodeList nodes = put_host_first(&placement);
+    Placement placement = {.device = (ClDevice *)device,
+                           .graph = graph,
+                           .plan = plan,
+                           .team = team,
+                           .slots = {.attempt = graph->attempt, .plan = plan}};
+    NodeList nodes = lc_cl_order_steps(graph);
     for (size_t i = 0; i < nodes.count; i++) {
         for (int operand = 0; operand < nodes.items[i]->input_count + nodes.items[i]->output_count;
              operand++) {
@@ -233,7 +110,7 @@ void lc_cl_place_steps(const Device *device, Graph *graph, Arena *plan, Team *te
     }
     for (size_t i = 0; i < nodes.count; i++) {
         add_step(&placement, nodes.items[i]);
-        free_slots(&placement, nodes.items[i], i);
+        lc_cl_free_slots(&placement.slots, nodes.items[i], i);
     }
     for (size_t i = 0; i < nodes.count; i++) {
         for (int output = 0; output < nodes.items[i]->output_count; output++) {
