@@ -1,4 +1,5 @@
 /* Steps for softmax and normalisation. */
+#include "graph/rows.h"
 #include "cpu/epilogue.h"
 
 typedef struct RowStep {
@@ -31,7 +32,6 @@ static void run_row_task(const void *parameters, const Call *call, int64_t index
 }
 
 void lc_choose_rows(const Choice *choice) {
-    static const char *const names[] = {"softmax", "log_softmax", "layer_norm", "rms_norm"};
     Node *node = choice->node;
     const RowAttributes *attributes = node->attributes;
     const Tensor *input = node->operands[0];
@@ -50,7 +50,7 @@ void lc_choose_rows(const Choice *choice) {
         step->epilogue.rest != NULL ? divide_up((int64_t)2 * STRIP_FLOATS, columns) : rows;
     int64_t tasks = lc_task_count(choice->cpu, 4 * node->flops / step->kernels->lanes);
     step->tasks = (Tasks){run_row_task, min_i64(tasks, rows)};
-    node->kernel = lc_tasks_kernel(names[attributes->op], &step->tasks,
+    node->kernel = lc_tasks_kernel(row_step_name(attributes), &step->tasks,
                                    epilogue_scratch_bytes(&step->epilogue));
     node->kernel.run_region = run_row_region;
 }

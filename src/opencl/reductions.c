@@ -1,18 +1,18 @@
 /* Launches for reductions, softmax and normalisation. */
 #include "graph/reduce.h"
+#include "graph/rows.h"
 #include "opencl/draft.h"
 
 #include <stdlib.h>
 
 const char *lc_cl_choose_rows(const ClChoice *choice) {
-    static const char *const names[] = {"softmax", "log_softmax", "layer_norm", "rms_norm"};
     const Node *node = choice->node;
     const RowAttributes *attributes = node->attributes;
     const Tensor *input = node->operands[0];
     if (input->type != LICHEN_F32) {
         return UNUSUAL_TYPE;
     }
-    Draft *draft = lc_cl_draft(choice, names[attributes->op]);
+    Draft *draft = lc_cl_draft(choice, row_step_name(attributes));
     lc_cl_write(draft, "#define ROW_OP %d\n", (int)attributes->op);
     lc_cl_pass_int(draft, tensor_dim(input, 1));
     lc_cl_pass(draft, &(float){(float)attributes->epsilon}, sizeof(float));
