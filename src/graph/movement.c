@@ -2,6 +2,7 @@
 #include "graph/movement.h"
 
 #include "base/integers.h"
+#include "graph/axis_place.h"
 #include "graph/indexing.h"
 #include "graph/views.h"
 
@@ -87,10 +88,7 @@ Tensor *lc_repeat_blocks(Graph *graph, Tensor *tensor, int axis, int64_t block, 
 
 Tensor *lc_repeat_each(Graph *graph, Tensor *input, int axis, int64_t times) {
     AxisOrder order = lc_tensor_order(input);
-    int place = 0;
-    while (order.axes[place] != axis) {
-        place++;
-    }
+    int place = axis_place(&order, axis);
     int64_t size = multiply_saturating(tensor_dim(input, axis), times);
     input = lc_repeat_blocks(graph, lc_permute(graph, input, &order), place, times, size);
     return lc_unpermute(graph, input, &order);
@@ -222,10 +220,7 @@ static Tensor *gather_list(Graph *graph, Tensor *input, Tensor *indices, int axi
     }
     /* Working in memory order keeps channels last, and the copied blocks long. */
     AxisOrder order = lc_tensor_order(input);
-    int64_t place = 0;
-    while (order.axes[place] != axis) {
-        place++;
-    }
+    int64_t place = axis_place(&order, axis);
     Tensor *inputs[] = {lc_permute(graph, input, &order), indices};
     Shape shape = inputs[0]->shape;
     shape.dims[place] = tensor_count(indices);

@@ -1,6 +1,7 @@
 #include "graph/resample.h"
 
 #include "base/integers.h"
+#include "graph/axis_place.h"
 #include "graph/views.h"
 
 #include <math.h>
@@ -32,10 +33,7 @@ Tensor *lc_resample(Graph *graph, Tensor *input, int axis, const Taps *taps) {
     }
     axis = lc_checked_axis(graph, axis, input->shape.rank);
     AxisOrder order = lc_tensor_order(input);
-    int place = 0;
-    while (order.axes[place] != axis) {
-        place++;
-    }
+    int place = axis_place(&order, axis);
     Tensor *ordered = lc_row_major(graph, lc_permute(graph, input, &order));
     Shape shape = ordered->shape;
     Shape flat = SHAPE(shape_span(&shape, 0, place), shape.dims[place],
