@@ -10,72 +10,49 @@
 
 #include "cpu/kernels/vector.h"
 
-/* Square roots set the pace, and AVX-512's are no faster than AVX2's. */
-#if defined(LICHEN_ISA_AVX512) || defined(LICHEN_ISA_AVX2)
+#if defined(LICHEN_ISA_AVX512) || defined(LICHEN_ISA_AVX2) || defined(LICHEN_ISA_SSE2)
 
-#include <immintrin.h>
-
-typedef __m256i Words;
-enum { WORDS_BYTES = 32 };
-
-ALWAYS_INLINE Words words_load(const char *source, int half) {
-    Words pairs = _mm256_loadu_si256((const void *)source);
-    return half == 0 ? _mm256_and_si256(pairs, _mm256_set1_epi16(UINT8_MAX))
-                     : _mm256_srli_epi16(pairs, 8);
-}
-
-ALWAYS_INLINE Words words_add(Words a, Words b) {
-    return _mm256_add_epi16(a, b);
-}
-
-ALWAYS_INLINE Words words_subtract(Words a, Words b) {
-    return _mm256_sub_epi16(a, b);
-}
-
-ALWAYS_INLINE __m256i lengths_of_pairs(Words pairs) {
-    return _mm256_cvttps_epi32(_mm256_sqrt_ps(_mm256_cvtepi32_ps(_mm256_madd_epi16(pairs, pairs))));
-}
-
-ALWAYS_INLINE Words words_length(Words x, Words y) {
-    Words lengths = _mm256_packs_epi32(lengths_of_pairs(_mm256_unpacklo_epi16(x, y)),
-                                       lengths_of_pairs(_mm256_unpackhi_epi16(x, y)));
-    return _mm256_min_epi16(lengths, _mm256_set1_epi16(UINT8_MAX));
-}
-
-ALWAYS_INLINE void words_store(char *target, Words even, Words odd) {
-    _mm256_storeu_si256((void *)target, _mm256_or_si256(even, _mm256_slli_epi16(odd, 8)));
-}
-
-#elif defined(LICHEN_ISA_SSE2)
-
+#if defined(LICHEN_ISA_SSE2)
 typedef __m128i Words;
-enum { WORDS_BYTES = 16 };
+#define ON_LANES(name) _mm_##name
+#define ON_BITS(name) _mm_##name##_si128
+#else
+/* Square roots set the pace, and AVX-512's are no faster than AVX2's. */
+#include <immintrin.h>
+typedef __m256i Words;
+#define ON_LANES(name) _mm256_##name
+#define ON_BITS(name) _mm256_##name##_si256
+#endif
+
+enum { WORDS_BYTES = sizeof(Words) };
 
 ALWAYS_INLINE Words words_load(const char *source, int half) {
-    Words pairs = _mm_loadu_si128((const void *)source);
-    return half == 0 ? _mm_and_si128(pairs, _mm_set1_epi16(UINT8_MAX)) : _mm_srli_epi16(pairs, 8);
+    Words pairs = ON_BITS(loadu)((const void *)source);
+    return half == 0 ? ON_BITS (and)(pairs, ON_LANES(set1_epi16)(UINT8_MAX))
+                     : ON_LANES(srli_epi16)(pairs, 8);
 }
 
 ALWAYS_INLINE Words words_add(Words a, Words b) {
-    return _mm_add_epi16(a, b);
+    return ON_LANES(add_epi16)(a, b);
 }
 
 ALWAYS_INLINE Words words_subtract(Words a, Words b) {
-    return _mm_sub_epi16(a, b);
+    return ON_LANES(sub_epi16)(a, b);
 }
 
-ALWAYS_INLINE __m128i lengths_of_pairs(Words pairs) {
-    return _mm_cvttps_epi32(_mm_sqrt_ps(_mm_cvtepi32_ps(_mm_madd_epi16(pairs, pairs))));
+ALWAYS_INLINE Words lengths_of_pairs(Words pairs) {
+    return ON_LANES(cvttps_epi32)(
+        ON_LANES(sqrt_ps)(ON_LANES(cvtepi32_ps)(ON_LANES(madd_epi16)(pairs, pairs))));
 }
 
 ALWAYS_INLINE Words words_length(Words x, Words y) {
-    Words lengths = _mm_packs_epi32(lengths_of_pairs(_mm_unpacklo_epi16(x, y)),
-                                    lengths_of_pairs(_mm_unpackhi_epi16(x, y)));
-    return _mm_min_epi16(lengths, _mm_set1_epi16(UINT8_MAX));
+    Words lengths = ON_LANES(packs_epi32)(lengths_of_pairs(ON_LANES(unpacklo_epi16)(x, y)),
+                                          lengths_of_pairs(ON_LANES(unpackhi_epi16)(x, y)));
+    return ON_LANES(min_epi16)(lengths, ON_LANES(set1_epi16)(UINT8_MAX));
 }
 
 ALWAYS_INLINE void words_store(char *target, Words even, Words odd) {
-    _mm_storeu_si128((void *)target, _mm_or_si128(even, _mm_slli_epi16(odd, 8)));
+    ON_BITS(storeu)((void *)target, ON_BITS(or)(even, ON_LANES(slli_epi16)(odd, 8)));
 }
 
 #elif defined(LICHEN_ISA_NEON)
