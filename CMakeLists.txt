@@ -34,6 +34,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/compiler.cmake)
+include(cmake/exports.cmake)
 if(SKBUILD AND LICHEN_PREBUILT)
     find_package(lichen ${version} EXACT REQUIRED PATHS ${LICHEN_PREBUILT} NO_DEFAULT_PATH)
     add_library(lichen_static ALIAS lichen::static)

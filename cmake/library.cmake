@@ -90,12 +90,7 @@ if(WIN32)
     # MinGW's linker finds lichen.lib too.
     set_target_properties(lichen PROPERTIES PREFIX "" IMPORT_PREFIX "" IMPORT_SUFFIX .lib)
 elseif(NOT APPLE)
-    set(exports ${CMAKE_CURRENT_LIST_DIR}/exports.map)
-    target_link_options(lichen PRIVATE LINKER:--version-script=${exports})
-    # Clang leaves a sanitizer's runtime for the program to link.
-    if(NOT LICHEN_SANITIZE)
-        target_link_options(lichen PRIVATE LINKER:-z,defs)
-    endif()
+    lichen_seal(lichen ${CMAKE_CURRENT_LIST_DIR}/exports.map)
 endif()
 
 add_library(lichen_static STATIC ${objects})

@@ -15,12 +15,7 @@ set_target_properties(tensorflowlite_c PROPERTIES
 if(WIN32)
     set_target_properties(tensorflowlite_c PROPERTIES PREFIX "" IMPORT_PREFIX "" IMPORT_SUFFIX .lib)
 elseif(NOT APPLE)
-    target_link_options(tensorflowlite_c PRIVATE
-                        LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-    # Clang leaves a sanitizer's runtime for the program to link.
-    if(NOT LICHEN_SANITIZE)
-        target_link_options(tensorflowlite_c PRIVATE LINKER:-z,defs)
-    endif()
+    lichen_seal(tensorflowlite_c ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 endif()
 
 if(LICHEN_INSTALL)

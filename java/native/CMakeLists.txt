@@ -13,11 +13,6 @@ if(WIN32)
 elseif(APPLE)
     target_link_options(lichen_jni PRIVATE LINKER:-exported_symbol,_JNI_OnLoad)
 else()
-    target_link_options(lichen_jni PRIVATE
-                        LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
-                        LINKER:-z,nodelete)
-    # Clang leaves a sanitizer's runtime for the program to link.
-    if(NOT LICHEN_SANITIZE)
-        target_link_options(lichen_jni PRIVATE LINKER:-z,defs)
-    endif()
+    lichen_seal(lichen_jni ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+    target_link_options(lichen_jni PRIVATE LINKER:-z,nodelete)
 endif()
