@@ -5,6 +5,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 venv="$PWD/build/venv"
 cache="${LICHEN_CACHE:-$HOME/.cache/lichen}"
 conda_prefix="$cache/conda"
+onnxruntime_release=1.24.2
+onnxruntime_package="$cache/onnxruntime-cpp-$onnxruntime_release"
 processors="$(getconf _NPROCESSORS_ONLN)"
 
 export CMAKE_BUILD_PARALLEL_LEVEL="${CMAKE_BUILD_PARALLEL_LEVEL:-$processors}"

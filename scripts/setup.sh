@@ -95,12 +95,11 @@ install_conda_packages() {
 
 # The drop-in's tests compile a client against these: see tests/compat/test_onnxruntime.py.
 install_onnxruntime_headers() {
-    local folder="$cache/onnxruntime-cpp-$1"
-    if [ ! -d "$folder/include" ]; then
-        echo "Installing the C++ headers of ONNX Runtime $1"
-        rm -rf "$folder"
-        micromamba create --yes --quiet --no-deps --prefix "$folder" --override-channels \
-            --channel conda-forge "onnxruntime-cpp=$1=*_cpu"
+    if [ ! -d "$onnxruntime_package/include" ]; then
+        echo "Installing the C++ headers of ONNX Runtime $onnxruntime_release"
+        rm -rf "$onnxruntime_package"
+        micromamba create --yes --quiet --no-deps --prefix "$onnxruntime_package" \
+            --override-channels --channel conda-forge "onnxruntime-cpp=$onnxruntime_release=*_cpu"
     fi
 }
 
@@ -160,7 +159,7 @@ set_up() {
     ci)
         set_up dist
         install_system_packages "${ci_packages[@]}"
-        install_onnxruntime_headers 1.24.2
+        install_onnxruntime_headers
         install_android_tools com.android.tools:r8:9.5.29 com.github.zhkl0228:unidbg-android:0.9.8
         install_foreign_java win_amd64
         install_foreign_java manylinux_2_17_aarch64
