@@ -2,10 +2,10 @@
 
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 from bench.agreement import CheckError
+from bench.drafts import draft_of
 from bench.suite import Case, Sentences, exported_model, run_in_export_environment
 
 # The package's `mnnconvert` command wraps this call in one that installs a logging client and
@@ -57,10 +57,8 @@ def write_simplified(case: Case, path: Path) -> None:
 def simplified_model(case: Case) -> Path:
     path = case.converted(".onnx")
     if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent) as directory:
-            write_simplified(case, Path(directory, path.name))
-            Path(directory, path.name).replace(path)
+        with draft_of(path) as draft:
+            write_simplified(case, draft)
     return path
 
 
@@ -68,13 +66,11 @@ def mnn_model(case: Case) -> Path:
     path = case.converted(".mnn")
     if path.exists():
         return path
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as directory:
-        write_simplified(case, Path(directory, "model.onnx"))
+    with draft_of(path) as draft:
+        write_simplified(case, draft.with_name("model.onnx"))
         arguments = ["-f", "ONNX", "--modelFile", "model.onnx", "--MNNModel", path.name]
         arguments += ["--transformerFuse", "--useGeluApproximation", "0"]
-        subprocess.run([sys.executable, "-c", MNN_CONVERTER, *arguments], cwd=directory)
-        if not Path(directory, path.name).exists():
+        subprocess.run([sys.executable, "-c", MNN_CONVERTER, *arguments], cwd=draft.parent)
+        if not draft.exists():
             raise CheckError("MNN: its converter fails")
-        Path(directory, path.name).replace(path)
     return path

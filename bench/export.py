@@ -5,7 +5,6 @@ The benchmark and the long tests do so by themselves when they miss a file.
 """
 
 import argparse
-import tempfile
 from pathlib import Path
 
 import timm
@@ -13,6 +12,7 @@ import torch
 from torch import nn
 
 from bench import agreement, networks, seeding
+from bench.drafts import draft_of
 from bench.suite import (
     CASES,
     EXPORTERS,
@@ -42,13 +42,10 @@ def write_onnx(network: nn.Module, case: Case, exporter: str, path: Path) -> Non
 
 def export(network: nn.Module, case: Case, exporter: str, path: Path) -> None:
     """Moves the model into place after its weights, so that an interrupted export is redone."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as directory:
-        draft = Path(directory, path.name)
+    with draft_of(path) as draft:
         write_onnx(network, case, exporter, draft)
         for weights in draft.parent.glob("*.data"):
             weights.replace(path.with_name(weights.name))
-        draft.replace(path)
     print(f"wrote {path}", flush=True)
 
 

@@ -6,13 +6,12 @@ itself, which it converts better than it does an ONNX file.
 
 import subprocess
 import sys
-import tempfile
-from pathlib import Path
 
 import pnnx
 import torch
 
 from bench import networks, seeding
+from bench.drafts import draft_of
 from bench.suite import CASES, Case
 
 
@@ -23,16 +22,14 @@ def export(case: Case) -> None:
     shape = str(list(example.shape)).replace(" ", "")
     element_type = "f32" if example.is_floating_point() else "i64"
     path = case.converted(".param")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as directory:
+    with draft_of(path) as draft:
         # With gradients on, attention is traced as a module that pnnx knows, not as a fused call.
         trace = torch.jit.trace(networks.build(case), example, check_trace=False)
-        trace.save(f"{directory}/net.pt")
+        trace.save(str(draft.with_name("net.pt")))
         command = [pnnx.EXEC_PATH, "net.pt", f"inputshape={shape}{element_type}", "fp16=0"]
-        subprocess.run(command, cwd=directory, check=True)
-        # The graph comes last, so that an interrupted conversion is redone.
-        Path(directory, "net.ncnn.bin").replace(path.with_suffix(".bin"))
-        Path(directory, "net.ncnn.param").replace(path)
+        subprocess.run(command, cwd=draft.parent, check=True)
+        draft.with_name("net.ncnn.bin").replace(path.with_suffix(".bin"))
+        draft.with_name("net.ncnn.param").replace(draft)
 
 
 if __name__ == "__main__":

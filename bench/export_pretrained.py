@@ -7,12 +7,13 @@ It runs in the environment that scripts/setup-export.sh makes, when a model is m
 # mypy: allow-subclassing-any
 
 import sys
-import tempfile
 from pathlib import Path
 
 import torch
 import transformers
 from torch import Tensor, nn
+
+from bench.drafts import draft_of
 
 
 class CachedDecoder(nn.Module):
@@ -151,11 +152,8 @@ EXPORTS = [distilgpt2, whisper_tiny_encoder, whisper_tiny_decoder, detr_resnet50
 def main() -> None:
     name, path = sys.argv[1], Path(sys.argv[2])
     export = {export.__name__: export for export in EXPORTS}[name]
-    path.parent.mkdir(parents=True, exist_ok=True)
-    # An interrupted export must not leave a file that looks finished.
-    with tempfile.TemporaryDirectory(dir=path.parent) as directory, torch.no_grad():
-        export(Path(directory, path.name))
-        Path(directory, path.name).replace(path)
+    with draft_of(path) as draft, torch.no_grad():
+        export(draft)
 
 
 if __name__ == "__main__":

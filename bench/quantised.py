@@ -1,9 +1,9 @@
 """Three models of the suite in int8, as ONNX Runtime's quantiser makes them."""
 
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+from bench.drafts import draft_of
 from bench.suite import CACHE, CASES, Arithmetic, Case, Feeds, Sentences, exported_model
 
 CALIBRATION_SEEDS = range(100, 116)
@@ -48,8 +48,6 @@ def quantise(case: Case, path: Path) -> None:
 def quantised_model(case: Case) -> Path:
     path = CACHE / "suite" / "int8" / f"{case.model}.onnx"
     if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent) as directory:
-            quantise(case, Path(directory, path.name))
-            Path(directory, path.name).replace(path)
+        with draft_of(path) as draft:
+            quantise(case, draft)
     return path
