@@ -101,5 +101,13 @@ bool is_utf8(const char *bytes, size_t size) {
 }
 
 bool is_printable(int32_t character) {
-    return character >= 0x20 && (character < 0x7F || character >= 0xA0);
+    /* The controls, Unicode's bidirectional ones, and its separators of lines and paragraphs. */
+    static const int32_t obeyed[][2] = {{0, 0x1F},        {0x7F, 0x9F},     {0x061C, 0x061C},
+                                        {0x200E, 0x200F}, {0x2028, 0x202E}, {0x2066, 0x2069}};
+    for (size_t i = 0; i < COUNT_OF(obeyed); i++) {
+        if (character >= obeyed[i][0] && character <= obeyed[i][1]) {
+            return false;
+        }
+    }
+    return character != NOT_A_CHARACTER;
 }

@@ -3,6 +3,12 @@
 #include <stdio.h>
 #include <string.h>
 
+/* Unicode's bidirectional controls, and its separators of lines and paragraphs. */
+static bool rearranges_text(uint32_t code) {
+    return code == 0x061C || code == 0x200E || code == 0x200F ||
+           (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+}
+
 /* The length of the well-formed, printable character at `text`, or 0. */
 static size_t printable_length(const unsigned char *text) {
     static const uint32_t smallest[] = {0, 0, 0xA0, 0x800, 0x10000};
@@ -21,7 +27,8 @@ static size_t printable_length(const unsigned char *text) {
         code = code << 6 | (text[i] & 0x3FU);
     }
     bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
-    return code < smallest[length] || code > 0x10FFFF || is_surrogate ? 0 : length;
+    bool is_valid = code >= smallest[length] && code <= 0x10FFFF && !is_surrogate;
+    return is_valid && !rearranges_text(code) ? length : 0;
 }
 
 static void make_printable(char *text) {

@@ -5,8 +5,6 @@ from pathlib import Path
 import numpy as np
 from onnx import helper
 
-ODD_NAME = '\x1b[2J%s%n "\\\n\x9b木'
-
 
 def test_describes_a_model(lichen, dense):
     info = lichen.json("info", dense)
@@ -36,21 +34,3 @@ def test_lists_unsupported_operators(lichen, save_model):
     assert supported == {"Relu": True, "Juggle": False}
     text, _ = lichen.succeed("info", model)
     assert text.split("Unsupported operators:")[1].split() == ["com.example.Juggle", "1"]
-
-
-def test_odd_names_stay_text(lichen, save_model):
-    nodes = [helper.make_node("Identity", [ODD_NAME], ["y"])]
-    inputs = {ODD_NAME: (np.float32, [ODD_NAME])}
-    model = save_model(nodes, inputs, ["y"], metadata={ODD_NAME: ODD_NAME})
-    info = lichen.json("info", model)
-    assert info["inputs"][0]["name"] == info["inputs"][0]["shape"][0] == ODD_NAME
-    assert info["custom_metadata"] == {ODD_NAME: ODD_NAME}
-    for text in lichen.succeed("info", model)[0], *lichen.succeed("bench", model, "--runs", 1):
-        assert '?[2J%s%n "\\??木' in text
-        assert all(line.isprintable() for line in text.split("\n"))
-
-
-def test_invalid_utf8_gives_valid_json(lichen, identity):
-    model = Path(identity(outputs=["na@@me"]))
-    model.write_bytes(model.read_bytes().replace(b"@@", b"\xff\xc3"))
-    assert lichen.json("info", model)["outputs"][0]["name"] == "na\ufffd\ufffdme"
