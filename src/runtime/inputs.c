@@ -87,9 +87,10 @@ static bool check_kind(const char *name, const lichen_value_info *info, lichen_k
 
 static bool check_type(const char *name, lichen_type expected, lichen_type type,
                        lichen_error *error) {
+    bool is_too_wide = type == LICHEN_F64 && expected == LICHEN_F32;
     return expected == LICHEN_TYPE_UNKNOWN || expected == type ||
-           lc_fail(error, LICHEN_ERROR_INPUT, "input '%s' has type %s; expected %s", name,
-                   type_name(type), type_name(expected));
+           lc_fail(error, LICHEN_ERROR_INPUT, "input '%s' has type %s; expected %s%s", name,
+                   type_name(type), type_name(expected), is_too_wide ? ", so convert it" : "");
 }
 
 static bool check_tensor(const char *name, const lichen_value_info *info, lichen_type type,
