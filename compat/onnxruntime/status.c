@@ -48,6 +48,12 @@ OrtStatus *lc_ort_fail(int code, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
+    /* A model's names may hold what a terminal would obey. */
+    for (char *next = message; *next != '\0'; next++) {
+        if (*next < ' ' || *next > '~') {
+            *next = '?';
+        }
+    }
     return CreateStatus(code, message);
 }
 

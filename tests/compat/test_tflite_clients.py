@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ..tflite.flows import BANK_PATH
-from ..tflite.graphs import LiteRT
+from ..tflite.flows import BANK_PATH, Flow
+from ..tflite.graphs import LiteRT, describe, pack, result
 from .tflite_models import CLIENTS, assert_scores_are_literts, save_convolution, words
 
 HEADERS = Path(__file__).parents[2] / "compat" / "tflite" / "include"
@@ -83,6 +83,19 @@ def test_the_default_reporter_names_a_missing_file(app, tmp_path):
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == 1
     assert "absent%s.tflite" in done.stderr
+
+
+@pytest.mark.parametrize("input_type", [np.float32, "resource"])
+def test_odd_names_are_printed_as_text(app, tmp_path, input_type):
+    main = Flow(result(input_type, (1,)))
+    model = describe(main.give(main.inputs[0]))
+    model.subgraphs[0].tensors[0].name = "\x1b[2J%n\x9b\u202e"
+    (tmp_path / "model").write_bytes(pack(model))
+    (tmp_path / "in").write_bytes(bytes(4))
+    command = [app, "model", "in", "out"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    printed = done.stdout if input_type is np.float32 else done.stderr
+    assert "?[2J%n?" in printed and printed.replace("\n", "").isprintable()
 
 
 def test_signatures_and_strings_in_cpp(library, tmp_path, words_path):

@@ -11,32 +11,41 @@ static void call(const Reporter *reporter, const char *format, ...) {
     va_end(none);
 }
 
-TfLiteStatus lc_tfl_fail(const Reporter *reporter, const char *format, ...) {
+static void report(const Reporter *reporter, const char *message) {
     if (reporter->function == NULL) {
-        return kTfLiteError;
+        return;
     }
+    /* The message goes as a format without arguments, since bindings mishandle a va_list. */
+    char escaped[2 * LONGEST_MESSAGE];
+    char *end = escaped;
+    for (size_t i = 0; i < LONGEST_MESSAGE - 1 && message[i] != '\0'; i++) {
+        if (message[i] == '%') {
+            *end++ = '%';
+        }
+        *end++ = message[i];
+    }
+    *end = '\0';
+    call(reporter, escaped);
+}
+
+TfLiteStatus lc_tfl_fail(const Reporter *reporter, const char *format, ...) {
     char message[LONGEST_MESSAGE];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-
-    /* The message goes as a format without arguments, since bindings mishandle a va_list. */
-    char escaped[2 * LONGEST_MESSAGE];
-    char *end = escaped;
-    for (const char *next = message; *next != '\0'; next++) {
-        if (*next == '%') {
-            *end++ = '%';
+    /* A model's names may hold what a terminal would obey. */
+    for (char *next = message; *next != '\0'; next++) {
+        if (*next < ' ' || *next > '~') {
+            *next = '?';
         }
-        *end++ = *next;
     }
-    *end = '\0';
-    call(reporter, escaped);
+    report(reporter, message);
     return kTfLiteError;
 }
 
 TfLiteStatus lc_tfl_fail_with(const Reporter *reporter, const lichen_error *error) {
-    lc_tfl_fail(reporter, "%s", error->message);
+    report(reporter, error->message);
     return error->code == LICHEN_ERROR_CANCELLED ? kTfLiteCancelled : kTfLiteError;
 }
 

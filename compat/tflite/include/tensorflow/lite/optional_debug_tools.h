@@ -18,8 +18,9 @@ inline void PrintInterpreterState(const Interpreter *interpreter) {
             shape += (axis > 0 ? ", " : "") + std::to_string(tensor->dims->data[axis]);
         }
         std::printf("Tensor %d, %s: %s %s [%s]\n", static_cast<int>(index),
-                    index < interpreter->inputs().size() ? "input" : "output", tensor->name,
-                    TfLiteTypeGetName(tensor->type), shape.c_str());
+                    index < interpreter->inputs().size() ? "input" : "output",
+                    detail::Printable(tensor->name).c_str(), TfLiteTypeGetName(tensor->type),
+                    shape.c_str());
     }
 }
 

@@ -12,6 +12,14 @@
 namespace tflite {
 namespace detail {
 
+// A model's names may hold what a terminal would obey.
+inline std::string Printable(std::string name) {
+    for (char &byte : name) {
+        byte = byte < ' ' || byte > '~' ? '?' : byte;
+    }
+    return name;
+}
+
 // Whether `dims` changes only those sizes that the model leaves open. If not, it is reported.
 inline bool FitsSignature(const TfLiteTensor *tensor, const std::vector<int> &dims,
                           ErrorReporter *reporter) {
@@ -25,7 +33,7 @@ inline bool FitsSignature(const TfLiteTensor *tensor, const std::vector<int> &di
     }
     if (!fits) {
         reporter->Report("a strict resize of '%s' may change only the sizes that are declared -1",
-                         tensor->name);
+                         Printable(tensor->name).c_str());
     }
     return fits;
 }
