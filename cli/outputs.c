@@ -4,6 +4,7 @@
 #include "elements.h"
 #include "files.h"
 #include "npy.h"
+#include "system.h"
 #include "text.h"
 
 #include <ctype.h>
@@ -72,6 +73,9 @@ static bool is_device_name(const char *name) {
         }
     }
     bool is_port = strncasecmp(name, "com", 3) == 0 || strncasecmp(name, "lpt", 3) == 0;
+    if (is_port && length == 5) { /* The superscripts 1, 2 and 3 count as digits. */
+        return name[3] == '\xC2' && strchr("\xB9\xB2\xB3", name[4]) != NULL;
+    }
     return is_port && length == 4 && isdigit((unsigned char)name[3]);
 }
 
@@ -93,13 +97,43 @@ static const char *make_safe(const char *name) {
     return size == 0 || is_device_name(safe) ? format_text("_%s", safe) : safe;
 }
 
-static void save_output(Output *output, const char *stem) {
+typedef struct SavedFile {
+    uint64_t number;
+    const struct SavedFile *earlier;
+} SavedFile;
+
+static bool is_among(const char *path, const SavedFile *saved) {
+    uint64_t number = system_file_number(path);
+    for (; number != 0 && saved != NULL; saved = saved->earlier) {
+        if (saved->number == number) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Only the file system knows all that it takes for one name: capitals and accents beyond ASCII,
+ * Windows' short names, and links. */
+static const char *save_tensor(const lichen_value *tensor, const char *stem,
+                               const SavedFile **saved) {
+    const char *path = format_text("%s.npy", stem);
+    while (is_among(path, *saved)) {
+        stem = format_text("%s~", stem);
+        path = format_text("%s.npy", stem);
+    }
+    write_npy(path, tensor);
+    SavedFile *file = ALLOCATE(SavedFile, 1);
+    *file = (SavedFile){system_file_number(path), *saved};
+    *saved = file;
+    return path;
+}
+
+static void save_output(Output *output, const char *stem, const SavedFile **saved) {
     if (lichen_value_kind(output->value) == LICHEN_TENSOR) {
-        output->path = format_text("%s.npy", stem);
-        write_npy(output->path, output->value);
+        output->path = save_tensor(output->value, stem, saved);
     }
     for (size_t i = 0; i < output->item_count; i++) {
-        save_output(&output->items[i], format_text("%s@%s", stem, output->items[i].name));
+        save_output(&output->items[i], format_text("%s@%s", stem, output->items[i].name), saved);
     }
 }
 
@@ -124,11 +158,12 @@ void save_outputs(Outputs outputs, const char *folder) {
     for (size_t i = 0; i < outputs.count; i++) {
         safe_names[i] = make_safe(outputs.items[i].name);
     }
+    const SavedFile *saved = NULL;
     for (size_t i = 0; i < outputs.count; i++) {
         const char *stem = join_path(folder, safe_names[i]);
         if (must_yield(outputs, safe_names, i)) {
             stem = format_text("%s~%" PRIu64, stem, (uint64_t)i);
         }
-        save_output(&outputs.items[i], stem);
+        save_output(&outputs.items[i], stem, &saved);
     }
 }

@@ -28,6 +28,9 @@ bool system_is_plain_file(const char *path);
 bool system_is_link(const char *path);
 bool system_is_separator(char character);
 
+/* The same for all names of a file, and another for each file on its disk. 0 if there is none. */
+uint64_t system_file_number(const char *path);
+
 /* Calls `take` with each name in the folder, in any order. */
 bool system_list_folder(const char *path, void take(const char *name, void *context),
                         void *context);

@@ -99,6 +99,11 @@ bool system_is_link(const char *path) {
     return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
 }
 
+uint64_t system_file_number(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 ? (uint64_t)status.st_ino : 0;
+}
+
 bool system_list_folder(const char *path, void take(const char *name, void *context),
                         void *context) {
     DIR *folder = opendir(path);

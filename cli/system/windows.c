@@ -97,6 +97,18 @@ bool system_is_link(const char *path) {
            (attributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0;
 }
 
+uint64_t system_file_number(const char *path) {
+    DWORD sharing = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
+    HANDLE file = CreateFileW(widen(path), 0, sharing, NULL, OPEN_EXISTING, 0, NULL);
+    if (file == INVALID_HANDLE_VALUE) {
+        return 0;
+    }
+    BY_HANDLE_FILE_INFORMATION facts;
+    bool is_known = GetFileInformationByHandle(file, &facts);
+    CloseHandle(file);
+    return is_known ? (uint64_t)facts.nFileIndexHigh << 32 | facts.nFileIndexLow : 0;
+}
+
 bool system_list_folder(const char *path, void take(const char *name, void *context),
                         void *context) {
     _WDIR *folder = _wopendir(widen(path));

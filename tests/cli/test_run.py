@@ -95,7 +95,8 @@ def test_json_is_exact(lichen, identity, array, first):
 
 def test_output_names_become_safe_and_distinct_files(lichen, save_model):
     names = ["a/b", "a_b", "a:b", "A_B", "../up", "/tmp/abs", "..", "nul", "-rf", "\x1b[0m%n"]
-    names += ["木" * 200, "木" * 200 + "2", "a_b~0", "conv.1"]
+    names += ["木" * 200, "木" * 200 + "2", "a_b~0", "conv.1", "..\\up", "C:\\x", "a\u202egpj"]
+    names += ["COM1.x", "lpt\u00b9", "CONIN$", "Aux .1"]
     nodes = [helper.make_node("Add", ["x", f"w{i}"], [name]) for i, name in enumerate(names)]
     weights = {f"w{i}": np.array(i, np.float32) for i in range(len(names))}
     model = save_model(nodes, {"x": (np.float32, [])}, names, weights)
@@ -112,6 +113,20 @@ def test_output_names_become_safe_and_distinct_files(lichen, save_model):
         "conv.1.npy",
         "_nul.npy",
     ]
+    assert all(files[name].name == f"_{name}.npy" for name in ("COM1.x", "lpt\u00b9", "Aux .1"))
+
+
+def test_two_names_of_one_file_lose_no_output(lichen, save_model):
+    """A link stands in for a file system that ignores case beyond ASCII."""
+    nodes = [helper.make_node("Abs", ["x"], ["É"]), helper.make_node("Neg", ["x"], ["é"])]
+    model = save_model(nodes, {"x": (np.float32, None)}, ["É", "é"])
+    np.save("x.npy", A)
+    os.mkdir("out")
+    os.symlink("É.npy", "out/é.npy")
+    for _ in range(2):
+        outputs = lichen.json("run", model, "-i", "x.npy", "-o", "out")["outputs"]
+        assert [output["file"] for output in outputs] == ["out/É.npy", "out/é~.npy"]
+        np.testing.assert_array_equal([np.load(output["file"]) for output in outputs], [A, -A])
 
 
 def test_failed_write_keeps_the_earlier_file(lichen, identity):
