@@ -1,8 +1,11 @@
 """GDAL and tifffile read the same position and pixel size from a result as from its input."""
 
+import itertools
 import json
+import re
 import subprocess
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -192,3 +195,37 @@ def test_ome_calibration(lichen):
     with tifffile.TiffFile("out.ome.tif") as file:
         pixels = tifffile.xml2dict(file.ome_metadata)["OME"]["Image"]["Pixels"]
     assert [pixels[key] for key in sizes] == [0.25, 0.5, 2]
+
+
+OME = """<?xml version="1.0" encoding="UTF-8"?>
+<OME xmlns="http://www.openmicroscopy.org/Schemas/OME/2016-06"><Image ID="Image:0">
+<Pixels ID="Pixels:0" DimensionOrder="XYCZT" Type="uint8" SizeX="45" SizeY="31" SizeC="2"
+ SizeZ="3" SizeT="1" PhysicalSizeX="0.25" PhysicalSizeXUnit="µm"><TiffData/></Pixels>
+</Image></OME>"""
+DECOY = '<Pixels DimensionOrder="XYZCT" SizeC="6">'
+
+
+@pytest.mark.parametrize(
+    "xml",
+    [
+        re.sub(r"<(/?)(?=\w)", r"<\1ome:", OME).replace("xmlns", "xmlns:ome"),
+        OME.replace('"', "'"),
+        OME.replace('="', '\t= "').replace("\n", "\r\n"),
+        OME.replace("µ", "&#xb5;").replace('"0.25"', '"0&#46;25"'),
+        OME.replace("µ", "&#0956;"),
+        OME.replace('"0.25"', '"2500"').replace("µm", "&#xC5;"),
+        OME.replace("<Image", f"<!-- it's {DECOY} --><?note {DECOY}?><Image"),
+        OME.replace("<Pixels", f"<Description><![CDATA[{DECOY}]]></Description><Pixels"),
+        OME.replace("<Pixels", '<PixelsRef ID="Pixels:0"/><Pixels'),
+        OME.replace("Pixels:0", "Pixels: SizeC='6' &amp; a > b"),
+    ],
+    ids=itertools.count(),
+)
+def test_ome_xml_in_each_way_that_it_may_be_written(lichen, xml):
+    assert ElementTree.fromstring(xml.encode()).find(".//{*}Pixels").get("SizeC") == "2"
+    pages = np.stack([IMAGE] * 6)
+    tifffile.imwrite("in.tif", pages, description=xml.encode(), metadata=None)
+    lichen.succeed(*COPY, "in.tif", "out.tif")
+    with tifffile.TiffFile("out.tif") as file:
+        assert (file.series[0].axes, file.series[0].shape[:2]) == ("ZCYX", (3, 2))
+        assert file.pages[0].resolution == pytest.approx((4, 4))

@@ -1,6 +1,7 @@
 #include "codecs/tiff/hyperstack.h"
 
 #include "allocate.h"
+#include "codecs/tiff/xml.h"
 #include "image/store.h"
 #include "text.h"
 
@@ -32,10 +33,11 @@ static double microns_in(const char *unit) {
     static const struct {
         const char *name;
         double microns;
-    } units[] = {{"\xC2\xB5m", 1}, {"\xCE\xBCm", 1},   {"&#181;m", 1}, {"&#xB5;m", 1},
-                 {"\\u00B5m", 1},  {"um", 1},          {"micron", 1},  {"microns", 1},
-                 {"pm", 1e-6},     {"\xC3\x85", 1e-4}, {"nm", 1e-3},   {"mm", 1e3},
-                 {"cm", 1e4},      {"m", 1e6},         {"in", 25400},  {"inch", 25400}};
+    } units[] = {{"\xC2\xB5m", 1}, {"\xCE\xBCm", 1},   {"\\u00B5m", 1},
+                 {"um", 1},        {"micron", 1},      {"microns", 1},
+                 {"pm", 1e-6},     {"\xC3\x85", 1e-4}, {"\xE2\x84\xAB", 1e-4},
+                 {"nm", 1e-3},     {"mm", 1e3},        {"cm", 1e4},
+                 {"m", 1e6},       {"in", 25400},      {"inch", 25400}};
     for (size_t i = 0; i < COUNT_OF(units) && unit != NULL; i++) {
         if (strcmp(units[i].name, unit) == 0) {
             return units[i].microns;
@@ -113,52 +115,31 @@ const char *describe_for_imagej(const Metadata *metadata, int64_t channels) {
 
 /* ---- OME ------------------------------------------------------------------------------------ */
 
-static const char *ome_value(const char *element, const char *name) {
-    const char *value = find_value(element, format_text(" %s=\"", name), "\"");
-    return value != NULL ? value : find_value(element, format_text(" %s='", name), "'");
-}
-
 static double ome_microns(const char *element, char axis) {
-    const char *unit = ome_value(element, format_text("PhysicalSize%cUnit", axis));
-    double size = to_size(ome_value(element, format_text("PhysicalSize%c", axis)));
+    const char *unit = xml_attribute(element, format_text("PhysicalSize%cUnit", axis));
+    double size = to_size(xml_attribute(element, format_text("PhysicalSize%c", axis)));
     return unit != NULL ? size * microns_in(unit) : size;
 }
 
-/* The attributes of the first Pixels element, each after a space; or NULL. */
-static const char *find_pixels(const char *text) {
-    for (const char *next = strchr(text, '<'); next != NULL; next = strchr(next + 1, '<')) {
-        size_t prefix = strcspn(next, ":> \t\r\n");
-        const char *name = next[prefix] == ':' ? next + prefix + 1 : next + 1;
-        if (strncmp(name, "Pixels", strlen("Pixels")) == 0) {
-            char *element = copy_text(name, strcspn(name, ">"));
-            for (char *gap = strpbrk(element, "\t\r\n"); gap != NULL;
-                 gap = strpbrk(gap, "\t\r\n")) {
-                *gap = ' ';
-            }
-            return element;
-        }
-    }
-    return NULL;
-}
-
 static void read_ome(const char *pixels, int64_t samples_per_page, Metadata *metadata) {
-    const char *order = ome_value(pixels, "DimensionOrder");
+    const char *order = xml_attribute(pixels, "DimensionOrder");
     if (order == NULL || strlen(order) != strlen("XYCZT") || strchr(order + 2, 'C') == NULL ||
         strchr(order + 2, 'Z') == NULL || strchr(order + 2, 'T') == NULL) {
         return;
     }
     Hyperstack *stack = &metadata->stack;
-    const char *time_unit = ome_value(pixels, "TimeIncrementUnit");
-    *stack = (Hyperstack){.is_described = true,
-                          .channels =
-                              greatest(to_count(ome_value(pixels, "SizeC")) / samples_per_page, 1),
-                          .slices = to_count(ome_value(pixels, "SizeZ")),
-                          .frames = to_count(ome_value(pixels, "SizeT")),
-                          .order = order + 2,
-                          .spacing = ome_microns(pixels, 'Z'),
-                          .interval = to_size(ome_value(pixels, "TimeIncrement"))};
+    const char *time_unit = xml_attribute(pixels, "TimeIncrementUnit");
+    *stack = (Hyperstack){
+        .is_described = true,
+        .channels = greatest(to_count(xml_attribute(pixels, "SizeC")) / samples_per_page, 1),
+        .slices = to_count(xml_attribute(pixels, "SizeZ")),
+        .frames = to_count(xml_attribute(pixels, "SizeT")),
+        .order = order + 2,
+        .spacing = ome_microns(pixels, 'Z'),
+        .interval = to_size(xml_attribute(pixels, "TimeIncrement"))};
     if (time_unit != NULL && strcmp(time_unit, "s") != 0) {
-        stack->other_lines = format_text("tunit=%s\n", time_unit);
+        stack->other_lines =
+            format_text("tunit=%.*s\n", (int)strcspn(time_unit, "\r\n"), time_unit);
     }
     double width = ome_microns(pixels, 'X');
     double height = ome_microns(pixels, 'Y');
@@ -220,7 +201,7 @@ void read_description(const char *text, int64_t samples_per_page, Metadata *meta
     }
     if (strncmp(text, "ImageJ=", strlen("ImageJ=")) == 0) {
         read_imagej(text, &metadata->stack);
-    } else if (strstr(text, "openmicroscopy.org") != NULL && find_pixels(text) != NULL) {
-        read_ome(find_pixels(text), samples_per_page, metadata);
+    } else if (strstr(text, "openmicroscopy.org") != NULL) {
+        read_ome(xml_find_element(text, "Pixels"), samples_per_page, metadata);
     }
 }
