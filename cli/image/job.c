@@ -50,10 +50,13 @@ static Allowance share_for_files(const Arguments *arguments) {
     return (Allowance){least(memory / 8, LARGEST_SHARE), output_path(arguments)};
 }
 
+static int64_t share_for_tiles(const Arguments *arguments) {
+    return option_bytes(arguments, "memory", USUAL_MEMORY) - 2 * share_for_files(arguments).bytes;
+}
+
 static void set_limits(lichen_chain *chain, const Arguments *arguments) {
     lichen_error error;
-    int64_t memory = option_bytes(arguments, "memory", USUAL_MEMORY);
-    memory -= 2 * share_for_files(arguments).bytes;
+    int64_t memory = share_for_tiles(arguments);
     require(lichen_chain_set(chain, LICHEN_CHAIN_MEMORY_BYTES, memory, &error), &error);
 
     const char *tile = option_text(arguments, "tile");
@@ -110,7 +113,9 @@ static lichen_image plan_output(lichen_chain *chain, const InputImage *input,
     /* With a transfer function, as in the run. */
     lichen_image format = {sizeof format, .transfer = input->image.transfer};
     if (lichen_chain_plan(chain, &input->image, &format, &error) != LICHEN_OK) {
-        bool is_budget = strstr(error.message, "memory budget") != NULL;
+        const lichen_tiling *refused = lichen_chain_tiling(chain);
+        bool is_budget =
+            refused != NULL && refused->planned_bytes > (uint64_t)share_for_tiles(arguments);
         fail("%s%s", error.message,
              is_budget ? "; raise --memory, of which tiles get 3/4 or more" : "");
     }

@@ -159,6 +159,7 @@ static void adopt_tile(Pass *pass, const Estimate *estimate) {
                    estimate->tile[AXIS_X], estimate->tile[AXIS_Y]);
     }
     if (!fits(pass, estimate)) {
+        chain->tiling.planned_bytes = (uint64_t)fmin(ceil(estimate->bytes), 0x1p62);
         lc_abandon(&chain->attempt, LICHEN_ERROR_LIMIT,
                    "a tile of %" PRId64 "x%" PRId64 " with its halo needs %.0f KiB; the memory "
                    "budget is %.0f KiB",
