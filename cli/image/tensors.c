@@ -30,19 +30,33 @@ typedef struct Rows {
     const char *fault; /* Or NULL. */
 } Rows;
 
+/* It may be in quotes, as a spreadsheet writes it. */
+static double take_cell(const char **text, Rows *rows) {
+    bool is_quoted = **text == '"';
+    const char *start = *text + is_quoted;
+    size_t size = strcspn(start, is_quoted ? "\"\r\n" : ", \t[];\r\n");
+    *text = start;
+    double number = take_number(text);
+    if (!isfinite(number) || *text != start + size) {
+        rows->fault = format_text("row %" PRId64 " has '%s' in place of a number",
+                                  rows->shape[0] + 1, shorten_text(start, size + !size, 20));
+    }
+    *text += is_quoted && **text == '"';
+    return number;
+}
+
 /* Returns how many numbers the row has. */
 static int64_t take_row(const char **text, const char *row_ends, Rows *rows) {
     static const char blanks[] = " \t[]";
     double *numbers = rows->numbers + rows->shape[0] * rows->shape[1];
     int64_t count = 0;
     int64_t commas = 0;
+    /* A spreadsheet writes an empty row as commas. */
+    const char *filled = *text + strspn(*text, ", \t");
+    *text = strchr(row_ends, *filled) != NULL ? filled : *text;
     for (*text += strspn(*text, blanks); strchr(row_ends, **text) == NULL; count++) {
-        const char *start = *text;
-        size_t size = strcspn(start, ", \t[];\r\n");
-        numbers[count] = take_number(text);
-        if (!isfinite(numbers[count]) || *text != start + size) {
-            rows->fault = format_text("row %" PRId64 " has '%s' in place of a number",
-                                      rows->shape[0] + 1, shorten_text(start, size + !size, 20));
+        numbers[count] = take_cell(text, rows);
+        if (rows->fault != NULL) {
             break;
         }
         *text += strspn(*text, blanks);
@@ -127,10 +141,13 @@ static lichen_value *read_array(const char *path) {
 static lichen_value *read_table(const char *path, int32_t least_rank) {
     char *text = read_text_file(path, MAX_TABLE_BYTES);
     /* Beside commas, semicolons could part either the columns or the rows. */
-    if (strchr(text, ',') == NULL) {
-        for (char *mark = strchr(text, ';'); mark != NULL; mark = strchr(mark, ';')) {
-            *mark = ',';
-        }
+    if (strchr(text, ',') != NULL && strchr(text, ';') != NULL) {
+        fail("'%s' has both semicolons and commas, perhaps decimal commas; expected a row a line, "
+             "such as 1,0.5,-2",
+             path);
+    }
+    for (char *mark = strchr(text, ';'); mark != NULL; mark = strchr(mark, ';')) {
+        *mark = ',';
     }
     Rows rows = parse_rows(text, "\r\n");
     if (rows.fault != NULL) {

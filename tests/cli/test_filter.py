@@ -94,6 +94,7 @@ def test_wrong_command_line_exits_with_2(lichen, line, cause):
         "k.csv",
         "@k.txt",
         "semicolons.csv",
+        "quoted.csv",
     ],
 )
 def test_tensors_from_rows_and_files(lichen, image, kernel):
@@ -102,16 +103,22 @@ def test_tensors_from_rows_and_files(lichen, image, kernel):
     np.savetxt("k.csv", KERNEL, delimiter=",", newline="\r\n", encoding="utf-8-sig")
     np.savetxt("semicolons.csv", KERNEL, delimiter=";")
     np.savetxt("k.txt", KERNEL, delimiter="\t")
+    np.savetxt("quoted.csv", KERNEL, '"%g"', delimiter=",", footer=",,", comments="")
     assert_allclose(filtered(lichen, f"convolve --kernel '{kernel}'"), convolved(image), atol=1e-5)
 
 
 @pytest.mark.parametrize(
-    ("gap", "cause"), [(";", "has ';'"), ("\t", "seems to have decimal commas")]
+    ("row", "cause"),
+    [
+        ("0,5;0,25", "both semicolons and commas"),
+        ("0,5\t0,25", "row 1 seems to have decimal commas"),
+        ('"0,5","0,25"', "row 1 has '0,5' in place of a number"),
+    ],
 )
-def test_a_table_with_decimal_commas_is_not_misread(lichen, image, gap, cause):
-    Path("k.csv").write_text(f"0,5{gap}0,25\n1,5{gap}2,5\n")
+def test_a_table_with_decimal_commas_is_not_misread(lichen, image, row, cause):
+    Path("k.csv").write_text(f"{row}\n{row}\n")
     message = lichen.fail("filter", "convolve", "--kernel", "k.csv", "in.tif", "out.tif")
-    assert f"'k.csv': row 1 {cause}" in message
+    assert "'k.csv'" in message and cause in message
 
 
 def test_chains_run_in_order(lichen, image):
@@ -152,6 +159,8 @@ def test_a_budget_that_is_too_small(lichen, image):
     words = ["filter", "gaussian", "--sigma", "5", "in.tif", "out.tif"]
     assert "raise --memory" in lichen.fail(*words, "--memory", "1K")
     lichen.succeed(*words, "--memory", "1.5 GiB")
+    other_limit = ["filter", "gabor", "--frequencies", "0.001", "in.tif", "out.tif"]
+    assert "--memory" not in lichen.fail(*other_limit)
 
 
 def shown_on_terminal(lichen, *words):
