@@ -12,9 +12,15 @@ public final class Classify {
     private Classify() {}
 
     public static void main(String[] arguments) throws IOException {
-        BufferedImage image = ImageIO.read(new File(arguments[1]));
-        int width = image.getWidth();
-        int height = image.getHeight();
+        BufferedImage stored = ImageIO.read(new File(arguments[1]));
+        if (stored == null) {
+            throw new IOException(arguments[1] + " is no picture that ImageIO can read");
+        }
+        int width = stored.getWidth();
+        int height = stored.getHeight();
+        // getRGB would brighten a grey picture, which drawing leaves as it is.
+        BufferedImage image = new BufferedImage(width, height, BufferedImage.TYPE_INT_RGB);
+        image.getGraphics().drawImage(stored, 0, 0, null);
         int[] argb = image.getRGB(0, 0, width, height, null, 0, width);
 
         try (Model model = Model.open(arguments[0])) {
