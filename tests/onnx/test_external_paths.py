@@ -34,6 +34,17 @@ def test_a_folder_of_links_as_in_hugging_faces_cache(tmp_path):
     assert_runs(snapshot / "model.onnx")
 
 
+def test_links_into_a_store_that_several_repositories_share(tmp_path):
+    """Hugging Face's cache does this too, so a link's target can have no bound."""
+    save(tmp_path / "blobs" / "1f" / "1f3a", "model.onnx_data")
+    (tmp_path / "blobs" / "9c").mkdir()
+    WEIGHTS.tofile(tmp_path / "blobs" / "9c" / "9c0e")
+    (tmp_path / "main").mkdir()
+    (tmp_path / "main" / "model.onnx").symlink_to("../blobs/1f/1f3a")
+    (tmp_path / "main" / "model.onnx_data").symlink_to("../blobs/9c/9c0e")
+    assert_runs(tmp_path / "main" / "model.onnx")
+
+
 @pytest.mark.parametrize("location", ["./w.bin", "data/w.bin", "..w.bin", "w..bin", "größe 1.bin"])
 def test_a_path_inside_the_folder(tmp_path, monkeypatch, location):
     save(tmp_path / "model.onnx", location)
