@@ -25,7 +25,7 @@ elif [[ $pattern =~ ^[a-z0-9_]+$ ]] && grep -rqsiE "(class|void) \w*$pattern" ja
     scripts/java.sh package -Dsurefire.failIfNoSpecifiedTests=false \
         -Dtest="%regex[(?i).*/[^/]*$pattern[^/]*.class],%regex[.*#(?i).*$pattern.*]"
     has_matched=true
-elif "$venv/bin/pytest" tests/java tests/abi --collect-only -k "$pattern" >/dev/null; then
+elif "$venv/bin/pytest" tests/java tests/abi tests/docs --collect-only -k "$pattern" >/dev/null; then
     scripts/java.sh package -DskipTests
 fi
 

@@ -107,7 +107,6 @@
       </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
-        <version>3.6.1</version>
         <executions>
           <!-- Robolectric would download the last itself, and ignore Maven's mirrors. -->
           <execution>
