@@ -12,6 +12,25 @@ target_include_directories(lichen_test_support PUBLIC c ${PROJECT_SOURCE_DIR}/sr
 target_compile_definitions(lichen_test_support PUBLIC ${LICHEN_SET_DEFINITIONS})
 target_link_libraries(lichen_test_support PUBLIC lichen_static)
 
+set(is_native_linux OFF)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT CMAKE_CROSSCOMPILING)
+    set(is_native_linux ON)
+endif()
+
+# The names that are wrapped are glibc's.
+check_function_exists(gnu_get_libc_version LICHEN_HAS_GLIBC)
+set(wraps_calls OFF)
+if(is_native_linux AND LICHEN_HAS_GLIBC)
+    set(wraps_calls ON)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS c/wrapped_calls.c)
+    file(STRINGS c/wrapped_calls.c wrap_lines REGEX "^WRAP")
+    string(REGEX MATCHALL "[a-z0-9_]+" wrap_options "${wrap_lines}")
+    list(TRANSFORM wrap_options PREPEND LINKER:--wrap=)
+    # Even a test that fails no call needs the wrappers, before the linker has passed their archive.
+    target_link_options(lichen_test_support INTERFACE ${wrap_options} LINKER:-u,open_ledger)
+    target_compile_definitions(lichen_test_support PRIVATE LICHEN_WRAPS_CALLS)
+endif()
+
 function(lichen_add_test source support)
     get_filename_component(name ${source} NAME_WE)
     add_executable(${name} ${source})
@@ -33,7 +52,7 @@ foreach(source IN LISTS test_sources)
 endforeach()
 
 # The tests in c/opencl/ use a fake driver, which needs PoCL and Khronos' headers.
-if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT CMAKE_CROSSCOMPILING)
+if(is_native_linux)
     add_library(fake_driver MODULE c/opencl/fake_driver.c)
     target_link_libraries(fake_driver PRIVATE m ${CMAKE_DL_LIBS})
 
@@ -50,7 +69,20 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT CMAKE_CROSSCOMPILING)
     endforeach()
 endif()
 
-if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT CMAKE_CROSSCOMPILING)
+# The tests in c/stress/ put whole models through failures, threads and a soak.
+if(wraps_calls)
+    add_library(lichen_specimen STATIC c/stress/specimen.c)
+    target_link_libraries(lichen_specimen PUBLIC lichen_test_support)
+    target_compile_definitions(lichen_specimen PUBLIC TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+    lichen_add_test(c/stress/test_faults.c lichen_specimen)
+    lichen_add_test(c/stress/test_concurrency.c lichen_specimen)
+    # A sanitizer holds on to memory that was freed.
+    if(NOT LICHEN_SANITIZE)
+        lichen_add_test(c/stress/test_soak.c lichen_specimen)
+    endif()
+endif()
+
+if(is_native_linux)
     add_subdirectory(fuzz)
 endif()
 

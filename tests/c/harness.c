@@ -26,6 +26,10 @@ void record_failure(const char *file, int line, const char *format, ...) {
     va_end(arguments);
 }
 
+uint64_t failure_count(void) {
+    return failures_in_test;
+}
+
 void skip_test(const char *reason) {
     printf("skip   %s\n", reason);
     test_was_skipped = true;

@@ -35,6 +35,9 @@ int run_tests(int argc, char **argv, const TestCase *tests, size_t count);
 
 PRINTF_LIKE(3) void record_failure(const char *file, int line, const char *format, ...);
 
+/* How many checks of the running test have failed. */
+uint64_t failure_count(void);
+
 /* Reports the running test as skipped, where the tools that it runs under make it impossible. */
 void skip_test(const char *reason);
 

@@ -1,5 +1,5 @@
 /* Chains, through the public interface. */
-#include "base/heap.h"
+#include "faults.h"
 #include "harness.h"
 #include "lichen_image.h"
 
@@ -204,33 +204,36 @@ static void every_default_is_valid(void) {
     lichen_chain_release(chain);
 }
 
-static int allocations_left;
+static float undisturbed[HEIGHT][WIDTH];
 
-static bool allow_some_allocations(size_t size) {
-    (void)size;
-    return allocations_left-- != 0;
+static void filter_into(float (*reals)[WIDTH]) {
+    lichen_image input = image_of(scene);
+    lichen_image output = image_of(reals);
+    output.type = LICHEN_F32;
+    lichen_chain *chain = blur_and_edges();
+    if (chain == NULL || lichen_chain_add_filter(chain, "normalize", &error) == NULL ||
+        lichen_chain_add_filter(chain, "sobel", &error) == NULL) {
+        recover_from(&error);
+    } else {
+        if (lichen_chain_run(chain, &input, &output, &error) != LICHEN_OK) {
+            recover_from(&error);
+            CHECK_OK(lichen_chain_run(chain, &input, &output, &error));
+        }
+        CHECK(memcmp((const void *)reals, (const void *)undisturbed, sizeof undisturbed) == 0);
+    }
+    lichen_chain_release(chain);
+}
+
+static void filter_again(void) {
+    static float reals[HEIGHT][WIDTH];
+    memset(reals, 0, sizeof reals);
+    filter_into(reals);
 }
 
 static void survives_each_failed_allocation(void) {
     draw_scene();
-    int allowed = 0;
-    lc_heap_gate = allow_some_allocations;
-    do {
-        allocations_left = allowed++;
-        lichen_chain *chain = blur_and_edges();
-        bool has_run = chain != NULL &&
-                       lichen_chain_add_filter(chain, "normalize", &error) != NULL &&
-                       lichen_chain_add_filter(chain, "sobel", &error) != NULL;
-        static float reals[HEIGHT][WIDTH];
-        lichen_image input = image_of(scene);
-        lichen_image output = image_of(reals);
-        output.type = LICHEN_F32;
-        has_run = has_run && lichen_chain_run(chain, &input, &output, &error) == LICHEN_OK;
-        CHECKF(has_run || error.code == LICHEN_ERROR_MEMORY, "%s", error.message);
-        lichen_chain_release(chain);
-    } while (allocations_left < 0 && CHECK(allowed < 1000));
-    lc_heap_gate = NULL;
-    CHECK(allowed > 20);
+    filter_into(undisturbed);
+    CHECK(sweep_faults(FAULT_ALLOCATION, filter_again) >= 20);
 }
 
 int main(int argc, char **argv) {

@@ -1,5 +1,5 @@
 /* Custom operators through the public interface: what their Python tests cannot reach. */
-#include "base/heap.h"
+#include "faults.h"
 #include "harness.h"
 #include "onnx_writer.h"
 
@@ -95,30 +95,25 @@ static void kernel_gets_aligned_weights_and_scratch(void) {
     }
 }
 
-static bool refuse_allocation(size_t size) {
-    (void)size;
-    return false;
-}
-
 static void preparing_plans_and_warm_runs_allocate_nothing(void) {
     Log log = {0};
     lichen_session *session = open_session(shape_with_scratch, reverse_sum, &log, "w");
     CHECK_OK(lichen_session_prepare(session, &error));
     CHECK(lichen_session_output_info(session, 0)->rank == 1 && log.kernels == 0);
     CHECK_OK(lichen_session_run(session, &error));
-    lc_heap_gate = refuse_allocation;
+    refuse_allocations();
     CHECK_OK(lichen_session_run(session, &error));
-    lc_heap_gate = NULL;
+    watch_allocations();
     CHECK(log.shapes == 1 && log.kernels == 2 && log.releases == 0);
     lichen_session_release(session);
     CHECK(log.releases == 1);
 }
 
 static lichen_status lack_memory(void *user_data, lichen_call *call, lichen_error *failure) {
-    lc_heap_gate = refuse_allocation;
+    refuse_allocations();
     lichen_status status =
         lichen_call_declare_output(call, 0, LICHEN_F64, (int64_t[]){COUNT}, 1, failure);
-    lc_heap_gate = NULL;
+    watch_allocations();
     ((Log *)user_data)->kernels++;
     return status;
 }

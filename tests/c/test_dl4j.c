@@ -1,5 +1,5 @@
 /* What only C can reach of the Deeplearning4j importer. tests/dl4j has the rest. */
-#include "base/heap.h"
+#include "faults.h"
 #include "harness.h"
 #include "lichen.h"
 
@@ -162,24 +162,18 @@ static void parameters_are_counted_by_their_function_alone(void) {
           strstr(error.message, "did not declare how many") != NULL);
 }
 
-static int allocations_left;
-
-static bool count_down(size_t size) {
-    (void)size;
-    return allocations_left-- != 0;
+static void evaluate_branches(void) {
+    Bytes file = make_model(BRANCHES(DENSE, DENSE, DENSE, DENSE), parameters, 8);
+    float result = evaluate(&file, NULL, "d");
+    if (result == -1) {
+        recover_from(&error);
+    } else {
+        CHECK(result == 78);
+    }
 }
 
 static void each_failed_allocation_is_an_error(void) {
-    Bytes file = make_model(BRANCHES(DENSE, DENSE, DENSE, DENSE), parameters, 8);
-    float result = -1;
-    lc_heap_gate = count_down;
-    for (int allowed = 0; allocations_left < 0 || allowed == 0; allowed++) {
-        allocations_left = allowed;
-        result = evaluate(&file, NULL, "d");
-        CHECKF(result == 78 || error.code == LICHEN_ERROR_MEMORY, "%s", error.message);
-    }
-    lc_heap_gate = NULL;
-    CHECK(result == 78);
+    CHECK(sweep_faults(FAULT_ALLOCATION, evaluate_branches) >= 10);
 }
 
 int main(int argc, char **argv) {

@@ -1,6 +1,6 @@
 /* Pictures in the forms that only the C interface takes. The command's tests compare with Pillow.
  */
-#include "base/heap.h"
+#include "faults.h"
 #include "harness.h"
 #include "lichen.h"
 
@@ -145,30 +145,21 @@ static void takes_a_later_recipe_until_it_uses_a_new_field(void) {
     check_refused(&picture, &later.recipe, LICHEN_ERROR_UNSUPPORTED, "lacks");
 }
 
-static int allocations_left;
-
-static bool allow_some_allocations(size_t size) {
-    (void)size;
-    return allocations_left-- > 0;
-}
-
-static void survives_each_failed_allocation(void) {
+static void convert_for_imagenet(void) {
     static const uint8_t pixels[50 * 50] = {0};
     lichen_picture picture = picture_of(pixels, 50, 50, LICHEN_GREY);
     lichen_picture_recipe recipe;
+    lichen_error error;
     CHECK(lichen_picture_recipe_init(&recipe, sizeof recipe, "imagenet", NULL) == LICHEN_OK);
-    lichen_value *tensor = NULL;
-    int allowed = 0;
-    lc_heap_gate = allow_some_allocations;
-    for (; tensor == NULL && CHECK(allowed < 100); allowed++) {
-        lichen_error error;
-        allocations_left = allowed;
-        tensor = lichen_picture_to_tensor(&picture, &recipe, NULL, &error);
-        CHECK(tensor != NULL || error.code == LICHEN_ERROR_MEMORY);
+    lichen_value *tensor = lichen_picture_to_tensor(&picture, &recipe, NULL, &error);
+    if (tensor == NULL) {
+        recover_from(&error);
     }
-    lc_heap_gate = NULL;
-    CHECK(allowed > 2);
     lichen_value_release(tensor);
+}
+
+static void survives_each_failed_allocation(void) {
+    CHECK(sweep_faults(FAULT_ALLOCATION, convert_for_imagenet) >= 2);
 }
 
 int main(int argc, char **argv) {

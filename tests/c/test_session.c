@@ -1,5 +1,5 @@
 /* Models and sessions, through the public interface. */
-#include "base/heap.h"
+#include "faults.h"
 #include "harness.h"
 #include "onnx_writer.h"
 #include "os/pool.h"
@@ -83,31 +83,17 @@ static float element(const lichen_session *session, size_t output, size_t index)
 
 /* ---- Allocation ----------------------------------------------------------------------------- */
 
-static int64_t allocations;
-static int64_t doomed_allocation;
-
-static bool count_allocation(size_t size) {
-    (void)size;
-    return ++allocations != doomed_allocation;
-}
-
-static void watch_allocations(int64_t doomed) {
-    allocations = 0;
-    doomed_allocation = doomed;
-    lc_heap_gate = count_allocation;
-}
-
 static void warm_runs_allocate_nothing(void) {
     static const uint8_t flags[] = {0, 1};
     Message graph = layer_and_choice();
     lichen_session *session = open_session(&graph, NULL);
     for (int round = 0; round < 2; round++) {
-        watch_allocations(0);
+        watch_allocations();
         for (int i = 0; i < 6; i++) {
             CHECK_OK(run_choice(session, &flags[i % 2]));
             CHECK_OK(run_rows(session, 100 + i % 3));
         }
-        CHECK((allocations == 0) == (round > 0));
+        CHECK((allocations_seen() == 0) == (round > 0));
     }
     lichen_session_release(session);
 }
@@ -126,12 +112,12 @@ static void an_output_can_be_the_next_input(void) {
         lichen_session *session = open_session(&graph, NULL);
         CHECK_OK(run_rows(session, 1));
         feed_back(session, by_address);
-        watch_allocations(0);
+        watch_allocations();
         for (size_t step = 3; step < 20; step++) {
             feed_back(session, by_address);
             CHECK(element(session, 0, step) == (float)(1 << step));
         }
-        CHECK(allocations == 0);
+        CHECK(allocations_seen() == 0);
         lichen_session_release(session);
     }
 }
@@ -173,23 +159,24 @@ static void sessions_share_packed_weights(void) {
     lichen_model_release(model);
 }
 
-static void any_allocation_may_fail(void) {
+static void open_and_choose(void) {
     static const uint8_t flag = 1;
     Message graph = layer_and_choice();
-    int64_t doomed = 0;
-    do {
-        watch_allocations(++doomed);
-        lichen_session *session = open_session(&graph, NULL);
-        if (session == NULL || run_choice(session, &flag) != LICHEN_OK) {
-            CHECKF(error.code == LICHEN_ERROR_MEMORY, "%s", error.message);
-        }
-        if (session != NULL && CHECK_OK(run_choice(session, &flag))) {
-            CHECK(element(session, 1, 1) == -2);
-        }
-        lichen_session_release(session);
-    } while (allocations >= doomed);
-    CHECK(doomed > 10);
-    lc_heap_gate = NULL;
+    lichen_session *session = open_session(&graph, NULL);
+    if (session == NULL) {
+        recover_from(&error);
+        return;
+    }
+    if (run_choice(session, &flag) != LICHEN_OK) {
+        recover_from(&error);
+        CHECK_OK(run_choice(session, &flag));
+    }
+    CHECK(element(session, 1, 1) == -2);
+    lichen_session_release(session);
+}
+
+static void any_allocation_may_fail(void) {
+    CHECK(sweep_faults(FAULT_ALLOCATION, open_and_choose) >= 10);
 }
 
 /* ---- Outputs -------------------------------------------------------------------------------- */

@@ -2,7 +2,7 @@
  *
  * The model keeps a balance, which starts as {10, 20}. The signature "deposit" adds `amount` to it
  * and gives the sum. "interest" multiplies it by `rate`, and gives it before and after. */
-#include "base/heap.h"
+#include "faults.h"
 #include "harness.h"
 #include "lichen.h"
 
@@ -55,20 +55,6 @@ static bool gave_balance(const lichen_session *session, float first) {
     return holds_balance(lichen_session_output(session, last), first);
 }
 
-static int64_t allocations;
-static int64_t doomed_allocation;
-
-static bool count_allocation(size_t size) {
-    (void)size;
-    return ++allocations != doomed_allocation;
-}
-
-static void watch_allocations(int64_t doomed) {
-    allocations = 0;
-    doomed_allocation = doomed;
-    lc_heap_gate = count_allocation;
-}
-
 static void the_model_lists_its_signatures(void) {
     lichen_model *model = open_bank();
     const lichen_signature *interest = lichen_model_signature(model, 1);
@@ -102,11 +88,11 @@ static void warm_runs_allocate_nothing(void) {
     lichen_session *session = open_account();
     CHECK_OK(deposit(session));
     CHECK_OK(deposit(session));
-    watch_allocations(0);
+    watch_allocations();
     for (int i = 0; i < 10; i++) {
         CHECK_OK(deposit(session));
     }
-    CHECK(allocations == 0 && gave_balance(session, 22));
+    CHECK(allocations_seen() == 0 && gave_balance(session, 22));
     lichen_session_release(session);
 }
 
@@ -116,7 +102,7 @@ static void switching_signatures_keeps_plans_and_inputs(void) {
         CHECK_OK(deposit(session));
         CHECK_OK(double_balance(session));
     }
-    watch_allocations(0);
+    watch_allocations();
     float balance = 46;
     for (int i = 0; i < 10; i++) {
         bool deposits = i % 2 == 0;
@@ -125,7 +111,7 @@ static void switching_signatures_keeps_plans_and_inputs(void) {
         balance = deposits ? balance + 1 : balance * 2;
         CHECK(gave_balance(session, balance));
     }
-    CHECK(allocations == 0);
+    CHECK(allocations_seen() == 0);
     lichen_session_release(session);
 }
 
@@ -179,25 +165,25 @@ static void an_output_answers_to_its_alias(void) {
 }
 
 /* Each call is tried again after a failure, and must then count only once. */
-static void any_allocation_may_fail(void) {
+static void save_with_interest(void) {
     static lichen_status (*const calls[])(lichen_session *) = {deposit, deposit, double_balance};
-    for (int64_t doomed = 1; doomed == 1 || allocations >= doomed - 1; doomed++) {
-        watch_allocations(doomed);
-        lichen_session *session = open_account();
-        if (session == NULL) {
-            CHECKF(error.code == LICHEN_ERROR_MEMORY, "%s", error.message);
-            continue;
-        }
-        for (size_t i = 0; i < COUNT_OF(calls); i++) {
-            if (calls[i](session) != LICHEN_OK) {
-                CHECKF(error.code == LICHEN_ERROR_MEMORY, "%s", error.message);
-                CHECK_OK(calls[i](session));
-            }
-        }
-        CHECK(gave_balance(session, 24));
-        lichen_session_release(session);
+    lichen_session *session = open_account();
+    if (session == NULL) {
+        recover_from(&error);
+        return;
     }
-    lc_heap_gate = NULL;
+    for (size_t i = 0; i < COUNT_OF(calls); i++) {
+        if (calls[i](session) != LICHEN_OK) {
+            recover_from(&error);
+            CHECK_OK(calls[i](session));
+        }
+    }
+    CHECK(gave_balance(session, 24));
+    lichen_session_release(session);
+}
+
+static void any_allocation_may_fail(void) {
+    CHECK(sweep_faults(FAULT_ALLOCATION, save_with_interest) >= 10);
 }
 
 int main(int argc, char **argv) {

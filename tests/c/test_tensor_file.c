@@ -1,5 +1,5 @@
 /* Tensor files through the C interface. The command's tests compare with NumPy and zlib. */
-#include "base/heap.h"
+#include "faults.h"
 #include "harness.h"
 #include "lichen.h"
 
@@ -67,26 +67,18 @@ static void damage_is_refused_or_harmless(void) {
     guarded_free(bytes);
 }
 
-static int allocations_left;
-
-static bool allow_some_allocations(size_t size) {
-    (void)size;
-    return allocations_left-- > 0;
+static void open_archive(void) {
+    lichen_error error;
+    lichen_tensor_file *file = lichen_tensor_file_open_memory(archive, sizeof archive, &error);
+    if (file == NULL) {
+        recover_from(&error);
+    }
+    CHECK(file == NULL || holds_the_array(file));
+    lichen_tensor_file_release(file);
 }
 
 static void survives_each_failed_allocation(void) {
-    lichen_tensor_file *file = NULL;
-    int allowed = 0;
-    lc_heap_gate = allow_some_allocations;
-    for (; file == NULL && CHECK(allowed < 100); allowed++) {
-        lichen_error error;
-        allocations_left = allowed;
-        file = lichen_tensor_file_open_memory(archive, sizeof archive, &error);
-        CHECK(file != NULL || error.code == LICHEN_ERROR_MEMORY);
-    }
-    lc_heap_gate = NULL;
-    CHECK(allowed > 2 && holds_the_array(file));
-    lichen_tensor_file_release(file);
+    CHECK(sweep_faults(FAULT_ALLOCATION, open_archive) >= 2);
 }
 
 int main(int argc, char **argv) {

@@ -1,6 +1,6 @@
 /* What a model asks of an OpenCL driver, and what becomes of it when the driver fails. */
 #define _POSIX_C_SOURCE 200809L
-#include "base/heap.h"
+#include "faults.h"
 #include "fixture.h"
 #include "onnx_writer.h"
 
@@ -346,24 +346,17 @@ static void an_output_that_is_fed_back_survives_the_loss(void) {
     feed_back_and_lose_at(2);
 }
 
-static int64_t allocations_left;
-
-static bool allow_allocation(size_t size) {
-    (void)size;
-    return --allocations_left != 0;
+static void live_on_opencl(void) {
+    lichen_session *session = NULL;
+    if (!live("opencl", &session)) {
+        recover_from(&error);
+    }
+    close_session(session);
 }
 
 static void each_allocation_of_the_host_may_fail(void) {
     start();
-    allocations_left = 0;
-    for (int64_t doomed = 1; allocations_left <= 0; doomed++) {
-        allocations_left = doomed;
-        lc_heap_gate = allow_allocation;
-        lichen_session *session = NULL;
-        CHECKF(live("opencl", &session) || error.code == LICHEN_ERROR_MEMORY, "%s", error.message);
-        lc_heap_gate = NULL;
-        close_session(session);
-    }
+    CHECK(sweep_faults(FAULT_ALLOCATION, live_on_opencl) >= 10);
 }
 
 /* ---- Forks ---------------------------------------------------------------------------------- */
