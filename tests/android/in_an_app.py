@@ -7,8 +7,9 @@ from xml.etree import ElementTree
 
 import pytest
 
+from ..support import ROOT
+
 HERE = Path(__file__).resolve().parent
-ROOT = HERE.parents[1]
 R8 = "com.android.tools.r8.R8"
 D8 = "com.android.tools.r8.D8"
 

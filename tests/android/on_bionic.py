@@ -8,12 +8,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ..tflite import graphs
+from ..samples import LENET, tflite_sample
+from ..support import DIGITS, ROOT
 
 HERE = Path(__file__).resolve().parent
-ROOT = HERE.parents[1]
-DIGITS = ROOT / "examples" / "digits"
-LENET = ROOT / "tests" / "dl4j" / "fixtures" / "1.0.0-M2.1" / "lenet.zip"
 
 
 @pytest.fixture(scope="module")
@@ -82,19 +80,12 @@ def test_lenet_agrees_with_dl4j(run):
 
 
 def test_a_mapped_convolution_on_threads_agrees_with_litert(run, tmp_path):
-    array = graphs.floats(1, 40, 40, 32)
-    weights = [graphs.constant(graphs.floats(64, 3, 3, 32)), graphs.constant(graphs.floats(64))]
-    settings = graphs.options("Conv2DOptions", strideW=1, strideH=1)
-    outputs = [graphs.result(shape=(1, 40, 40, 64))]
-    node = graphs.Node("CONV_2D", [graphs.fed(array), *weights], outputs, settings)
-    content = graphs.serialize(graphs.Subgraph([node], outputs))
-    (tmp_path / "model.tflite").write_bytes(content)
-    (expected,) = graphs.LiteRT(content).run(array)
-
-    result = run(tmp_path / "model.tflite", array, LICHEN_THREADS="3", QEMU_STRACE="1")
+    model = tmp_path / "model.tflite"
+    array, expected = tflite_sample(model, size=(40, 40), channels=32, filters=64)
+    result = run(model, array, LICHEN_THREADS="3", QEMU_STRACE="1")
     check(result, expected)
     assert result.stderr.count(b"clone(") == 2
-    assert f"mmap(NULL,{len(content)},PROT_READ".encode() in result.stderr
+    assert f"mmap(NULL,{model.stat().st_size},PROT_READ".encode() in result.stderr
 
 
 def test_failures_name_their_causes(run, tmp_path):

@@ -11,11 +11,12 @@ from pathlib import Path
 import onnxruntime
 import pytest
 
+from .. import support
+from ..support import CACHE, ROOT
 from .onnxruntime_models import save_models
 
-SOURCES = Path(__file__).resolve().parents[2] / "compat/onnxruntime"
+SOURCES = ROOT / "compat/onnxruntime"
 CLIENTS = Path(__file__).parent / "onnxruntime_clients"
-CACHE = Path(os.environ.get("LICHEN_CACHE", Path.home() / ".cache/lichen"))
 CPP_PACKAGE = CACHE / "onnxruntime-cpp-1.24.2"
 GO_BINDING = "github.com/yalue/onnxruntime_go"
 JAVA_RELEASE = "1.29.0"
@@ -38,11 +39,7 @@ GO_TESTS_OF_PLUGINS = re.compile("CustomOpsLibrary|CUDA|TensorRT|CoreML|DirectML
 
 
 def output_of(*command, folder=None, **environment):
-    done = subprocess.run(
-        command, cwd=folder, env=os.environ | environment, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
+    return support.output_of(*command, cwd=folder, env=os.environ | environment)
 
 
 def assert_same_report(report, expected):
@@ -200,7 +197,7 @@ def test_cpp_program_linked_with_the_real_library(
 def test_cpp_program_under_sanitizers(library, cpp_object, models, real_cpp_report, tmp_path):
     sanitize = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
     sources = [path for path in SOURCES.glob("*.c") if path.name != "windows.c"]
-    output_of("gcc", *sanitize, "-I", SOURCES / "../../include", "-c", *sources, folder=tmp_path)
+    output_of("gcc", *sanitize, "-I", ROOT / "include", "-c", *sources, folder=tmp_path)
     objects = [cpp_object, *tmp_path.glob("*.o"), library.with_name("liblichen_static.a")]
     output_of("g++", *sanitize, *objects, "-pthread", "-ldl", "-o", tmp_path / "client")
     assert_same_report(output_of(tmp_path / "client", folder=models), real_cpp_report)

@@ -12,19 +12,19 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
+from ..support import CACHE, ROOT
+
 HERE = Path(__file__).resolve().parent
-ROOT = HERE.parents[1]
 
 
 @pytest.fixture(scope="module")
 def packages():
     pins = HERE / "python-packages.txt"
     digest = hashlib.sha256(pins.read_bytes()).hexdigest()[:12]
-    cache = Path(os.environ.get("LICHEN_CACHE", Path.home() / ".cache" / "lichen"))
-    folder = cache / f"python-clients-{sys.implementation.cache_tag}-{digest}"
+    folder = CACHE / f"python-clients-{sys.implementation.cache_tag}-{digest}"
     if not folder.exists():
-        cache.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=cache) as scratch:
+        CACHE.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
             staged = Path(scratch) / "packages"
             install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps"]
             # RapidOCR is pure Python, but names 3.12 as its last version.

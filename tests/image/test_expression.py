@@ -1,7 +1,6 @@
 """Pixel expressions, against NumPy and scipy.ndimage."""
 
 import re
-from pathlib import Path
 
 import lichen
 import numpy as np
@@ -10,9 +9,9 @@ from lichen.image import Chain, expression
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage, special
 
+from ..support import ROOT
 from .scenes import TYPES, assert_tiles_change_nothing, on_each_device, scene
 
-ROOT = Path(__file__).resolve().parents[2]
 BILATERAL = (ROOT / "examples" / "filters" / "bilateral.txt").read_text()
 GRADIENT = "gx = a[1, 0] - a[-1, 0]\ngy = a[0, 1] - a[0, -1]\nhypot(gx, gy)"
 

@@ -1,7 +1,6 @@
 """The user's own OpenCL kernels, against NumPy and scipy.ndimage."""
 
 import re
-from pathlib import Path
 
 import lichen
 import numpy as np
@@ -9,9 +8,9 @@ import pytest
 from lichen.image import Chain, opencl
 from scipy import ndimage
 
+from ..support import ROOT
 from .scenes import assert_tiles_change_nothing, in_each_type, scene
 
-ROOT = Path(__file__).resolve().parents[2]
 RANGE = (ROOT / "examples" / "filters" / "weighted_range.cl").read_text()
 HEIGHTS = np.arange(25.0).reshape(5, 5) % 7
 RANGE_PARAMETERS = {"heights": HEIGHTS, "gain": 0.5}

@@ -15,7 +15,8 @@ import pytest
 import tifffile
 from lichen.image import haralick
 
-ROOT = Path(__file__).parents[2]
+from ..support import ROOT
+
 PAGE = (ROOT / "docs/images.md").read_text(encoding="utf-8")
 TRAIN = f"python {shlex.quote(str(ROOT / 'examples/textures/train.py'))}"
 

@@ -1,38 +1,12 @@
-"""A model of each format with its own runtime's answer, for the client Run."""
+"""Checks the client Run on a model of each format."""
 
 import json
 import re
-import shutil
 from urllib.parse import quote
 
 import numpy as np
 
-from ..tflite import graphs
-from .jvm import ROOT
-
-DIGITS = ROOT / "examples" / "digits"
-LENET = ROOT / "tests" / "dl4j" / "fixtures" / "1.0.0-M2.1" / "lenet.zip"
-
-
-def onnx_case(path):
-    shutil.copy(DIGITS / "digits.onnx", path)
-    return np.load(DIGITS / "input.npy"), np.load(DIGITS / "expected.npy")
-
-
-def tflite_case(path):
-    array = graphs.floats(1, 9, 10, 5)
-    weights = [graphs.constant(graphs.floats(6, 3, 3, 5)), graphs.constant(graphs.floats(6))]
-    settings = graphs.options("Conv2DOptions", strideW=1, strideH=1)
-    outputs = [graphs.result(shape=(1, 9, 10, 6))]
-    node = graphs.Node("CONV_2D", [graphs.fed(array), *weights], outputs, settings)
-    path.write_bytes(graphs.serialize(graphs.Subgraph([node], outputs)))
-    return array, *graphs.LiteRT(path.read_bytes()).run(array)
-
-
-def dl4j_case(path):
-    shutil.copy(LENET, path)
-    arrays = np.load(LENET.with_suffix(".npz"))
-    return arrays["input0"], arrays["output0"]
+from ..samples import dl4j_sample, onnx_sample, tflite_sample
 
 
 def values_of(key, report):
@@ -42,7 +16,7 @@ def values_of(key, report):
 def check_formats(run, folder, stem="model"):
     """`run` starts Run in the folder, with the arguments that it is given. Returns the report."""
     arguments, answers = [], []
-    for suffix, write in [("onnx", onnx_case), ("tflite", tflite_case), ("zip", dl4j_case)]:
+    for suffix, write in [("onnx", onnx_sample), ("tflite", tflite_sample), ("zip", dl4j_sample)]:
         array, expected = write(folder / f"{stem}.{suffix}")
         np.save(folder / f"{suffix}.npy", array)
         arguments += [quote(f"{stem}.{suffix}"), f"{suffix}.npy"]

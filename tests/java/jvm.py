@@ -4,16 +4,20 @@ import os
 import platform
 import re
 import shlex
-import subprocess
+from functools import partial
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+from .. import support
+from ..support import ROOT
+
 BUILD = ROOT / "build" / "java"
 CLIENTS = Path(__file__).parent / "clients"
 # It may be another system's, with its emulator before it.
 JAVA = shlex.split(os.environ.get("LICHEN_JAVA", "java"))
 # The programs are short, so the JVM's start is most of their cost.
 QUICK = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"]
+
+output_of = partial(support.output_of, timeout=300)
 
 
 def class_path(*entries):
@@ -27,13 +31,6 @@ def version():
 
 def is_native_of_host(entry):
     return entry.endswith(f"/linux-{platform.machine()}/liblichen_jni.so")
-
-
-def output_of(*command, status=0, with_errors=False, **settings):
-    settings = {"timeout": 300, "encoding": "utf-8", "errors": "replace", **settings}
-    done = subprocess.run(command, capture_output=True, check=False, **settings)
-    assert done.returncode == status, done.stdout + done.stderr
-    return done.stdout + done.stderr if with_errors else done.stdout
 
 
 def compile_java(sources, libraries, folder):

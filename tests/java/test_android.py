@@ -3,11 +3,11 @@
 import io
 import re
 import zipfile
-from pathlib import Path
 from xml.etree import ElementTree
 
-ROOT = Path(__file__).resolve().parents[2]
-BUILD = ROOT / "build" / "java"
+from ..support import ROOT
+from .jvm import BUILD
+
 ANDROID = "{http://schemas.android.com/apk/res/android}"
 
 

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from ..support import ROOT
 from . import jvm
 
 
@@ -16,4 +17,4 @@ def test_jar_names_its_library_and_tests_each_device(jar, java, tmp_path):
 
 
 def test_benchmarks_client_compiles_without_warnings(compile_java):
-    assert (compile_java(jvm.ROOT / "bench" / "java" / "Calls.java") / "Calls.class").is_file()
+    assert (compile_java(ROOT / "bench" / "java" / "Calls.java") / "Calls.class").is_file()

@@ -9,9 +9,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from ..support import ROOT
 from . import jvm
 
-DENSENETS = jvm.ROOT / "tests" / "dl4j" / "fixtures" / "1.0.0-beta7"
+DENSENETS = ROOT / "tests" / "dl4j" / "fixtures" / "1.0.0-beta7"
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,5 @@
 """ONNX's own node and model cases, which its runner puts through lichen.backend."""
 
-import os
 import warnings
 from pathlib import Path
 
@@ -11,8 +10,9 @@ import pytest
 from onnx.backend.test import BackendTest
 from onnx.backend.test.loader import load_model_tests
 
+from ..support import CACHE
+
 # The onnx package no longer has the models from PyTorch. scripts/setup.sh gets one that did.
-CACHE = Path(os.environ.get("LICHEN_CACHE", Path.home() / ".cache/lichen"))
 RETIRED_DATA = CACHE / "retired-onnx/onnx/backend/test/data"
 RETIRED_KINDS = ["pytorch-converted", "pytorch-operator"]
 

@@ -2,22 +2,19 @@
 
 import os
 import re
-import subprocess
 from pathlib import Path
 
 import pytest
 
-INCLUDE = Path(__file__).resolve().parents[2] / "include"
+from ..support import ROOT, output_of
+
+INCLUDE = ROOT / "include"
 C_RUNTIME = re.compile(r"lib(c|m|pthread|rt|dl)\.so\.\d|ld-linux.*|KERNEL32\.dll|msvcrt\.dll")
 
 
 @pytest.fixture
 def library():
     return Path(os.environ["LICHEN_LIBRARY"])
-
-
-def output_of(*command):
-    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
 def dll_headers(library):

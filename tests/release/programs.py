@@ -1,19 +1,13 @@
 import re
-import subprocess
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+from ..support import DIGITS, ROOT, output_of
+
 EXAMPLES = ROOT / "examples"
 CONSUMERS = Path(__file__).parent / "consumers"
-DIGIT = [EXAMPLES / "digits" / "digits.onnx", EXAMPLES / "digits" / "input.npy"]
+DIGIT = [DIGITS / "digits.onnx", DIGITS / "input.npy"]
 # As for a compiler with no vector instructions, which is quicker to build.
 PLAIN_KERNELS = "LICHEN_COMPILES_SSE2=OFF"
-
-
-def output_of(*command, **settings):
-    done = subprocess.run(command, capture_output=True, text=True, check=False, **settings)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
 
 
 def needed(binary):

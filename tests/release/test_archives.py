@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from .programs import ROOT, needed, output_of
+from ..support import ROOT, output_of
+from .programs import needed
 
 LINUX = ["linux-x86_64", "linux-aarch64"]
 ANDROID = ["android-arm64", "android-x86_64"]

@@ -6,7 +6,8 @@ import subprocess
 
 import pytest
 
-from .programs import CONSUMERS, EXAMPLES, assert_reads_seven, build, output_of
+from ..support import output_of
+from .programs import CONSUMERS, EXAMPLES, assert_reads_seven, build
 
 
 def build_with_package(folder, tree, library, *options):

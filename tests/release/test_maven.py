@@ -9,7 +9,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from .programs import CONSUMERS, EXAMPLES, ROOT, needed, output_of
+from ..support import ROOT, output_of
+from .programs import CONSUMERS, EXAMPLES, needed
 
 VERSION = re.search(r'LICHEN_VERSION "(.+)"', (ROOT / "include" / "lichen.h").read_text())[1]
 JAVA_8 = 52

@@ -3,7 +3,8 @@
 import os
 import sys
 
-from .programs import DIGIT, PLAIN_KERNELS, output_of
+from ..support import output_of
+from .programs import DIGIT, PLAIN_KERNELS
 
 CLASSIFY = """
 import sys

@@ -2,7 +2,8 @@
 
 import subprocess
 
-from .programs import CONSUMERS, DIGIT, PLAIN_KERNELS, ROOT, assert_reads_seven, build, output_of
+from ..support import ROOT, output_of
+from .programs import CONSUMERS, DIGIT, PLAIN_KERNELS, assert_reads_seven, build
 
 
 def refusal(*command):

@@ -16,8 +16,9 @@ from pathlib import Path
 import numpy as np
 import tifffile
 
-ROOT = Path(__file__).parents[3]
-PLUGIN = ROOT / "build/java/imagej/lichen_imagej.jar"
+from .. import jvm
+
+PLUGIN = jvm.BUILD / "imagej/lichen_imagej.jar"
 IMAGEJ = os.environ.get("LICHEN_TEST_IMAGEJ", "/usr/share/java/ij.jar")
 DRIVER = Path(__file__).with_name("ImageJDriver.java")
 PATIENCE_SECONDS = 40
@@ -52,7 +53,7 @@ def install(home, *jars):
         "-XX:+UseSerialGC",
         f"-Dplugins.dir={home}",
         f"-Duser.home={home}",
-        f"-Dlichen.cache={ROOT / 'build/java/cache'}",
+        f"-Dlichen.cache={jvm.BUILD / 'cache'}",
     ]
 
 
@@ -124,9 +125,8 @@ def display():
 
 @contextmanager
 def running_application(home):
-    lint = ["-Xlint:all,-options", "-Werror", "--release", "8"]
-    subprocess.run(["javac", *lint, "-cp", IMAGEJ, "-d", home, DRIVER], check=True)
-    options = ["-Xmx512m", "-XX:TieredStopAtLevel=1", "-cp", f"{IMAGEJ}{os.pathsep}{home}"]
+    jvm.compile_java([DRIVER], [IMAGEJ], home)
+    options = ["-Xmx512m", "-XX:TieredStopAtLevel=1", "-cp", jvm.class_path(IMAGEJ, home)]
     with (
         display() as name,
         subprocess.Popen(

@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from .application import ROOT, quoted, running_application, user
+from ...support import ROOT
+from .application import quoted, running_application, user
 
 DOCS = ROOT / "docs"
 

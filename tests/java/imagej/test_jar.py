@@ -9,7 +9,8 @@ import numpy as np
 import tifffile
 from numpy.lib.stride_tricks import sliding_window_view
 
-from .application import PLUGIN, ROOT, noise, quoted, run, run_batch
+from ...support import ROOT
+from .application import PLUGIN, noise, quoted, run, run_batch
 
 
 def test_the_jar_cannot_clash_with_fijis():
