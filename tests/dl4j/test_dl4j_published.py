@@ -1,21 +1,17 @@
 """Models that DL4J's authors and users saved, from the folder that LICHEN_TEST_MODELS names."""
 
 import json
-import os
 import re
-from pathlib import Path
 
 import lichen
 import numpy as np
 import pytest
 
+from ..support import PUBLISHED, needs_published
 from .archives import open_model, read_array, run, unpack
 
-FOLDER = Path(os.environ.get("LICHEN_TEST_MODELS", "")) / "dl4j"
-pytestmark = pytest.mark.skipif(
-    not os.environ.get("LICHEN_TEST_MODELS"),
-    reason="LICHEN_TEST_MODELS does not name a directory of published models",
-)
+FOLDER = PUBLISHED / "dl4j"
+pytestmark = needs_published
 
 # The character LSTMs would pass at 1e-3 without their peepholes.
 TOLERANCES = {"float64": 1e-12, "float32": 2e-6, "float16": 1e-3}

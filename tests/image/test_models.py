@@ -1,8 +1,6 @@
 """Networks over tiles, against their own runtimes on the whole image."""
 
-import os
 from fractions import Fraction
-from pathlib import Path
 
 import lichen
 import numpy as np
@@ -10,6 +8,7 @@ import onnx
 import pytest
 from lichen.image import Chain, apply
 
+from ..support import published_folder
 from .networks import Geometry, assert_close, build, picture, run_whole
 from .scenes import on_each_device, scene
 
@@ -151,9 +150,7 @@ def test_the_halo_is_no_larger_than_needed(name):
 
 @pytest.fixture(scope="module")
 def nuclei():
-    if not os.environ.get("LICHEN_TEST_MODELS"):
-        pytest.skip("LICHEN_TEST_MODELS does not name a directory of published models")
-    path = Path(os.environ["LICHEN_TEST_MODELS"]) / "onnx" / "unet2d_nuclei.onnx"
+    path = published_folder() / "onnx" / "unet2d_nuclei.onnx"
     model = onnx.load(path)
     del model.graph.value_info[:]
     for value in (*model.graph.input, *model.graph.output):

@@ -6,7 +6,6 @@ import pytest
 from lichen import image
 from scipy import ndimage
 
-from .imagej import running_imagej
 from .scenes import assert_tiles_change_nothing, in_each_type, on_each_device, scene
 
 ORACLES = {
@@ -16,12 +15,6 @@ ORACLES = {
 }
 for_each_filter = pytest.mark.parametrize("name", ORACLES)
 WINDOWS = ["square", "disc"]
-
-
-@pytest.fixture(scope="module")
-def imagej(tmp_path_factory):
-    with running_imagej(tmp_path_factory.mktemp("classes")) as oracle:
-        yield oracle
 
 
 def footprint(radius, window):

@@ -8,17 +8,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage
 from skimage import filters
 
-from .imagej import running_imagej
 from .scenes import assert_tiles_change_nothing, in_each_type, on_each_device, scene
 
 SHAPES = [(1, 1), (1, 9), (7, 1), (2, 2, 3), (61, 173), (33, 47, 3), (19, 21, 7), (11, 2300)]
 in_each_window = pytest.mark.parametrize("window", ["square", "disc"])
-
-
-@pytest.fixture(scope="module")
-def imagej(tmp_path_factory):
-    with running_imagej(tmp_path_factory.mktemp("classes")) as oracle:
-        yield oracle
 
 
 def assert_rounds(found, exact, error):

@@ -1,7 +1,8 @@
 import os
-from pathlib import Path
 
 import pytest
+
+from tests.support import published_folder
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
@@ -16,6 +17,4 @@ def lichen_command():
 
 @pytest.fixture
 def published_models():
-    if not os.environ.get("LICHEN_TEST_MODELS"):
-        pytest.skip("LICHEN_TEST_MODELS does not name a directory of published models")
-    return Path(os.environ["LICHEN_TEST_MODELS"])
+    return published_folder()

@@ -1,8 +1,6 @@
 """Tree ensembles, against ONNX Runtime."""
 
-import os
 from collections import defaultdict
-from pathlib import Path
 
 import lichen
 import numpy as np
@@ -10,6 +8,7 @@ import pytest
 from onnx import numpy_helper
 from onnx.reference import ReferenceEvaluator
 
+from ..support import published_folder
 from .graphs import assert_close, open_oracle
 from .ml_graphs import TRANSFORMS, assert_rejected, check, ml_model, run, run_oracle
 
@@ -277,9 +276,7 @@ def test_invalid_regressor(change, cause):
 
 @pytest.mark.parametrize("name", ["sklearn_randomforest", "xgboost_classifier_tree"])
 def test_published_forest(name):
-    if not os.environ.get("LICHEN_TEST_MODELS"):
-        pytest.skip("LICHEN_TEST_MODELS does not name a directory of published models")
-    path = str(Path(os.environ["LICHEN_TEST_MODELS"], "onnx", f"{name}.onnx"))
+    path = str(published_folder() / "onnx" / f"{name}.onnx")
     session, oracle = lichen.InferenceSession(path), open_oracle(path)
     (declared,) = oracle.get_inputs()
     random = np.random.default_rng(0)

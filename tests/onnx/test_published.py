@@ -3,7 +3,6 @@
 import os
 import subprocess
 import wave
-from pathlib import Path
 
 import lichen
 import numpy as np
@@ -11,6 +10,7 @@ import onnx
 import pytest
 from onnx import numpy_helper
 
+from ..support import published_folder
 from .graphs import assert_close, floats, open_model, open_oracle
 
 TOLERANCE = 1e-4
@@ -18,9 +18,7 @@ TOLERANCE = 1e-4
 
 @pytest.fixture
 def models():
-    if not os.environ.get("LICHEN_TEST_MODELS"):
-        pytest.skip("LICHEN_TEST_MODELS does not name a directory of published models")
-    return Path(os.environ["LICHEN_TEST_MODELS"]) / "onnx"
+    return published_folder() / "onnx"
 
 
 @pytest.mark.parametrize("name", ["mnist_8", "super_resolution_10"])

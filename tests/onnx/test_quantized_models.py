@@ -2,8 +2,6 @@
 networks. Roundings that flip add up through a network, so each layer is also judged alone."""
 
 import copy
-import os
-from pathlib import Path
 
 import lichen
 import numpy as np
@@ -15,6 +13,7 @@ from onnxruntime import quantization
 from onnxruntime.quantization import QuantFormat, QuantType
 from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
 
+from ..support import published_folder
 from .graphs import assert_close, floats, ints, model, node, open_model
 from .test_quantized import assert_within_a_step
 
@@ -192,9 +191,7 @@ def test_four_bit_weights(is_symmetric):
 
 @pytest.fixture
 def models():
-    if not os.environ.get("LICHEN_TEST_MODELS"):
-        pytest.skip("LICHEN_TEST_MODELS does not name a directory of published models")
-    return Path(os.environ["LICHEN_TEST_MODELS"]) / "onnx"
+    return published_folder() / "onnx"
 
 
 def blobs(channels, size, seed):

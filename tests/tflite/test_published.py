@@ -1,25 +1,21 @@
 """Published models, from the folder that LICHEN_TEST_MODELS names, against LiteRT as it comes."""
 
-import os
-from pathlib import Path
-
 import lichen
 import numpy as np
 import pytest
 from ai_edge_litert import schema_py_generated as schema
 
+from ..support import HAS_PUBLISHED, NO_PUBLISHED, PUBLISHED
 from .graphs import LiteRT, assert_close, dynamic_range_step, pack, run
 from .schemes import REFERENCE, XNNPACK
 
-FOLDER = Path(os.environ.get("LICHEN_TEST_MODELS", "")) / "tflite"
-MODELS = sorted(FOLDER.glob("*.tflite")) if os.environ.get("LICHEN_TEST_MODELS") else []
+FOLDER = PUBLISHED / "tflite"
+MODELS = sorted(FOLDER.glob("*.tflite")) if HAS_PUBLISHED else []
 CALLS = 6
 # The only inputs that these accept.
 WHOLE_NUMBERS = {"movie_review_text": (0, 9999), "nested_while": (1, 3)}
 
-pytestmark = pytest.mark.skipif(
-    not MODELS, reason="LICHEN_TEST_MODELS does not name a directory of published models"
-)
+pytestmark = pytest.mark.skipif(not MODELS, reason=NO_PUBLISHED)
 
 
 def noise(random, shape):
