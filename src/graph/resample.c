@@ -27,7 +27,15 @@ static bool run_reference(const Node *node, const Call *call) {
 const Primitive lc_resample_primitive = {
     .name = "resample", .reference = run_reference, .takes_epilogue = true};
 
-Tensor *lc_resample(Graph *graph, Tensor *input, int axis, const Taps *taps) {
+/* Output i is the sum, over each tap t, of weights[i][t] times the input at sources[i][t]. */
+typedef struct Taps {
+    int64_t count;          /* Of outputs. */
+    int64_t taps;           /* For each; at least 1. */
+    const int64_t *sources; /* Within the axis. Both tables last as long as the graph. */
+    const double *weights;
+} Taps;
+
+static Tensor *resample(Graph *graph, Tensor *input, int axis, const Taps *taps) {
     if (input->type != LICHEN_F32 && input->type != LICHEN_F64) {
         lc_reject(graph, "the input is %s; expected float32 or float64", type_name(input->type));
     }
@@ -105,5 +113,5 @@ Tensor *lc_interpolate(Graph *graph, Tensor *input, int axis, const double *coor
         weigh_taps(interpolation, coordinates[i], size, taps, sources + i * taps,
                    weights + i * taps);
     }
-    return lc_resample(graph, input, axis, &(Taps){count, taps, sources, weights});
+    return resample(graph, input, axis, &(Taps){count, taps, sources, weights});
 }

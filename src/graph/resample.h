@@ -5,16 +5,6 @@
 
 #include "graph/graph.h"
 
-/* Output i is the sum, over each tap t, of weights[i][t] times the input at sources[i][t]. */
-typedef struct Taps {
-    int64_t count;          /* Of outputs. */
-    int64_t taps;           /* For each; at least 1. */
-    const int64_t *sources; /* Within the axis. Both tables last as long as the graph. */
-    const double *weights;
-} Taps;
-
-Tensor *lc_resample(Graph *graph, Tensor *input, int axis, const Taps *taps);
-
 typedef struct Interpolation {
     bool is_cubic;         /* Keys' kernel, rather than a triangle. */
     double cubic_slope;    /* Keys' a: -0.75 in PyTorch and OpenCV, -0.5 in Pillow. */

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-void lc_require_strings(Graph *graph, const Tensor *tensor) {
+static void require_strings(Graph *graph, const Tensor *tensor) {
     if (tensor->type != LICHEN_STRING) {
         lc_reject(graph, "an operand is %s; expected string", type_name(tensor->type));
     }
@@ -58,8 +58,8 @@ static bool run_equal(const Node *node, const Call *call) {
 
 Tensor *lc_strings_equal(Graph *graph, Tensor *a, Tensor *b) {
     static const Primitive primitive = {.name = "equal strings", .reference = run_equal};
-    lc_require_strings(graph, a);
-    lc_require_strings(graph, b);
+    require_strings(graph, a);
+    require_strings(graph, b);
     return add_elementwise(graph, (Node){.primitive = &primitive}, a, b, LICHEN_BOOL);
 }
 
@@ -77,8 +77,8 @@ static bool run_join(const Node *node, const Call *call) {
 
 Tensor *lc_strings_join(Graph *graph, Tensor *a, Tensor *b) {
     static const Primitive primitive = {.name = "join strings", .reference = run_join};
-    lc_require_strings(graph, a);
-    lc_require_strings(graph, b);
+    require_strings(graph, a);
+    require_strings(graph, b);
     return add_elementwise(graph, (Node){.primitive = &primitive}, a, b, LICHEN_STRING);
 }
 
@@ -94,7 +94,7 @@ static bool run_match(const Node *node, const Call *call) {
 Tensor *lc_strings_match(Graph *graph, Tensor *strings, const Regex *regex) {
     static const Primitive primitive = {
         .name = "match strings", .attributes_size = sizeof(Regex), .reference = run_match};
-    lc_require_strings(graph, strings);
+    require_strings(graph, strings);
     Node node = {.primitive = &primitive,
                  .attributes = regex,
                  .scratch_bytes = lc_regex_scratch_bytes(regex)};
@@ -139,6 +139,6 @@ static bool run_read_numbers(const Node *node, const Call *call) {
 
 Tensor *lc_strings_to_numbers(Graph *graph, Tensor *strings, lichen_type type) {
     static const Primitive primitive = {.name = "read numbers", .reference = run_read_numbers};
-    lc_require_strings(graph, strings);
+    require_strings(graph, strings);
     return add_elementwise(graph, (Node){.primitive = &primitive}, strings, NULL, type);
 }

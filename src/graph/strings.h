@@ -5,8 +5,6 @@
 #include "base/regex.h"
 #include "graph/graph.h"
 
-void lc_require_strings(Graph *graph, const Tensor *tensor);
-
 Tensor *lc_strings_equal(Graph *graph, Tensor *a, Tensor *b);
 Tensor *lc_strings_join(Graph *graph, Tensor *a, Tensor *b);
 

@@ -23,7 +23,6 @@ typedef struct LiteCompiler {
     const LiteModel *model;
     Table resources_by_key;
     LiteResources resources;
-    bool is_initializing; /* Within CALL_ONCE. */
     int depth;
     int64_t allowance; /* Of tensors, nodes and operands that may still be inlined. */
 } LiteCompiler;

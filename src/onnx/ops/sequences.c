@@ -1,6 +1,7 @@
 /* Sequences of tensors. Their items are shared, so only splitting and joining copy elements. */
 #include "onnx/containers.h"
 #include "onnx/operator.h"
+#include "onnx/ops/host_tensors.h"
 
 #include <string.h>
 
@@ -9,10 +10,6 @@ enum { MOST_EMPTY_PARTS = 1 << 20 };
 
 static void give_sequence(HostCall *call, const lichen_value *const *items, size_t count) {
     lc_host_set_output(call, 0, lc_host_container(call, LICHEN_SEQUENCE, items, count));
-}
-
-static bool is_given(const HostCall *call, int index) {
-    return index < call->input_count && call->inputs[index] != NULL;
 }
 
 static const lichen_value *integers_input(const Op *op, const HostCall *call, int index) {
@@ -28,7 +25,7 @@ static size_t read_position(const Op *op, const HostCall *call, int index, bool 
     int64_t count = (int64_t)call->inputs[0]->count;
     int64_t last = may_be_end ? count : count - 1;
     int64_t position = may_be_end ? count : -1;
-    if (is_given(call, index)) {
+    if (host_has_input(call, index)) {
         const lichen_value *input = integers_input(op, call, index);
         if (input->count != 1) {
             lc_reject(op->graph, "the position has the shape %s; expected one element",
@@ -139,7 +136,7 @@ static Integers listed_parts(const Op *op, const lichen_value *list, int64_t tot
 }
 
 static Integers part_sizes(const Op *op, const HostCall *call, int64_t total) {
-    if (!is_given(call, 1)) {
+    if (!host_has_input(call, 1)) {
         return equal_parts(op, call->inputs[0], total, 1);
     }
     const lichen_value *split = integers_input(op, call, 1);
@@ -174,7 +171,7 @@ static void drop_axis(lichen_value *tensor, int axis) {
 static void run_split(const Op *op, HostCall *call) {
     const lichen_value *input = lc_input_of_kind(call, 0, LICHEN_TENSOR);
     int axis = lc_op_axis(op, 0, input->shape.rank);
-    bool keeps_axis = lc_op_flag(op, "keepdims", true) || is_given(call, 1);
+    bool keeps_axis = lc_op_flag(op, "keepdims", true) || host_has_input(call, 1);
     Integers sizes = part_sizes(op, call, input->shape.dims[axis]);
     const lichen_value **parts = ALLOCATE(call->attempt, const lichen_value *, (size_t)sizes.count);
     int64_t start = 0;

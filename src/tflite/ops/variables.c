@@ -177,9 +177,7 @@ static void compile_call_once(LiteScope *scope, const LiteNode *node) {
     for (size_t i = 0; i < count_before; i++) {
         before[i] = compiler->resources.items[i]->current;
     }
-    compiler->is_initializing = true;
     lc_lite_call(scope, node, ONCE_SUBGRAPH, NULL, 0, 0);
-    compiler->is_initializing = false;
 
     lc_lite_count_work(compiler,
                        (int64_t)(compiler->resources.count + compiler->model->signatures.count));
