@@ -34,6 +34,14 @@ static void rewrite(Planner *planner) {
     }
 }
 
+/* For the profile. It comes before each pass that changes a node's operands, and the first stays.
+ */
+static void describe(Planner *planner, Node *node) {
+    if (planner->session->profile.is_enabled && node->detail == NULL) {
+        node->detail = lc_profile_describe(&planner->attempt, &planner->plan, node);
+    }
+}
+
 static void choose_kernels(Planner *planner) {
     const Device *device = planner->session->device;
     Graph *graph = &planner->graph;
@@ -43,9 +51,7 @@ static void choose_kernels(Planner *planner) {
     graph->operator_has_read = DEPENDS_ON_WEIGHTS;
     for (size_t i = 0; i < nodes.count; i++) {
         Node *node = nodes.items[i];
-        if (planner->session->profile.is_enabled) {
-            node->detail = lc_profile_describe(&planner->attempt, &planner->plan, node);
-        }
+        describe(planner, node);
         if (!is_computed_once(node)) {
             graph->operator_name = node->name;
             device->choose_kernel(device, graph, &planner->plan, node);
@@ -88,11 +94,8 @@ static void arrange_steps(Planner *planner) {
         return;
     }
     /* Placing takes a queued step's operands away. */
-    for (size_t i = 0; i < planner->graph.nodes.count && session->profile.is_enabled; i++) {
-        Node *node = planner->graph.nodes.items[i];
-        if (node->detail == NULL) {
-            node->detail = lc_profile_describe(&planner->attempt, &planner->plan, node);
-        }
+    for (size_t i = 0; i < planner->graph.nodes.count; i++) {
+        describe(planner, planner->graph.nodes.items[i]);
     }
     device->place_steps(device, &planner->graph, &planner->plan, &session->team);
 }
@@ -138,9 +141,6 @@ static Step make_step(Planner *planner, const Node *node) {
         step.kernel = lc_reference_kernel(keep_node(planner, node));
         step.kernel.reason = node->kernel.reason;
     }
-    if (step.detail == NULL && planner->session->profile.is_enabled) {
-        step.detail = lc_profile_describe(&planner->attempt, &planner->plan, node);
-    }
     Operand *operands = ALLOCATE_IN_PLAN(planner, Operand, (size_t)step.operand_count);
     for (int i = 0; i < step.operand_count; i++) {
         const Tensor *tensor = node->operands[i];
@@ -166,6 +166,7 @@ static void make_steps(Planner *planner, Segment *segment) {
     segment->step_count = nodes->count;
     segment->steps = ALLOCATE_IN_PLAN(planner, Step, nodes->count);
     for (size_t i = 0; i < nodes->count; i++) {
+        describe(planner, nodes->items[i]);
         segment->steps[i] = make_step(planner, nodes->items[i]);
         most_operands = max_i64(most_operands, segment->steps[i].operand_count);
         scratch_bytes = max_i64(scratch_bytes, (int64_t)segment->steps[i].kernel.scratch_bytes);
