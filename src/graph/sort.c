@@ -9,11 +9,6 @@
 
 enum { STRIP = 64 };
 
-typedef struct Candidate {
-    uint64_t key;
-    int64_t position;
-} Candidate;
-
 uint64_t lc_ascending_key(TypeClass type_class, Number number) {
     const uint64_t sign = (uint64_t)1 << 63;
     uint64_t bits = (uint64_t)number.integer;
@@ -44,15 +39,33 @@ static void sift_down(Candidate *heap, int64_t count, Candidate added) {
     heap[hole] = added;
 }
 
+/* Every candidate comes before these, and so displaces them. */
+void lc_shortlist_clear(Candidate *list, int64_t count) {
+    for (int64_t i = 0; i < count; i++) {
+        list[i] = (Candidate){UINT64_MAX, INT64_MAX};
+    }
+}
+
+void lc_shortlist_offer(Candidate *list, int64_t count, Candidate candidate) {
+    if (comes_before(candidate, list[0])) {
+        sift_down(list, count, candidate);
+    }
+}
+
+void lc_shortlist_sort(Candidate *list, int64_t count) {
+    for (int64_t last = count - 1; last > 0; last--) {
+        Candidate worst = list[0];
+        sift_down(list, last, list[last]);
+        list[last] = worst;
+    }
+}
+
 static void sort_row(const Tensor *input, const char *row, SortOrder order, Candidate *heap,
                      int64_t kept) {
     const TypeInfo *info = lc_type_info(input->type);
     uint64_t flip = order == SORT_DESCENDING ? UINT64_MAX : 0;
     int64_t stride = tensor_stride(input, -1);
-    /* Every element comes before these, and so displaces them. */
-    for (int64_t i = 0; i < kept; i++) {
-        heap[i] = (Candidate){UINT64_MAX, INT64_MAX};
-    }
+    lc_shortlist_clear(heap, kept);
     for (int64_t first = 0; first < tensor_dim(input, -1); first += STRIP) {
         Number numbers[STRIP];
         int64_t count = min_i64(STRIP, tensor_dim(input, -1) - first);
@@ -60,16 +73,10 @@ static void sort_row(const Tensor *input, const char *row, SortOrder order, Cand
         for (int64_t i = 0; i < count; i++) {
             Candidate candidate = {lc_ascending_key(info->type_class, numbers[i]) ^ flip,
                                    first + i};
-            if (comes_before(candidate, heap[0])) {
-                sift_down(heap, kept, candidate);
-            }
+            lc_shortlist_offer(heap, kept, candidate);
         }
     }
-    for (int64_t last = kept - 1; last > 0; last--) {
-        Candidate worst = heap[0];
-        sift_down(heap, last, heap[last]);
-        heap[last] = worst;
-    }
+    lc_shortlist_sort(heap, kept);
 }
 
 /* The node sorts along its last axis, and its outputs are row-major. */

@@ -125,6 +125,21 @@ def test_detection(is_regular, changes):
     assert check_detector(detector_inputs(), use_regular_nms=is_regular, **changes) > 0
 
 
+@pytest.mark.parametrize("is_regular", [False, True])
+def test_detection_ranks_half_a_million_classes(is_regular):
+    """Each scores more than the one before, which a ranking by insertion takes minutes over."""
+    count = 500_000
+    scores = np.arange(1, count + 1, dtype=np.float32)
+    boxes, _, anchors = detector_inputs(boxes=1)
+    settings = SETTINGS | {"num_classes": count, "use_regular_nms": is_regular}
+    settings["max_detections"] = 1
+    settings["max_detections" if is_regular else "max_classes_per_detection"] = count
+    inputs = [boxes, fed(scores[None, None]), anchors]
+    outputs = run_alone(DETECTOR, inputs, detector_outputs(), bytes(flexbuffers.Dumps(settings)))
+    np.testing.assert_array_equal(outputs[1][0], scores[::-1] - 1)
+    np.testing.assert_array_equal(outputs[2][0], scores[::-1])
+
+
 def test_detection_with_keypoints():
     assert check_detector(detector_inputs(numbers=10)) > 0
 

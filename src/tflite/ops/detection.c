@@ -1,5 +1,6 @@
 /* TFLite_Detection_PostProcess, the last step of an SSD: it moves each anchor as the network says,
  * and keeps the best boxes that do not overlap. Places past the last detection hold zeros. */
+#include "graph/sort.h"
 #include "graph/suppression.h"
 #include "tflite/ops/named_options.h"
 
@@ -125,12 +126,6 @@ static const float *decode_boxes(const LiteOp *op, const HostCall *call, const d
 
 /* ---- Choosing ------------------------------------------------------------------------------- */
 
-typedef struct Detection {
-    int64_t box;
-    int64_t class_index;
-    float score;
-} Detection;
-
 typedef struct Detector {
     Attempt *attempt;
     const DetectionOptions *options;
@@ -141,35 +136,39 @@ typedef struct Detector {
     float *outputs[OUT_COUNT];
 } Detector;
 
-/* Up to `room` detections, the best first, and of equals the earliest. */
+/* Up to `room` detections. The best comes first, and of equals the earliest class and box. */
 typedef struct Ranking {
-    Detection *items;
+    Candidate *items;
     int64_t count;
     int64_t room;
 } Ranking;
 
 static Ranking new_ranking(Attempt *attempt, int64_t room) {
-    return (Ranking){ALLOCATE(attempt, Detection, (size_t)room + 1), 0, room};
+    Ranking ranking = {ALLOCATE(attempt, Candidate, (size_t)room), 0, room};
+    lc_shortlist_clear(ranking.items, room);
+    return ranking;
 }
 
 static void rank(Ranking *ranking, const Detector *detector, int64_t box, int64_t class_index) {
     float score = detector->scores[box * detector->score_stride + class_index];
-    int64_t place = ranking->count;
-    for (; place > 0 && ranking->items[place - 1].score < score; place--) {
-        ranking->items[place] = ranking->items[place - 1];
-    }
-    ranking->items[place] = (Detection){box, class_index, score};
+    Number number = {.real = isnan(score) ? -INFINITY : score};
+    Candidate candidate = {~lc_ascending_key(CLASS_FLOAT, number),
+                           class_index * detector->suppression.box_count + box};
+    lc_shortlist_offer(ranking->items, ranking->room, candidate);
     ranking->count = min_i64(ranking->count + 1, ranking->room);
 }
 
 static void report(const Detector *detector, const Ranking *ranking, int64_t first_place) {
+    lc_shortlist_sort(ranking->items, ranking->room);
     for (int64_t i = 0; i < ranking->count; i++) {
-        const Detection *detection = &ranking->items[i];
+        int64_t box = ranking->items[i].position % detector->suppression.box_count;
+        int64_t class_index = ranking->items[i].position / detector->suppression.box_count;
         int64_t place = first_place + i;
         memcpy(detector->outputs[OUT_BOXES] + place * BOX_NUMBERS,
-               detector->boxes + detection->box * BOX_NUMBERS, BOX_NUMBERS * sizeof(float));
-        detector->outputs[OUT_CLASSES][place] = (float)detection->class_index;
-        detector->outputs[OUT_SCORES][place] = detection->score;
+               detector->boxes + box * BOX_NUMBERS, BOX_NUMBERS * sizeof(float));
+        detector->outputs[OUT_CLASSES][place] = (float)class_index;
+        detector->outputs[OUT_SCORES][place] =
+            detector->scores[box * detector->score_stride + class_index];
     }
 }
 
@@ -209,7 +208,7 @@ static int64_t detect_by_best_class(Detector *detector) {
     Ranking classes = new_ranking(detector->attempt,
                                   min_i64(options->classes_per_detection, options->class_count));
     for (int64_t i = 0; i < kept; i++) {
-        classes.count = 0;
+        lc_shortlist_clear(classes.items, classes.room);
         for (int64_t class_index = 0; class_index < options->class_count; class_index++) {
             rank(&classes, detector, suppression->chosen[i], class_index);
         }
