@@ -350,6 +350,7 @@ def test_invalid_lstm(place, replacement, message):
         (12, 2**-11, "8x8_8"),
         (5, 0.0003, "power of two"),
         (5, 4, "power of two"),
+        (5, -1e-30, "lacks one positive scale"),
     ],
 )
 def test_invalid_integer_lstm(intermediate_count, memory_scale, message):

@@ -132,8 +132,9 @@ Activation lc_lite_cell_activation(const LiteOp *op, int fused) {
 }
 
 float lc_lite_cell_scale(const LiteOp *op, const LiteTensor *declared) {
-    if (declared->scale == 0) {
-        lc_reject(op->graph, "'%.200s' lacks one scale for the whole tensor", declared->name);
+    if (declared->scale <= 0) {
+        lc_reject(op->graph, "'%.200s' lacks one positive scale for the whole tensor",
+                  declared->name);
     }
     return (float)declared->scale;
 }
