@@ -1,5 +1,7 @@
 #include "tflite/compile.h"
 
+#include "runtime/files.h"
+
 #include <string.h>
 
 enum { DEEPEST_CALL = 64, MOST_GROWTH = 32, FREE_ITEMS = 1 << 20 };
@@ -157,6 +159,16 @@ void lc_lite_count_work(LiteCompiler *compiler, int64_t items) {
 void lc_lite_count_text(LiteCompiler *compiler, size_t bytes) {
     enum { BYTES_PER_ITEM = 64 };
     lc_lite_count_work(compiler, (int64_t)(bytes / BYTES_PER_ITEM));
+}
+
+void lc_lite_count_entries(LiteCompiler *compiler, int64_t entries) {
+    enum { FREE_ENTRIES = 1 << 22 };
+    compiler->entry_count += (uint64_t)entries;
+    if (compiler->entry_count > FREE_ENTRIES + lc_files_bytes(compiler->import->files, false)) {
+        lc_abandon(compiler->import->attempt, LICHEN_ERROR_LIMIT,
+                   "the keys of the model's hash tables and the boundaries of its buckets are past "
+                   "the limit of one for each of its bytes, plus 2^22");
+    }
 }
 
 static LiteScope open_scope(LiteCompiler *compiler, const LiteSubgraph *subgraph) {

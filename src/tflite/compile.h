@@ -25,12 +25,16 @@ typedef struct LiteCompiler {
     LiteResources resources;
     int depth;
     int64_t allowance; /* Of tensors, nodes and operands that may still be inlined. */
+    uint64_t entry_count;
 } LiteCompiler;
 
 /* A small file can call its subgraphs a vast number of times. These count items, and bytes of text,
  * and abandon once there are far more than the model itself holds. */
 void lc_lite_count_work(LiteCompiler *compiler, int64_t items);
 void lc_lite_count_text(LiteCompiler *compiler, size_t bytes);
+
+/* Likewise, many nodes can share one long list of keys or boundaries, which each goes through. */
+void lc_lite_count_entries(LiteCompiler *compiler, int64_t entries);
 
 /* What a tensor stands for: a slot or, if it is a handle, a resource. */
 typedef struct LiteBinding {

@@ -30,6 +30,7 @@ static void compile_custom(LiteScope *scope, const LiteNode *node) {
     custom->name = node->name;
     custom->version = node->code->version;
     if (node->custom_options.size > 0) {
+        lc_lite_count_text(scope->compiler, node->custom_options.size);
         add_options(scope->attempt, custom, node->custom_options);
     }
     Instruction instruction = lc_custom_instruction(custom, lc_lite_operands(scope, node));

@@ -351,6 +351,30 @@ def test_changed_bytes_give_an_error_or_a_result(make):
     assert all(len(message) > 15 for message in messages - {None})
 
 
+def test_nodes_that_share_their_boundaries_without_end_are_refused():
+    class Shared(schema.BucketizeOptionsT):
+        offset = None
+
+        def Pack(self, builder):
+            self.offset = self.offset or super().Pack(builder)
+            return self.offset
+
+    def bucketing(count):
+        main = Flow(floats(2))
+        table = schema.BucketizeOptionsT()
+        for _ in range(count):
+            main.emit("BUCKETIZE", main.inputs, [result(np.int32)], table)
+        model = describe(main.give(main.inputs[0]))
+        shared = Shared(boundaries=np.arange(100_000, dtype=np.float32))
+        for node in model.subgraphs[0].operators:
+            node.builtinOptions = shared
+        return pack(model)
+
+    assert open_and_run(bucketing(10)) is None
+    with pytest.raises(lichen.LimitError, match="boundaries of its buckets"):
+        lichen.InferenceSession(bucketing(50))
+
+
 def test_tables_that_repeat_without_end_are_refused():
     """Each of many subgraphs is the same table, with as many tensors that are the same table."""
     builder = flatbuffers.Builder()

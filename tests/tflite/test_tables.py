@@ -63,6 +63,17 @@ def test_table_of_words_by_number():
     check_model(*table_model(constant(NUMBERS), constant(WORDS), wanted, fallback), calls=2)
 
 
+def test_tables_that_share_their_keys_without_end_are_refused():
+    keys = constant(np.zeros(100_000, np.int8))
+    nodes = []
+    for table_id in range(50):
+        table = table_node(table_id, keys, keys)
+        nodes += [table, Node("HASHTABLE_IMPORT", [*table.outputs, keys, keys], [])]
+    lichen.InferenceSession(serialize(Subgraph(nodes[:20], [keys])))
+    with pytest.raises(lichen.LimitError, match="keys of the model's hash tables"):
+        lichen.InferenceSession(serialize(Subgraph(nodes, [keys])))
+
+
 @pytest.mark.parametrize(
     ("changes", "message"),
     [

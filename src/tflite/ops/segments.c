@@ -1,7 +1,7 @@
 /* Operators that sort elements into numbered groups, or sum up such groups. */
 #include "graph/indexing.h"
 #include "graph/movement.h"
-#include "tflite/operator.h"
+#include "tflite/compile.h"
 
 #include <float.h>
 
@@ -69,14 +69,21 @@ static Tensor *lower_unsorted_segment(const LiteOp *op) {
 static const void *prepare_bucketize(const LiteOp *op) {
     Attempt *attempt = op->graph->attempt;
     FlatVector list = lc_flat_vector(attempt, op->node->options, BUCKETIZE_BOUNDARIES, LICHEN_F32);
-    for (int64_t i = 1; i < list.count; i++) {
-        if (lc_load_real(LICHEN_F32, list.data, i) < lc_load_real(LICHEN_F32, list.data, i - 1)) {
-            lc_reject(op->graph, "boundary %" PRId64 " is below the one before it", i);
-        }
-    }
     StoredTensor *boundaries = ALLOCATE(attempt, StoredTensor, 1);
     *boundaries = (StoredTensor){LICHEN_F32, SHAPE(list.count), .data = list.data};
     return boundaries;
+}
+
+static void compile_bucketize(LiteScope *scope, const LiteNode *node) {
+    const StoredTensor *list = node->prepared;
+    lc_lite_count_entries(scope->compiler, list->shape.dims[0]);
+    for (int64_t i = 1; i < list->shape.dims[0]; i++) {
+        if (lc_load_real(LICHEN_F32, list->data, i) < lc_load_real(LICHEN_F32, list->data, i - 1)) {
+            lc_lite_reject_node(scope->attempt, node,
+                                "boundary %" PRId64 " is below the one before it", i);
+        }
+    }
+    lc_lite_emit(scope, node, lc_lite_instruction(scope, node));
 }
 
 /* Counts the boundaries that each element has reached, by a binary search of all at once. */
@@ -97,7 +104,12 @@ static Tensor *lower_bucketize(const LiteOp *op) {
 }
 
 static const LiteOperator rows[] = {
-    {"BUCKETIZE", {1, 1}, {1, 1}, .lower = lower_bucketize, .prepare = prepare_bucketize},
+    {"BUCKETIZE",
+     {1, 1},
+     {1, 1},
+     .lower = lower_bucketize,
+     .compile = compile_bucketize,
+     .prepare = prepare_bucketize},
     {"SEGMENT_SUM", {2, 2}, {1, 1}, .lower = lower_segment_sum, SCATTER_ADD},
     {"UNSORTED_SEGMENT_MAX", {3, 3}, {1, 1}, .lower = lower_unsorted_segment, SCATTER_MAX},
     {"UNSORTED_SEGMENT_MIN", {3, 3}, {1, 1}, .lower = lower_unsorted_segment, SCATTER_MIN},

@@ -29,6 +29,16 @@ static const StoredTensor *constant_input(LiteScope *scope, const LiteNode *node
     return stored;
 }
 
+/* Hashing a long string costs as much as entering several keys. */
+static void count_keys(LiteCompiler *compiler, const StoredTensor *keys) {
+    enum { BYTES_PER_ENTRY = 64 };
+    int64_t entries = keys->shape.dims[0];
+    for (int64_t i = 0; keys->type == LICHEN_STRING && i < keys->shape.dims[0]; i++) {
+        entries += (int64_t)(((const lichen_string *)keys->data)[i].size / BYTES_PER_ENTRY);
+    }
+    lc_lite_count_entries(compiler, entries);
+}
+
 /* As in LiteRT, only the first import counts, and the first of equal keys. */
 static void compile_import(LiteScope *scope, const LiteNode *node) {
     LiteResource *table = lc_lite_find_resource(scope, node, node->inputs.items[0]);
@@ -47,6 +57,7 @@ static void compile_import(LiteScope *scope, const LiteNode *node) {
         lc_lite_reject_node(scope->attempt, node, "its keys are %s; expected strings or integers",
                             type_name(keys->type));
     }
+    count_keys(scope->compiler, keys);
     table->keys =
         lc_index_keys(scope->attempt, keys->type, keys->data, keys->shape.dims[0], FIRST_KEY_WINS);
 }
