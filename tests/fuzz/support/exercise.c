@@ -186,6 +186,21 @@ static void read_description(const lichen_model *model) {
     }
 }
 
+/* An archive is a Deeplearning4j model, which may stream and may have a normaliser to apply. */
+static lichen_model *open_model(const uint8_t *bytes, size_t size, lichen_options *options,
+                                Dice *dice, lichen_error *error) {
+    if (size >= 2 && memcmp(bytes, "PK", 2) == 0) {
+        lichen_options_set(options, LICHEN_OPTION_STREAM, roll(dice, 4) == 0, NULL);
+        lichen_options_set(options, LICHEN_OPTION_NORMALIZE, roll(dice, 8) != 0, NULL);
+        lichen_model *model = lichen_model_open_memory(bytes, size, LICHEN_BORROW, options, error);
+        if (model != NULL || error->code != LICHEN_ERROR_ARGUMENT) {
+            return model;
+        }
+        lichen_options_set(options, LICHEN_OPTION_NORMALIZE, 0, NULL);
+    }
+    return lichen_model_open_memory(bytes, size, LICHEN_BORROW, options, error);
+}
+
 void exercise_model(const uint8_t *bytes, size_t size) {
     Dice dice = dice_for(bytes, size);
     ration_memory();
@@ -195,7 +210,7 @@ void exercise_model(const uint8_t *bytes, size_t size) {
     lichen_options_set(options, LICHEN_OPTION_REWRITES, roll(&dice, 8) != 0, NULL);
     lichen_options_set(options, LICHEN_OPTION_ALLOW_UNSUPPORTED, roll(&dice, 8) == 0, NULL);
     lichen_error error;
-    lichen_model *model = lichen_model_open_memory(bytes, size, LICHEN_BORROW, options, &error);
+    lichen_model *model = open_model(bytes, size, options, &dice, &error);
     lichen_options_release(options);
     if (model == NULL) {
         check_error(&error);
