@@ -12,6 +12,7 @@ public final class Classify {
     private Classify() {}
 
     public static void main(String[] arguments) throws IOException {
+        System.setProperty("java.awt.headless", "true");
         BufferedImage stored = ImageIO.read(new File(arguments[1]));
         if (stored == null) {
             throw new IOException(arguments[1] + " is no picture that ImageIO can read");
