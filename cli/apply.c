@@ -64,7 +64,10 @@ const Verb apply_verb = {
     .name = "apply",
     .operands = {"MODEL", "IN", "OUT"},
     .summary = "Run a network, or a classifier of pixels, over an image of any size.",
-    .groups = {{"Settings", NULL}, {"Options for the model", options}, JOB_OPTION_GROUPS},
+    .groups = {{"Settings", NULL},
+               {"Options for the model", options},
+               LIMIT_OPTION_GROUP,
+               JOB_OPTION_GROUPS},
     .examples =
         "  lichen apply unet.onnx --normalize percentile cells.tif nuclei.tif\n"
         "  lichen apply roads.onnx --input-bands 2,1,0 --labels scene.tif roads.tif --memory 512M\n"

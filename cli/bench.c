@@ -223,6 +223,7 @@ const Verb bench_verb = {
     .summary = "Measure a model's load time, latency and memory, on made-up or given inputs.",
     .groups = {{"Options", options},
                FORMAT_OPTION_GROUP,
+               LIMIT_OPTION_GROUP,
                {"Options for pictures", picture_options}},
     .examples = "  lichen bench resnet50.onnx --threads 1 --profile\n"
                 "  lichen bench resnet50.onnx --device opencl --profile\n"

@@ -121,7 +121,7 @@ const Verb check_verb = {
     .name = "check",
     .operands = {"DIR..."},
     .summary = "Run folders of a model and test_data_set_*, and report the worst differences.",
-    .groups = {{"Options", options}, FORMAT_OPTION_GROUP},
+    .groups = {{"Options", options}, FORMAT_OPTION_GROUP, LIMIT_OPTION_GROUP},
     .examples = "  lichen check test_gridsample test_affine_grid\n"
                 "  lichen check node_tests --rtol 1e-5 --atol 1e-6 --json\n",
     .perform = perform_check,

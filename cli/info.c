@@ -271,7 +271,7 @@ const Verb info_verb = {
     .name = "info",
     .operands = {"MODEL"},
     .summary = "Describe a model: its inputs, outputs, size and operators.",
-    .groups = {{"Options", options}, FORMAT_OPTION_GROUP},
+    .groups = {{"Options", options}, FORMAT_OPTION_GROUP, LIMIT_OPTION_GROUP},
     .examples = "  lichen info model.onnx\n"
                 "  lichen info model.tflite --signature decode\n"
                 "  lichen info network.zip --json\n",

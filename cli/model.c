@@ -14,6 +14,13 @@ const Option format_options[] = {
     {0},
 };
 
+const Option limit_options[] = {
+    {"memory-limit", 0, "SIZE", "the most that the model may allocate (default: 7/8 of memory)"},
+    {"inflation-limit", 0, "SIZE", "the most that its compressed or sparse parts may inflate to"},
+    {"expansion-limit", 0, "N", "the most nodes, names and attributes in its inlined functions"},
+    {0},
+};
+
 static void set_option(lichen_options *options, lichen_option option, int64_t value) {
     lichen_error error;
     require(lichen_options_set(options, option, value, &error), &error);
@@ -53,6 +60,11 @@ lichen_options *read_model_options(const Arguments *arguments) {
     set_option(options, LICHEN_OPTION_SEED, option_count(arguments, "seed", INT64_MAX, 0));
     set_option(options, LICHEN_OPTION_NORMALIZE, asks_for_stored_normalizer(arguments));
     set_option(options, LICHEN_OPTION_STREAM, has_option(arguments, "stream"));
+    set_option(options, LICHEN_OPTION_MEMORY_LIMIT, option_bytes(arguments, "memory-limit", 0));
+    set_option(options, LICHEN_OPTION_INFLATION_LIMIT,
+               option_bytes(arguments, "inflation-limit", 0));
+    set_option(options, LICHEN_OPTION_EXPANSION_LIMIT,
+               option_count(arguments, "expansion-limit", INT64_MAX, 0));
     const char *release = option_text(arguments, "dl4j-version");
     require(lichen_options_set_text(options, LICHEN_OPTION_DL4J_VERSION, release, &error), &error);
     return options;

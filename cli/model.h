@@ -20,10 +20,13 @@
 extern const Option format_options[];
 #define FORMAT_OPTION_GROUP {"Options for TensorFlow Lite and Deeplearning4j", format_options}
 
+extern const Option limit_options[];
+#define LIMIT_OPTION_GROUP {"Limits", limit_options}
+
 /* From --device and --threads. */
 lichen_options *read_device_options(const Arguments *arguments, const char *usual_device);
 
-/* From those, --seed and the format's options. */
+/* From those, --seed, the format's options and the limits. */
 lichen_options *read_model_options(const Arguments *arguments);
 
 lichen_model *open_model(const Arguments *arguments, bool allows_unsupported);

@@ -71,6 +71,7 @@ const Verb run_verb = {
     .summary = "Run a model on arrays or pictures, and print or save its outputs.",
     .groups = {{"Options", options},
                FORMAT_OPTION_GROUP,
+               LIMIT_OPTION_GROUP,
                {"Options for pictures", picture_options}},
     .examples = "  lichen run resnet50.onnx -i cat.jpg --preset imagenet --labels labels.txt\n"
                 "  lichen run model.onnx -i input.npy -o results\n"

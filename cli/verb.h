@@ -16,7 +16,7 @@ typedef struct OptionGroup {
     const Option *options; /* Up to one without a name. */
 } OptionGroup;
 
-enum { MAX_OPERANDS = 4, MAX_OPTION_GROUPS = 5 };
+enum { MAX_OPERANDS = 4, MAX_OPTION_GROUPS = 6 };
 
 struct Arguments;
 

@@ -297,8 +297,8 @@ enum {
     /* 1 has the CPU take over from "opencl" or "opencl:N" too, if that is missing or fails. With 0,
      * the default, that is a LICHEN_ERROR_DEVICE. */
     LICHEN_OPTION_DEVICE_FALLBACK = 11,
-    /* The most bytes that a model and its sessions may allocate together. The default, 0, is the
-     * memory that the machine has, or that the process's cgroup allows. */
+    /* The most bytes that a model and its sessions may allocate together. The default, 0, is 7/8 of
+     * the memory that the machine has, or that the process's cgroup or job allows. */
     LICHEN_OPTION_MEMORY_LIMIT = 12,
     /* The most bytes that a model's compressed or sparse parts may inflate to. 0 is the default,
      * which docs/limits.md states, as it does the next one's. */

@@ -48,6 +48,9 @@ class Model:
         dl4j_version: str | None,
         device: str,
         falls_back: bool,
+        memory_limit: int,
+        inflation_limit: int,
+        expansion_limit: int,
         operators: tuple[tuple[str, str, bool, bool, object], ...],
     ) -> Model:
         """An operator is a domain, a name, whether it has a shape function, and an Operator."""

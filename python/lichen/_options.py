@@ -72,6 +72,15 @@ class SessionOptions:
     dl4j_version: str | None = None
     """The release of Deeplearning4j that saved the file, such as "1.0.0-beta7"."""
 
+    memory_limit: int = 0
+    """The bytes that the model and its runs may allocate. 0 is 7/8 of the machine's memory."""
+
+    inflation_limit: int = 0
+    """The bytes that its compressed or sparse parts may inflate to. 0 is the default."""
+
+    expansion_limit: int = 0
+    """The nodes, names and attributes that its functions may expand to. 0 is the default."""
+
     # These tune parts of ONNX Runtime that lichen does not have. They are accepted and ignored.
     inter_op_num_threads: int = 0
     execution_mode: ExecutionMode = ExecutionMode.ORT_SEQUENTIAL

@@ -189,6 +189,9 @@ def _open_model(
         normalize=options.normalize,
         stream=options.stream,
         dl4j_version=options.dl4j_version,
+        memory_limit=options.memory_limit,
+        inflation_limit=options.inflation_limit,
+        expansion_limit=options.expansion_limit,
         device=request.name,
         falls_back=request.falls_back,
         # The collector cannot see into the model, and a kernel may well refer to its session.

@@ -15,6 +15,9 @@ typedef struct Request {
     const char *dl4j_version;
     const char *device;
     int falls_back;
+    long long memory_limit;
+    long long inflation_limit;
+    long long expansion_limit;
     PyObject *operators;
 } Request;
 
@@ -41,6 +44,9 @@ static bool fill_options(lichen_options *options, const Request *request) {
            set_text_option(options, LICHEN_OPTION_DL4J_VERSION, request->dl4j_version) &&
            set_text_option(options, LICHEN_OPTION_DEVICE, request->device) &&
            set_option(options, LICHEN_OPTION_DEVICE_FALLBACK, request->falls_back) &&
+           set_option(options, LICHEN_OPTION_MEMORY_LIMIT, request->memory_limit) &&
+           set_option(options, LICHEN_OPTION_INFLATION_LIMIT, request->inflation_limit) &&
+           set_option(options, LICHEN_OPTION_EXPANSION_LIMIT, request->expansion_limit) &&
            add_operators(options, request->operators);
 }
 
@@ -107,16 +113,19 @@ static PyObject *list_tensor_types(const lichen_model *model) {
 }
 
 static PyObject *model_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
-    static char *names[] = {"source",   "is_path",    "threads",   "rewrites", "map_files",
-                            "winograd", "seed",       "normalize", "stream",   "dl4j_version",
-                            "device",   "falls_back", "operators", NULL};
+    static char *names[] = {
+        "source",    "is_path",    "threads",      "rewrites",        "map_files",
+        "winograd",  "seed",       "normalize",    "stream",          "dl4j_version",
+        "device",    "falls_back", "memory_limit", "inflation_limit", "expansion_limit",
+        "operators", NULL};
     PyObject *source;
     Request request;
     if (!PyArg_ParseTupleAndKeywords(
-            arguments, keywords, "SpLpppLppzspO!", names, &source, &request.is_path,
+            arguments, keywords, "SpLpppLppzspLLLO!", names, &source, &request.is_path,
             &request.threads, &request.rewrites, &request.map_files, &request.winograd,
             &request.seed, &request.normalize, &request.stream, &request.dl4j_version,
-            &request.device, &request.falls_back, &PyTuple_Type, &request.operators)) {
+            &request.device, &request.falls_back, &request.memory_limit, &request.inflation_limit,
+            &request.expansion_limit, &PyTuple_Type, &request.operators)) {
         return NULL;
     }
     request.source = PyBytes_AsString(source);

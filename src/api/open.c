@@ -3,6 +3,7 @@
 #include "api/device_choice.h"
 #include "dl4j/dl4j.h"
 #include "onnx/onnx.h"
+#include "runtime/memory_limit.h"
 #include "runtime/model.h"
 #include "tflite/tflite.h"
 
@@ -70,6 +71,13 @@ static void import_model(void *context) {
     lc_import_finish(&import);
 }
 
+static lichen_model *give_up(lichen_model *model, lichen_error *found, lichen_error *error) {
+    lc_explain_refusal(&model->heap, found);
+    report(false, found, error);
+    lc_model_release(model);
+    return NULL;
+}
+
 /* `memory` is the model's content if `path` is NULL. */
 static lichen_model *open_model(const char *path, const SuppliedData *memory,
                                 const lichen_options *options, lichen_error *error) {
@@ -86,14 +94,16 @@ static lichen_model *open_model(const char *path, const SuppliedData *memory,
     model->operators = lc_custom_retain(options->operators);
     model->seed = options->seed;
     model->rewrites = !options->skips_rewrites;
-    if (path != NULL ? !lc_content_load(&files->model, path, files->maps, files->heap, error)
+    if (options->memory_limit != 0) {
+        model->heap.allowance->limit = options->memory_limit;
+    }
+    lichen_error found;
+    if (path != NULL ? !lc_content_load(&files->model, path, files->maps, files->heap, &found)
                      : !lc_content_adopt(&files->model, memory->bytes, memory->size,
-                                         memory->ownership, files->heap, error)) {
-        lc_model_release(model);
-        return NULL;
+                                         memory->ownership, files->heap, &found)) {
+        return give_up(model, &found, error);
     }
 
-    lichen_error found;
     Opening opening = {{.arena = &model->arena, .error = &found}, model, options};
     uint64_t callers_mode = lc_os_float_mode_enter();
     bool is_imported = lc_attempt(&opening.attempt, import_model, &opening) &&
@@ -105,9 +115,7 @@ static lichen_model *open_model(const char *path, const SuppliedData *memory,
     if (path != NULL) {
         lc_error_locate(&found, "cannot open '%s'", path);
     }
-    report(false, &found, error);
-    lc_model_release(model);
-    return NULL;
+    return give_up(model, &found, error);
 }
 
 lichen_model *lichen_model_open(const char *path, const lichen_options *options,

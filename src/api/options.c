@@ -39,6 +39,17 @@ static bool set_flag(bool *flag, bool meaning_of_one, int64_t value, lichen_erro
     return true;
 }
 
+static bool set_limit(int64_t *limit, int64_t value, lichen_error *error) {
+    if (value < 0) {
+        return lc_fail(error, LICHEN_ERROR_ARGUMENT,
+                       "the limit is %" PRId64 "; expected more than 0, or 0 for the default",
+                       value);
+    }
+    /* Sums with a limit then cannot overflow. */
+    *limit = min_i64(value, (int64_t)1 << 60);
+    return true;
+}
+
 static bool set_option(lichen_options *options, lichen_option option, int64_t value,
                        lichen_error *error) {
     switch (option) {
@@ -52,6 +63,12 @@ static bool set_option(lichen_options *options, lichen_option option, int64_t va
     case LICHEN_OPTION_SEED:
         options->seed = value;
         return true;
+    case LICHEN_OPTION_MEMORY_LIMIT:
+        return set_limit(&options->memory_limit, value, error);
+    case LICHEN_OPTION_INFLATION_LIMIT:
+        return set_limit(&options->import.inflation_limit, value, error);
+    case LICHEN_OPTION_EXPANSION_LIMIT:
+        return set_limit(&options->import.expansion_limit, value, error);
     case LICHEN_OPTION_MAP_FILES:
         return set_flag(&options->reads_files, false, value, error);
     case LICHEN_OPTION_REWRITES:

@@ -14,6 +14,7 @@ struct lichen_options {
     bool falls_back;
     int threads;
     int64_t seed;
+    int64_t memory_limit;
     bool reads_files;
     bool skips_rewrites;
     bool skips_winograd;

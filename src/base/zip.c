@@ -1,5 +1,6 @@
 #include "base/zip.h"
 
+#include "base/byte_count.h"
 #include "base/inflate.h"
 
 #include <string.h>
@@ -150,9 +151,9 @@ static ZipMember read_member(Attempt *attempt, const FileContent *content, uint6
 }
 
 /* Bounds the work of reading every member, before any of it is done. */
-static void check_sizes(Attempt *attempt, const Zip *zip) {
+static void check_sizes(Attempt *attempt, const Zip *zip, uint64_t inflation_limit) {
     uint64_t packed_room = zip->content->size;
-    uint64_t inflated_room = (uint64_t)MAX_INFLATED_GIB << 30;
+    uint64_t inflated_room = inflation_limit;
     for (size_t i = 0; i < zip->members.count; i++) {
         const ZipMember *member = &zip->members.items[i];
         if (member->packed_size > packed_room) {
@@ -162,8 +163,10 @@ static void check_sizes(Attempt *attempt, const Zip *zip) {
         uint64_t inflated = member->method == METHOD_DEFLATED ? member->size : 0;
         if (inflated > inflated_room || inflated > SIZE_MAX / 2) {
             lc_abandon(attempt, LICHEN_ERROR_LIMIT,
-                       "the zip archive inflates past the limit of %d GiB; store it uncompressed",
-                       MAX_INFLATED_GIB);
+                       "the zip archive inflates past the limit of %s; store it uncompressed or, "
+                       "for a model, "
+                       "raise the option inflation_limit",
+                       byte_count_text(inflation_limit).text);
         }
         inflated_room -= inflated;
     }
@@ -173,7 +176,7 @@ bool lc_zip_recognize(const FileContent *content) {
     return has_sign(content, 0, LOCAL_SIGN) || has_sign(content, 0, END_SIGN);
 }
 
-Zip lc_zip_open(Attempt *attempt, const FileContent *content) {
+Zip lc_zip_open(Attempt *attempt, const FileContent *content, int64_t inflation_limit) {
     Zip zip = {.content = content, .tables = make_tables(attempt)};
     Directory directory = find_directory(attempt, content);
     for (uint64_t i = 0; i < directory.count; i++) {
@@ -183,7 +186,8 @@ Zip lc_zip_open(Attempt *attempt, const FileContent *content) {
     if (has_sign(content, (size_t)directory.offset, CENTRAL_SIGN)) {
         reject(attempt, "it has more members than it counts");
     }
-    check_sizes(attempt, &zip);
+    check_sizes(attempt, &zip,
+                inflation_limit != 0 ? (uint64_t)inflation_limit : (uint64_t)16 << 30);
     return zip;
 }
 

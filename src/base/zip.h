@@ -5,9 +5,6 @@
 #include "base/attempt.h"
 #include "base/file_content.h"
 
-/* What the deflated members of one archive may expand to, together. */
-enum { MAX_INFLATED_GIB = 16 };
-
 typedef struct ZipMember {
     const char *name;
     uint64_t size;
@@ -27,8 +24,9 @@ typedef struct Zip {
 /* Whether the content begins as an archive does, even if it is cut short. */
 bool lc_zip_recognize(const FileContent *content);
 
-/* Lists the members, in the attempt's arena. The result borrows the content. */
-Zip lc_zip_open(Attempt *attempt, const FileContent *content);
+/* Lists the members, in the attempt's arena. The result borrows the content. It abandons if
+ * the deflated ones would together pass `inflation_limit`, for which 0 means 16 GiB. */
+Zip lc_zip_open(Attempt *attempt, const FileContent *content, int64_t inflation_limit);
 
 /* A member's bytes, once they have passed their checksum: part of the archive if they are stored
  * (at any alignment), and otherwise in `arena`. */

@@ -109,7 +109,7 @@ static const ZipMember *find_beside(const Archive *archive, const char *wanted) 
     return NULL;
 }
 
-Archive lc_archive_open(Attempt *attempt, const FileContent *content) {
+Archive lc_archive_open(Attempt *attempt, const FileContent *content, int64_t inflation_limit) {
     if (is_bare_samediff(content)) {
         refuse_samediff(attempt);
     }
@@ -118,7 +118,7 @@ Archive lc_archive_open(Attempt *attempt, const FileContent *content) {
                    "it is the JSON text of a Deeplearning4j configuration, without the parameters; "
                    "expected the zip archive that ModelSerializer writes");
     }
-    Archive archive = {.zip = lc_zip_open(attempt, content)};
+    Archive archive = {.zip = lc_zip_open(attempt, content, inflation_limit)};
     archive.configuration = find_configuration(&archive.zip);
     if (archive.configuration == NULL) {
         refuse_other_archive(attempt, &archive.zip);

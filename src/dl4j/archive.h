@@ -13,7 +13,7 @@ typedef struct Archive {
 } Archive;
 
 /* The content is one that lc_dl4j_recognize takes. Abandons unless it has a configuration. */
-Archive lc_archive_open(Attempt *attempt, const FileContent *content);
+Archive lc_archive_open(Attempt *attempt, const FileContent *content, int64_t inflation_limit);
 
 /* A member's bytes, unless they are past the limit. */
 FileContent lc_archive_read(Attempt *attempt, const Archive *archive, const ZipMember *member,

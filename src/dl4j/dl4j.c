@@ -103,7 +103,8 @@ static void describe(const Importer *importer, bool is_graph) {
 static void import_archive(void *context) {
     Importer *importer = context;
     Network *network = &importer->network;
-    importer->archive = lc_archive_open(network->attempt, network->import->content);
+    importer->archive = lc_archive_open(network->attempt, network->import->content,
+                                        network->import->options.inflation_limit);
     read_configuration(importer);
     open_parameters(importer);
     find_releases(importer);

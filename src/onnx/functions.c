@@ -6,8 +6,7 @@
 
 #include <string.h>
 
-/* Calls that each make two more grow a small file without bound. */
-enum { MOST_COPIED = 1 << 20, DEEPEST_NESTING = 100, BYTES_PER_NAME = 256 };
+enum { DEEPEST_NESTING = 100, BYTES_PER_NAME = 256 };
 
 typedef struct Callee {
     const OnnxFunction *function;
@@ -22,7 +21,8 @@ typedef struct Inliner {
     Table callees;
     Table opsets;
     const OnnxNode *outermost; /* The call that the model's own graph makes. */
-    size_t copied;
+    int64_t copied;
+    int64_t most_copied; /* Calls that each make two more grow a small file without bound. */
     size_t names_made;
     int depth;
 } Inliner;
@@ -50,12 +50,13 @@ static void *duplicate(Inliner *inliner, const void *bytes, size_t size) {
 }
 
 static void charge(Inliner *inliner, size_t amount) {
-    inliner->copied += amount;
-    if (inliner->copied > MOST_COPIED) {
+    inliner->copied += (int64_t)amount;
+    if (inliner->copied > inliner->most_copied) {
         lc_abandon(inliner->attempt, LICHEN_ERROR_LIMIT,
-                   "node \"%s\" (%s): the model's functions expand past the limit of 2^20 nodes, "
-                   "names and attributes",
-                   inliner->outermost->name, inliner->outermost->operator_name);
+                   "node \"%s\" (%s): the model's functions expand past the limit of %" PRId64
+                   " nodes, names and attributes, which the option expansion_limit sets",
+                   inliner->outermost->name, inliner->outermost->operator_name,
+                   inliner->most_copied);
     }
 }
 
@@ -383,7 +384,9 @@ static void add_callee(Inliner *inliner, const OnnxFunction *function) {
 }
 
 void lc_onnx_inline_functions(Import *import, OnnxModel *model) {
-    Inliner inliner = {.attempt = import->attempt, .custom = import->operators};
+    Inliner inliner = {.attempt = import->attempt,
+                       .custom = import->operators,
+                       .most_copied = import_expansion_limit(import)};
     add_opsets(&inliner, &inliner.opsets, &model->opsets);
     for (size_t i = 0; i < model->functions.count; i++) {
         add_callee(&inliner, model->functions.items[i]);

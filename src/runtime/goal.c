@@ -1,4 +1,5 @@
 /* Choosing what a session computes: a signature, and which of its values. */
+#include "runtime/memory_limit.h"
 #include "runtime/plan.h"
 
 #include <string.h>
@@ -120,6 +121,7 @@ static void make_goal(void *context) {
                                                : &signature->outputs.items[i].info;
     }
     choice->goal.plans = ALLOCATE(attempt, Segment *, choice->program->instructions.count + 1);
+    choice->goal.index = lc_port_index_create(attempt, signature, choice->count);
 }
 
 static bool is_already_chosen(const Goal *goal, const Choice *choice) {
@@ -155,6 +157,7 @@ static bool choose(lichen_session *session, Goal *goal, const char *const *names
     choice.attempt = (Attempt){.arena = &choice.goal.arena, .error = error};
     if (!lc_attempt(&choice.attempt, make_goal, &choice)) {
         lc_arena_release(&choice.goal.arena);
+        lc_explain_refusal(&session->heap, error);
         return false;
     }
     release_goal(program, goal);

@@ -1,8 +1,13 @@
 #include "runtime/host.h"
 
+#include "runtime/memory_limit.h"
 #include "runtime/session.h"
 
-lichen_value *lc_host_adopt(HostCall *call, lichen_value *value) {
+static Heap *heap_of(const HostCall *call) {
+    return call->attempt->arena->heap;
+}
+
+static lichen_value *hold(HostCall *call, lichen_value *value) {
     if (value == NULL) {
         lc_abandon_as_is(call->attempt);
     }
@@ -10,6 +15,10 @@ lichen_value *lc_host_adopt(HostCall *call, lichen_value *value) {
     call->made.items[call->made.count - 1] = value;
     LIST_APPEND(call->attempt, call->made, NULL);
     return value;
+}
+
+lichen_value *lc_host_adopt(HostCall *call, lichen_value *value) {
+    return hold(call, lc_counted(heap_of(call), value, call->attempt->error));
 }
 
 static Shape checked_shape(HostCall *call, Shape shape) {
@@ -23,12 +32,12 @@ static Shape checked_shape(HostCall *call, Shape shape) {
 
 lichen_value *lc_host_tensor(HostCall *call, lichen_type type, Shape shape) {
     shape = checked_shape(call, shape);
-    return lc_host_adopt(call, lc_value_allocate(type, &shape, call->attempt->error));
+    return hold(call, lc_counted_tensor(heap_of(call), type, &shape, call->attempt->error));
 }
 
 lichen_value *lc_host_copy(HostCall *call, lichen_type type, Shape shape, const void *data) {
     shape = checked_shape(call, shape);
-    return lc_host_adopt(call, lc_value_copy(type, &shape, data, call->attempt->error));
+    return hold(call, lc_counted_copy(heap_of(call), type, &shape, data, call->attempt->error));
 }
 
 static const lichen_value *owned(HostCall *call, const lichen_value *value) {
@@ -46,7 +55,13 @@ lichen_value *lc_host_container(HostCall *call, lichen_kind kind, const lichen_v
 
 lichen_value *lc_host_append(HostCall *call, const lichen_value *sequence,
                              const lichen_value *item) {
-    return lc_host_adopt(call, lc_value_append(sequence, owned(call, item), call->attempt->error));
+    lichen_error *error = call->attempt->error;
+    lichen_value *longer = lc_host_adopt(call, lc_value_append(sequence, owned(call, item), error));
+    if (longer->store != sequence->store && !lc_heap_charge(heap_of(call), longer->store)) {
+        lc_fail_memory(error, longer->store->capacity);
+        lc_abandon_as_is(call->attempt);
+    }
+    return longer;
 }
 
 void lc_host_set_output(HostCall *call, int index, const lichen_value *value) {
@@ -71,7 +86,8 @@ static const lichen_value *input_value(Job *job, SlotId slot) {
         lichen_error *error = job->call.attempt->error;
         state->stored = lc_type_is_aligned(stored->type, stored->data)
                             ? lc_value_wrap(stored->type, &stored->shape, stored->data, error)
-                            : lc_value_copy(stored->type, &stored->shape, stored->data, error);
+                            : lc_counted_copy(&job->session->heap, stored->type, &stored->shape,
+                                              stored->data, error);
     }
     if (state->stored == NULL) {
         lc_abandon_as_is(job->call.attempt);

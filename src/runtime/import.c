@@ -1,14 +1,19 @@
 #include "runtime/import.h"
 
+#include "base/byte_count.h"
+
 #include <string.h>
 
 void *lc_import_densely(Import *import, lichen_type type, const Shape *shape) {
     uint64_t bytes = (uint64_t)(shape_count(shape) * type_size(type));
     import->expanded_bytes += bytes;
-    if (import->expanded_bytes >= (uint64_t)1 << 32) {
+    uint64_t limit = (uint64_t)import->options.inflation_limit;
+    limit = limit != 0 ? limit : (uint64_t)4 << 30;
+    if (import->expanded_bytes > limit) {
         lc_abandon(import->attempt, LICHEN_ERROR_LIMIT,
-                   "its shape %s takes the model's sparse tensors past the limit of 4 GiB",
-                   lc_shape_text(shape).text);
+                   "its shape %s takes the model's sparse tensors past the limit of %s, which the "
+                   "option inflation_limit sets",
+                   lc_shape_text(shape).text, byte_count_text(limit).text);
     }
     return ALLOCATE(import->attempt, char, (size_t)bytes);
 }

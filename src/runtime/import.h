@@ -22,6 +22,8 @@ typedef struct ImportOptions {
     bool normalizes;
     bool streams;
     const char *dl4j_version; /* Or NULL. It lasts only for the import. */
+    int64_t inflation_limit;
+    int64_t expansion_limit;
 } ImportOptions;
 
 typedef struct Import {
@@ -34,6 +36,11 @@ typedef struct Import {
     struct ModelFiles *files;
     uint64_t expanded_bytes; /* Of the sparse tensors that have been made dense. */
 } Import;
+
+/* How many nodes, names and attributes a model's functions or calls may expand to. */
+static inline int64_t import_expansion_limit(const Import *import) {
+    return import->options.expansion_limit != 0 ? import->options.expansion_limit : 1 << 22;
+}
 
 /* The content of a file that the model refers to by a relative path: what the caller supplied under
  * that name, or else the file in the model's folder. A path that leads out of the folder is

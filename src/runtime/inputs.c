@@ -10,21 +10,8 @@ static void append_input_names(const Signature *signature, lichen_error *error) 
     }
 }
 
-static const Port *find_among(const Port *ports, size_t count, const char *name) {
-    for (size_t i = 0; i < count; i++) {
-        if (strcmp(ports[i].info.name, name) == 0) {
-            return &ports[i];
-        }
-    }
-    for (size_t i = 0; i < count; i++) {
-        if (ports[i].info.alias != NULL && strcmp(ports[i].info.alias, name) == 0) {
-            return &ports[i];
-        }
-    }
-    return NULL;
-}
-
-static const Port *find_input(const Signature *signature, const char *name, lichen_error *error) {
+static const Port *find_input(const Goal *goal, const char *name, lichen_error *error) {
+    const Signature *signature = goal->signature;
     if (name == NULL && signature->inputs.count == 1) {
         return &signature->inputs.items[0];
     }
@@ -33,10 +20,7 @@ static const Port *find_input(const Signature *signature, const char *name, lich
         append_input_names(signature, error);
         return NULL;
     }
-    const Port *port = find_among(signature->inputs.items, signature->inputs.count, name);
-    if (port == NULL) {
-        port = find_among(signature->default_inputs.items, signature->default_inputs.count, name);
-    }
+    const Port *port = lc_find_input(goal, name);
     if (port == NULL) {
         lc_fail(error, LICHEN_ERROR_INPUT, "the model has no input named '%.200s'", name);
         append_input_names(signature, error);
@@ -137,17 +121,6 @@ static void replace_value(lichen_value **place, lichen_value *value) {
     *place = value;
 }
 
-/* The output, if any, that the caller passes by the address of its elements. */
-static const lichen_value *output_holding(const lichen_session *session, const void *data) {
-    for (size_t i = 0; i < session->goal->selection.output_count; i++) {
-        const lichen_value *value = session->goal->outputs[i].state.value;
-        if (value != NULL && (uintptr_t)data - (uintptr_t)value->data < value->capacity) {
-            return value;
-        }
-    }
-    return NULL;
-}
-
 static lichen_value_info demands_of(const lichen_session *session, const Port *port) {
     lichen_value_info info = port->info;
     if (session->model->program.slots.items[port->slot].takes_any_shape) {
@@ -158,7 +131,7 @@ static lichen_value_info demands_of(const lichen_session *session, const Port *p
 
 bool lc_session_set_tensor(lichen_session *session, const char *name, lichen_type type,
                            const Shape *shape, const void *data, lichen_error *error) {
-    const Port *port = find_input(session->goal->signature, name, error);
+    const Port *port = find_input(session->goal, name, error);
     if (port == NULL) {
         return false;
     }
@@ -171,13 +144,13 @@ bool lc_session_set_tensor(lichen_session *session, const char *name, lichen_typ
         return false;
     }
     /* Holding that output keeps the next run from writing over its own input. */
-    replace_value(&state->spare, lc_value_retain(output_holding(session, data)));
+    replace_value(&state->spare, lc_value_retain(lc_find_output_holding(session, data)));
     return true;
 }
 
 bool lc_session_set_value(lichen_session *session, const char *name, const lichen_value *value,
                           lichen_error *error) {
-    const Port *port = find_input(session->goal->signature, name, error);
+    const Port *port = find_input(session->goal, name, error);
     if (port == NULL) {
         return false;
     }
@@ -187,7 +160,7 @@ bool lc_session_set_value(lichen_session *session, const char *name, const liche
     }
     SlotState *state = &session->slots[port->slot];
     replace_value(&state->value, lc_value_retain(value));
-    replace_value(&state->spare, lc_value_retain(output_holding(session, value->data)));
+    replace_value(&state->spare, lc_value_retain(lc_find_output_holding(session, value->data)));
     return true;
 }
 

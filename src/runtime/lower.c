@@ -192,6 +192,7 @@ static void lower_instructions(void *context) {
     Planner *planner = context;
     const Program *program = &planner->session->model->program;
     while (planner->position < program->instructions.count && planner->ending == NULL) {
+        planner_heed_cancel(planner);
         planner->nodes_before_instruction = planner->graph.nodes.count;
         planner->position =
             lower_instruction(planner, program->instructions.items[planner->position]);

@@ -1,13 +1,17 @@
 #include "runtime/model.h"
 
 #include "runtime/custom.h"
+#include "runtime/memory_limit.h"
 
 lichen_model *lc_model_create(lichen_error *error) {
     lichen_model *model = lc_heap_allocate_zeroed(NULL, sizeof *model);
-    if (model == NULL) {
+    Allowance *allowance = model != NULL ? lc_allowance_create(lc_default_memory_limit()) : NULL;
+    if (allowance == NULL) {
+        lc_heap_free(model);
         lc_fail_memory(error, sizeof *model);
         return NULL;
     }
+    model->heap.allowance = allowance;
     atomic_set(&model->references, 1);
     model->arena.heap = &model->heap;
     model->files.heap = &model->heap;
@@ -32,6 +36,7 @@ void lc_model_release(lichen_model *model) {
     lc_weights_release(&model->weights);
     lc_files_release(&model->files);
     lc_arena_release(&model->arena);
+    lc_allowance_release(model->heap.allowance);
     lc_heap_free(model);
 }
 

@@ -51,6 +51,7 @@ static void choose_kernels(Planner *planner) {
     graph->operator_has_read = DEPENDS_ON_WEIGHTS;
     for (size_t i = 0; i < nodes.count; i++) {
         Node *node = nodes.items[i];
+        planner_heed_cancel(planner);
         describe(planner, node);
         if (!is_computed_once(node)) {
             graph->operator_name = node->name;
@@ -166,6 +167,7 @@ static void make_steps(Planner *planner, Segment *segment) {
     segment->step_count = nodes->count;
     segment->steps = ALLOCATE_IN_PLAN(planner, Step, nodes->count);
     for (size_t i = 0; i < nodes->count; i++) {
+        planner_heed_cancel(planner);
         describe(planner, nodes->items[i]);
         segment->steps[i] = make_step(planner, nodes->items[i]);
         most_operands = max_i64(most_operands, segment->steps[i].operand_count);

@@ -35,6 +35,12 @@ static inline bool planner_reaches_end(const Planner *planner) {
     return planner->ending == NULL && !planner->is_suspended;
 }
 
+static inline void planner_heed_cancel(Planner *planner) {
+    if (!check_not_cancelled(planner->session, planner->attempt.error)) {
+        lc_abandon_as_is(&planner->attempt);
+    }
+}
+
 /* Builds the graph from `position` as far as it can, and lists the segment's inputs. */
 void lc_lower_segment(Planner *planner);
 

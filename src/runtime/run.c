@@ -1,5 +1,6 @@
 /* The loop that finds or plans each segment, and runs its steps. */
 #include "runtime/host.h"
+#include "runtime/memory_limit.h"
 #include "runtime/plan.h"
 #include "runtime/storage.h"
 
@@ -86,11 +87,6 @@ static bool run_step(lichen_session *session, const Segment *segment, Step *step
     return wait_for_device(session, call->error) &&
            lc_profile_record(&session->profile, step, session->run_count, session->device->name,
                              lc_os_nanoseconds() - start, call->error);
-}
-
-static bool check_not_cancelled(const lichen_session *session, lichen_error *error) {
-    return atomic_get(session->cancellation) == NOT_CANCELLED ||
-           lc_fail(error, LICHEN_ERROR_CANCELLED, "the run was cancelled");
 }
 
 static bool run_steps(lichen_session *session, const Segment *segment, lichen_error *error) {
@@ -184,6 +180,13 @@ static const lichen_value *latest_value(const lichen_session *session, size_t in
     return state->run == session->run_count ? state->value : NULL;
 }
 
+static void recover_from_lack_of_memory(lichen_session *session, lichen_error *error) {
+    lc_explain_refusal(&session->heap, error);
+    lc_explain_refusal(&session->model->heap, error);
+    session->profile.count = 0;
+    lc_session_shed_memory(session);
+}
+
 bool lc_session_run(lichen_session *session, bool only_prepare, lichen_error *error) {
     atomic_replace(&session->cancelled, THIS_RUN_CANCELLED, NOT_CANCELLED);
     session->is_preparing = only_prepare;
@@ -194,6 +197,9 @@ bool lc_session_run(lichen_session *session, bool only_prepare, lichen_error *er
     lc_pool_dismiss(&session->team);
     lc_os_float_mode_restore(callers_mode);
 
+    if (!succeeded && error->code == LICHEN_ERROR_MEMORY) {
+        recover_from_lack_of_memory(session, error);
+    }
     session->has_outputs = succeeded && !only_prepare;
     if (session->has_outputs) {
         lc_session_commit_state(session);

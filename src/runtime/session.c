@@ -1,6 +1,8 @@
 /* A session's life, and its state. */
 #include "runtime/session.h"
 
+#include "runtime/memory_limit.h"
+
 void lc_slot_clear(SlotState *state) {
     lc_value_release(state->value);
     lc_value_release(state->spare);
@@ -18,6 +20,7 @@ lichen_session *lc_session_create(lichen_model *model, lichen_error *error) {
     session->model = model;
     session->device = model->device;
     session->cancellation = &session->cancelled;
+    session->heap.allowance = model->heap.allowance;
     session->planning.heap = &session->heap;
     session->text.heap = &session->heap;
     session->entropy.seed = lc_model_draw_seed(model);
@@ -31,6 +34,7 @@ lichen_session *lc_session_create(lichen_model *model, lichen_error *error) {
                         ? lc_session_select_signature(session, NULL, error)
                         : lc_fail_memory(error, slots_size + goals_size);
     if (!is_ready) {
+        lc_explain_refusal(&session->heap, error);
         lc_session_release(session);
         return NULL;
     }
@@ -73,6 +77,24 @@ void lc_session_release(lichen_session *session) {
     lc_profile_release(&session->profile);
     lc_model_release(session->model);
     lc_heap_free(session);
+}
+
+void lc_session_shed_memory(lichen_session *session) {
+    const Program *program = &session->model->program;
+    for (size_t i = 0; i < program->slots.count; i++) {
+        if (!program->slots.items[i].is_input && !program->slots.items[i].is_variable) {
+            lc_slot_clear(&session->slots[i]);
+        }
+    }
+    for (size_t i = 0; i < session->goal->selection.result_count; i++) {
+        lc_slot_clear(&session->goal->outputs[i].state);
+    }
+    lc_heap_free(session->arena.bytes);
+    lc_heap_free(session->scratch.bytes);
+    session->arena = session->scratch = (Block){0};
+    lc_arena_release(&session->planning);
+    lc_arena_release(&session->text);
+    lc_session_drop_plans(session);
 }
 
 /* Swapping leaves the old value for the next run to write into. */

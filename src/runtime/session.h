@@ -3,6 +3,7 @@
 
 #include "base/value.h"
 #include "runtime/model.h"
+#include "runtime/port_index.h"
 #include "runtime/profile.h"
 #include "runtime/segment.h"
 #include "runtime/selection.h"
@@ -38,6 +39,7 @@ typedef struct Goal {
     Selection selection;
     Output *outputs; /* One for each of the selection's results. */
     Segment **plans; /* For each place where a segment can begin, the most recently used first. */
+    PortIndex index;
 } Goal;
 
 typedef struct Block {
@@ -84,11 +86,19 @@ static inline bool session_knows_elements(const lichen_session *session, const S
 
 /* Here `error` is never NULL. */
 
+static inline bool check_not_cancelled(const lichen_session *session, lichen_error *error) {
+    return atomic_get(session->cancellation) == NOT_CANCELLED ||
+           lc_fail(error, LICHEN_ERROR_CANCELLED, "the run was cancelled");
+}
+
 lichen_session *lc_session_create(lichen_model *model, lichen_error *error);
 void lc_session_release(lichen_session *session);
 
 /* Ends its use of a device that has failed, if the model allows that. */
 bool lc_session_fall_back(lichen_session *session, const lichen_error *failure);
+
+/* Frees all that a later run can make again, so that one which took too much starves no other. */
+void lc_session_shed_memory(lichen_session *session);
 
 uint64_t lc_session_held_bytes(const lichen_session *session);
 void lc_slot_clear(SlotState *state);

@@ -1,6 +1,7 @@
 #include "runtime/storage.h"
 
 #include "base/integers.h"
+#include "runtime/memory_limit.h"
 
 #include <string.h>
 
@@ -20,7 +21,7 @@ static bool can_hold(const lichen_value *value, size_t bytes) {
 }
 
 /* Gives the slot a value that nobody else can see. */
-static bool claim_value(SlotState *state, const SegmentOutput *output, size_t bytes,
+static bool claim_value(Heap *heap, SlotState *state, const SegmentOutput *output, size_t bytes,
                         lichen_error *error) {
     if (state->value != NULL && value_is_shared(state->value)) {
         lichen_value *held = state->value;
@@ -32,7 +33,7 @@ static bool claim_value(SlotState *state, const SegmentOutput *output, size_t by
         return true;
     }
     lc_value_release(state->value);
-    state->value = lc_value_allocate(output->type, &output->shape, error);
+    state->value = lc_counted_tensor(heap, output->type, &output->shape, error);
     return state->value != NULL;
 }
 
@@ -84,14 +85,15 @@ static bool claim_output(lichen_session *session, const Segment *segment,
         }
         content = session->is_preparing ? NULL : source->data;
         if (output->type == LICHEN_STRING) {
-            return share_value(state, lc_value_copy(LICHEN_STRING, &output->shape, content, error));
+            return share_value(state, lc_counted_copy(&session->heap, LICHEN_STRING, &output->shape,
+                                                      content, error));
         }
     }
     size_t bytes = (size_t)(shape_count(&output->shape) * type_size(output->type));
     Output *bound = is_selected && !session->is_preparing ? (Output *)state : NULL;
     if (bound != NULL && bound->bound_buffer != NULL
             ? !claim_bound_buffer(bound, output, bytes, error)
-            : !claim_value(state, output, bytes, error)) {
+            : !claim_value(&session->heap, state, output, bytes, error)) {
         return false;
     }
     if (content != NULL) {
@@ -131,7 +133,8 @@ bool lc_storage_own_strings(lichen_session *session, const Segment *segment, lic
         }
         SlotState *state = session_slot(session, segment->outputs[i].slot);
         lichen_value *addresses = state->value;
-        state->value = lc_value_copy(LICHEN_STRING, &addresses->shape, addresses->data, error);
+        state->value = lc_counted_copy(&session->heap, LICHEN_STRING, &addresses->shape,
+                                       addresses->data, error);
         lc_value_release(addresses);
         if (state->value == NULL) {
             return false;

@@ -1,6 +1,7 @@
 #include "runtime/weights.h"
 
 #include "os/fork.h"
+#include "runtime/memory_limit.h"
 
 #include <string.h>
 
@@ -69,6 +70,10 @@ void lc_weights_keep(WeightCache *cache, Graph *graph, Buffer *buffer, Team *tea
     lc_os_hold_forks();
     lc_os_mutex_lock(&cache->mutex);
     bool served = lc_attempt(graph->attempt, serve, &request);
+    if (!served) {
+        /* Under the lock, since another session may be refused next. */
+        lc_explain_refusal(cache->arena.heap, graph->attempt->error);
+    }
     lc_os_mutex_unlock(&cache->mutex);
     lc_os_allow_forks();
     lc_arena_release(&request.temporary);

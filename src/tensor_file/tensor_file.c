@@ -47,7 +47,7 @@ static void read_npy(void *context) {
 static void read_npz(void *context) {
     static const char suffix[] = ".npy";
     Reading *reading = context;
-    Zip zip = lc_zip_open(&reading->attempt, reading->content);
+    Zip zip = lc_zip_open(&reading->attempt, reading->content, 0);
     for (size_t i = 0; i < zip.members.count; i++) {
         const ZipMember *member = &zip.members.items[i];
         const char *dot = strrchr(member->name, '.');

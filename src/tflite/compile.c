@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { DEEPEST_CALL = 64, MOST_GROWTH = 32, FREE_ITEMS = 1 << 20 };
+enum { DEEPEST_CALL = 64, MOST_GROWTH = 32 };
 
 /* ---- Tensors -------------------------------------------------------------------------------- */
 
@@ -151,8 +151,8 @@ void lc_lite_count_work(LiteCompiler *compiler, int64_t items) {
     if (compiler->allowance < 0) {
         lc_abandon(compiler->import->attempt, LICHEN_ERROR_LIMIT,
                    "inlining the model's subgraphs is past the limit of %d times their size, plus "
-                   "2^20 tensors and operators",
-                   MOST_GROWTH);
+                   "%" PRId64 " tensors and operators, which the option expansion_limit sets",
+                   MOST_GROWTH, import_expansion_limit(compiler->import));
     }
 }
 
@@ -314,7 +314,8 @@ static void compile_signature(LiteCompiler *compiler, const LiteSignature *signa
 }
 
 void lc_lite_compile(Import *import, const LiteModel *model) {
-    LiteCompiler compiler = {.import = import, .model = model, .allowance = FREE_ITEMS};
+    LiteCompiler compiler = {
+        .import = import, .model = model, .allowance = import_expansion_limit(import)};
     for (int64_t i = 0; i < model->subgraph_count; i++) {
         compiler.allowance += MOST_GROWTH * model->subgraphs[i].item_count;
     }

@@ -1,4 +1,4 @@
-/* Processor quotas, read from mock trees of /proc and /sys. */
+/* Quotas of processors and memory, read from mock trees of /proc and /sys. */
 #define _GNU_SOURCE
 #include "harness.h"
 #include "os/posix/cgroup.h"
@@ -41,7 +41,8 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
     return remove(path);
 }
 
-static void check_quota(int expected, const MockFile *files, size_t count) {
+static void check_limits(int expected, int64_t expected_bytes, const MockFile *files,
+                         size_t count) {
     char root[] = "test_os_cgroup.XXXXXX";
     if (!CHECK(mkdtemp(root) != NULL)) {
         return;
@@ -51,7 +52,12 @@ static void check_quota(int expected, const MockFile *files, size_t count) {
     }
     int quota = lc_cgroup_cpu_quota(root);
     CHECKF(quota == expected, "%d processors, not %d", quota, expected);
+    CHECK(lc_cgroup_memory_limit(root) == expected_bytes);
     nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+static void check_quota(int expected, const MockFile *files, size_t count) {
+    check_limits(expected, INT64_MAX, files, count);
 }
 
 static void a_bare_chroot_has_no_quota(void) {
@@ -129,11 +135,38 @@ static void broken_lines_are_skipped(void) {
     check_quota(5, files, COUNT_OF(files));
 }
 
+static void memory_in_version_2(void) {
+    static const MockFile files[] = {
+        {"proc/self/cgroup", "0::/pod/app/leaf\n"},
+        {"proc/self/mountinfo", V2_MOUNT},
+        {"sys/fs/cgroup/pod/memory.max", "17179869184\n"},
+        {"sys/fs/cgroup/pod/app/memory.max", "8589934592\n"},
+        {"sys/fs/cgroup/pod/app/leaf/memory.max", "max\n"},
+    };
+    check_limits(INT_MAX, (int64_t)8 << 30, files, COUNT_OF(files));
+}
+
+static void memory_in_a_hierarchy_of_its_own(void) {
+    static const MockFile files[] = {
+        {"proc/self/cgroup", "2:cpu:/\n1:memory:/task\n"},
+        {"proc/self/mountinfo", "36 22 0:32 / /cpu rw - cgroup cgroup rw,cpu\n"
+                                "37 22 0:33 / /memory rw - cgroup cgroup rw,memory\n"},
+        {"memory/memory.limit_in_bytes", "9223372036854771712\n"},
+        {"memory/task/memory.limit_in_bytes", "536870912\n"},
+    };
+    check_limits(INT_MAX, 512 << 20, files, COUNT_OF(files));
+}
+
 int main(int argc, char **argv) {
     static const TestCase tests[] = {
-        TEST(a_bare_chroot_has_no_quota),        TEST(version_2_in_a_container),
-        TEST(the_tightest_ancestor_decides),     TEST(version_1_with_only_its_branch_mounted),
-        TEST(version_1_wins_on_a_hybrid_system), TEST(broken_lines_are_skipped),
+        TEST(a_bare_chroot_has_no_quota),
+        TEST(version_2_in_a_container),
+        TEST(the_tightest_ancestor_decides),
+        TEST(version_1_with_only_its_branch_mounted),
+        TEST(version_1_wins_on_a_hybrid_system),
+        TEST(broken_lines_are_skipped),
+        TEST(memory_in_version_2),
+        TEST(memory_in_a_hierarchy_of_its_own),
     };
     return run_tests(argc, argv, tests, COUNT_OF(tests));
 }

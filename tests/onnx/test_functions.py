@@ -118,7 +118,7 @@ def test_calls_may_multiply():
     assert_close(session.run(None, FEED), [-FEED["x"]])
 
 
-@pytest.mark.parametrize(("depth", "calls", "limit"), [(60, 2, r"2\^20"), (101, 1, "100")])
+@pytest.mark.parametrize(("depth", "calls", "limit"), [(60, 2, "4194304"), (101, 1, "100")])
 def test_expansion_has_limits(depth, calls, limit):
     with pytest.raises(lichen.LimitError, match=f'node "y".*limit of {limit}'):
         open_model(calling("y = local.F0(x)", *chain(depth, calls)))

@@ -185,6 +185,7 @@ def test_provider_options_must_pair_up():
 def test_options_start_as_onnxruntimes():
     found, expected = lichen.SessionOptions(), onnxruntime.SessionOptions()
     own = {"map_files", "seed", "winograd", "normalize", "stream", "dl4j_version", "device"}
+    own |= {"memory_limit", "inflation_limit", "expansion_limit"}
     for field in set(found.__slots__) - own - {"_entries", "_operators"}:
         default = getattr(expected, field)
         assert getattr(found, field) == getattr(default, "value", default), field

@@ -1,7 +1,7 @@
 #pragma once
 #include <sys/types.h>
 
-enum { _SC_PAGESIZE = 0x27, _SC_NPROCESSORS_ONLN = 0x61 };
+enum { _SC_PAGESIZE = 0x27, _SC_NPROCESSORS_ONLN = 0x61, _SC_PHYS_PAGES = 0x62 };
 
 int close(int);
 uid_t geteuid(void);

@@ -2,6 +2,7 @@
 #include "filters/model/network.h"
 
 #include "base/integers.h"
+#include "runtime/memory_limit.h"
 #include "runtime/plan.h"
 
 #include <string.h>
@@ -99,8 +100,9 @@ bool lc_network_probe(const Network *network, const int64_t *sizes, Probe *probe
         (probe->is_one_graph || try_running(network, sizes, probe))) {
         return true;
     }
+    lc_explain_refusal(&network->stage->session->heap, &probe->error);
     lichen_status code = probe->error.code;
-    if (code == LICHEN_ERROR_MEMORY || code == LICHEN_ERROR_DEVICE ||
+    if (code == LICHEN_ERROR_MEMORY || code == LICHEN_ERROR_LIMIT || code == LICHEN_ERROR_DEVICE ||
         code == LICHEN_ERROR_CANCELLED) {
         *attempt->error = probe->error;
         lc_abandon_as_is(attempt);

@@ -12,6 +12,7 @@ enum { PATH_BYTES = 4096 };
 
 typedef struct CgroupSearch {
     const char *root;
+    const char *controller;  /* "cpu" or "memory". */
     int version;             /* 1 or 2, or 0 until the group is found. */
     char group[PATH_BYTES];  /* Its path within the hierarchy. */
     char folder[PATH_BYTES]; /* Where that is in the file system. */
@@ -59,9 +60,9 @@ static char *next_field(char **text, const char *separator) {
     return field;
 }
 
-static bool lists_cpu(char *controllers) {
+static bool lists_controller(const CgroupSearch *search, char *controllers) {
     while (*controllers != '\0') {
-        if (strcmp(next_field(&controllers, ","), "cpu") == 0) {
+        if (strcmp(next_field(&controllers, ","), search->controller) == 0) {
             return true;
         }
     }
@@ -95,10 +96,10 @@ static const char *path_within(const char *path, const char *ancestor) {
 /* ---- Finding the group ---------------------------------------------------------------------- */
 
 /* "4:cpu,cpuacct:/docker/1f2e" in version 1, and "0::/docker/1f2e" in version 2. Where a system has
- * both, the processor controller is in version 2 only if no line of version 1 lists it. */
+ * both, a controller is in version 2 only if no line of version 1 lists it. */
 static bool take_group(CgroupSearch *search, char *line) {
     const char *hierarchy = next_field(&line, ":");
-    bool is_version_1 = lists_cpu(next_field(&line, ":"));
+    bool is_version_1 = lists_controller(search, next_field(&line, ":"));
     if (!is_version_1 && strcmp(hierarchy, "0") != 0) {
         return false;
     }
@@ -123,8 +124,9 @@ static bool take_mount(CgroupSearch *search, char *line) {
     line += strlen(" - ");
     const char *type = next_field(&line, " ");
     next_field(&line, " ");
-    bool is_hierarchy = search->version == 1 ? strcmp(type, "cgroup") == 0 && lists_cpu(line)
-                                             : strcmp(type, "cgroup2") == 0;
+    bool is_hierarchy = search->version == 1
+                            ? strcmp(type, "cgroup") == 0 && lists_controller(search, line)
+                            : strcmp(type, "cgroup2") == 0;
     const char *rest = is_hierarchy ? path_within(search->group, branch) : NULL;
     if (rest == NULL || !fits_path(snprintf(search->folder, PATH_BYTES, "%s%s%s", search->root,
                                             mount_point, rest))) {
@@ -164,15 +166,21 @@ static int64_t quota_of_group(const char *folder, int version) {
     return period <= 0 ? INT_MAX : (runtime - 1) / period + 1;
 }
 
-int lc_cgroup_cpu_quota(const char *root) {
-    CgroupSearch search = {.root = root};
+static int64_t memory_of_group(const char *folder, int version) {
+    int64_t bytes = read_number(folder, version == 1 ? "memory.limit_in_bytes" : "memory.max", 0);
+    return bytes > 0 ? bytes : INT64_MAX;
+}
+
+static int64_t find_tightest(const char *root, const char *controller,
+                             int64_t (*read_group)(const char *folder, int version)) {
+    CgroupSearch search = {.root = root, .controller = controller};
     search_lines(&search, "proc/self/cgroup", take_group);
     if (search.version != 0) {
         search_lines(&search, "proc/self/mountinfo", take_mount);
     }
-    int64_t tightest = INT_MAX;
+    int64_t tightest = INT64_MAX;
     while (search.mount_length > 0) {
-        int64_t quota = quota_of_group(search.folder, search.version);
+        int64_t quota = read_group(search.folder, search.version);
         tightest = quota < tightest ? quota : tightest;
         char *last_slash = strrchr(search.folder + search.mount_length, '/');
         if (last_slash == NULL) {
@@ -180,5 +188,14 @@ int lc_cgroup_cpu_quota(const char *root) {
         }
         *last_slash = '\0';
     }
-    return (int)tightest;
+    return tightest;
+}
+
+int lc_cgroup_cpu_quota(const char *root) {
+    int64_t quota = find_tightest(root, "cpu", quota_of_group);
+    return quota < INT_MAX ? (int)quota : INT_MAX;
+}
+
+int64_t lc_cgroup_memory_limit(const char *root) {
+    return find_tightest(root, "memory", memory_of_group);
 }

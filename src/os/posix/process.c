@@ -1,5 +1,6 @@
-/* What the system tells a process: the time, its environment, and its share of the processors. */
+/* What the system tells a process: the time, its environment, and its share of the machine. */
 #define _GNU_SOURCE
+#include "os/memory.h"
 #include "os/os.h"
 #include "os/posix/cgroup.h"
 
@@ -45,4 +46,11 @@ int lc_os_cpu_count(void) {
     int allowed = allowed_processors();
     int quota = lc_cgroup_cpu_quota("");
     return quota < allowed ? quota : allowed;
+}
+
+int64_t lc_os_memory_bytes(void) {
+    int64_t pages = sysconf(_SC_PHYS_PAGES);
+    int64_t physical = pages > 0 ? pages * sysconf(_SC_PAGESIZE) : INT64_MAX;
+    int64_t allowed = lc_cgroup_memory_limit("");
+    return allowed < physical ? allowed : physical;
 }

@@ -1,4 +1,5 @@
-/* What the system tells a process: the time, its environment, and its share of the processors. */
+/* What the system tells a process: the time, its environment, and its share of the machine. */
+#include "os/memory.h"
 #include "os/os.h"
 #include "os/windows/system.h"
 
@@ -46,4 +47,25 @@ int lc_os_cpu_count(void) {
         count = (int)GetActiveProcessorCount(ALL_PROCESSOR_GROUPS);
     }
     return count < 1 ? 1 : count;
+}
+
+static uint64_t lesser(uint64_t a, uint64_t b) {
+    return a < b ? a : b;
+}
+
+int64_t lc_os_memory_bytes(void) {
+    MEMORYSTATUSEX status = {.dwLength = sizeof status};
+    uint64_t bytes = GlobalMemoryStatusEx(&status) ? status.ullTotalPhys : INT64_MAX;
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION job = {0};
+    if (QueryInformationJobObject(NULL, JobObjectExtendedLimitInformation, &job, sizeof job,
+                                  NULL)) {
+        DWORD limits = job.BasicLimitInformation.LimitFlags;
+        if ((limits & JOB_OBJECT_LIMIT_JOB_MEMORY) != 0) {
+            bytes = lesser(bytes, job.JobMemoryLimit);
+        }
+        if ((limits & JOB_OBJECT_LIMIT_PROCESS_MEMORY) != 0) {
+            bytes = lesser(bytes, job.ProcessMemoryLimit);
+        }
+    }
+    return (int64_t)bytes;
 }

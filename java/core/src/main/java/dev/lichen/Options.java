@@ -23,6 +23,9 @@ public final class Options {
     private static final int DL4J_VERSION = 9;
     private static final int DEVICE = 10;
     private static final int DEVICE_FALLBACK = 11;
+    private static final int MEMORY_LIMIT = 12;
+    private static final int INFLATION_LIMIT = 13;
+    private static final int EXPANSION_LIMIT = 14;
 
     private final Map<Integer, Long> numbers = new LinkedHashMap<>();
     private final Map<Integer, String> texts = new LinkedHashMap<>();
@@ -97,6 +100,24 @@ public final class Options {
     /** The release of Deeplearning4j that saved the file, where a warning asks for it. */
     public Options dl4jVersion(String release) {
         return text(DL4J_VERSION, release);
+    }
+
+    /**
+     * The most bytes that the model and its sessions may allocate together, all of them outside
+     * Java's heap. The default, 0, is 7/8 of the memory that the machine or the container has.
+     */
+    public Options memoryLimit(long bytes) {
+        return number(MEMORY_LIMIT, bytes);
+    }
+
+    /** The most bytes that compressed or sparse parts may inflate to. 0 is the default. */
+    public Options inflationLimit(long bytes) {
+        return number(INFLATION_LIMIT, bytes);
+    }
+
+    /** The most nodes, names and attributes that functions may expand to. 0 is the default. */
+    public Options expansionLimit(long count) {
+        return number(EXPANSION_LIMIT, count);
     }
 
     /**

@@ -53,6 +53,13 @@ class OpeningTest {
     }
 
     @Test
+    void withinLimits() throws IOException {
+        Options tight = new Options().inflationLimit(1).expansionLimit(1);
+        assertClassifies(Model.open(MODEL, tight.memoryLimit(64 << 20)));
+        assertFails(Code.LIMIT, "limit of 1 KiB", () -> Model.open(MODEL, tight.memoryLimit(1024)));
+    }
+
+    @Test
     void fromAZipsFileSystem() throws IOException {
         URI zip = URI.create("jar:" + folder.resolve("models.zip").toUri());
         Map<String, String> creating = Collections.singletonMap("create", "true");
