@@ -46,6 +46,16 @@ void free_object(PyObject *object);
 /* Appends `item` and gives up the reference to it. A NULL item is a failure passed on. */
 bool append_new(PyObject *list, PyObject *item);
 
+/* ---- interrupt.c ---------------------------------------------------------------------------- */
+
+/* Runs without the interpreter's lock. It sets no exception. */
+lichen_status run_unlocked(lichen_session *session, lichen_error *error);
+
+/* The same, but in the main thread SIGINT stops the session, and is then left for Python to handle.
+ */
+lichen_status run_until_interrupted(lichen_session *session, bool *is_interrupted,
+                                    lichen_error *error);
+
 /* ---- names.c -------------------------------------------------------------------------------- */
 
 /* Converters for the "O&" format, from a name such as "float32" or "sequence". */

@@ -10,6 +10,8 @@ typedef struct Session {
     PyObject *tensor_types; /* The selected signature's, borrowed from the model; or NULL. */
     PyObject *convert;      /* Makes a Value of whatever is not a plain array. */
     const void *master;     /* Who may stop it. Only compared, under the interpreter's lock. */
+    bool is_stopped;        /* By the master. */
+    bool may_be_endless;
 } Session;
 
 /* A name that is not UTF-8 in the model holds surrogate escapes. Its bytes go on the list `kept`.
@@ -86,6 +88,18 @@ static PyObject *session_select(PyObject *self, PyObject *arguments) {
     return Py_NewRef(Py_None);
 }
 
+/* Other models end by themselves, and are spared the system calls that listening for Ctrl-C takes.
+ */
+static bool has_loop(const lichen_model *model) {
+    for (size_t i = 0; i < lichen_model_operator_count(model); i++) {
+        const char *name = lichen_model_operator(model, i)->name;
+        if (strcmp(name, "Loop") == 0 || strstr(name, "WHILE") != NULL) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static PyObject *session_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
     static char *names[] = {"model", NULL};
     PyObject *model;
@@ -98,6 +112,7 @@ static PyObject *session_new(PyTypeObject *type, PyObject *arguments, PyObject *
         return NULL;
     }
     session->model = (Model *)Py_NewRef(model);
+    session->may_be_endless = has_loop(session->model->handle);
 
     lichen_error error;
     session->handle = lichen_session_create(session->model->handle, &error);
@@ -167,13 +182,28 @@ static bool set_inputs(const Session *session, PyObject *feed, PyObject *values)
     return true;
 }
 
-static PyObject *run_and_collect(lichen_session *session) {
+/* A cancelled run changes no state, so it begins again if Python's handler raises nothing. */
+static lichen_status run_interruptibly(const Session *session, lichen_error *error) {
+    for (;;) {
+        bool is_interrupted;
+        lichen_status status = run_until_interrupted(session->handle, &is_interrupted, error);
+        if (!is_interrupted) {
+            return status;
+        }
+        lichen_session_set_stopped(session->handle, session->is_stopped);
+        if (status != LICHEN_ERROR_CANCELLED || PyErr_Occurred() || PyErr_CheckSignals() != 0) {
+            return status;
+        }
+    }
+}
+
+static PyObject *run_and_collect(const Session *owner) {
+    lichen_session *session = owner->handle;
     lichen_error error;
-    PyThreadState *thread = PyEval_SaveThread();
-    lichen_status status = lichen_session_run(session, &error);
-    PyEval_RestoreThread(thread);
+    lichen_status status =
+        owner->may_be_endless ? run_interruptibly(owner, &error) : run_unlocked(session, &error);
     if (status != LICHEN_OK) {
-        /* A custom operator leaves its own exception. */
+        /* A custom operator or a signal's handler leaves its own exception. */
         return PyErr_Occurred() ? NULL : raise_error(&error);
     }
     PyObject *outputs = PyList_New(0);
@@ -197,7 +227,7 @@ static PyObject *session_run(PyObject *self, PyObject *feed) {
     if (values == NULL) {
         return NULL;
     }
-    PyObject *outputs = set_inputs(session, feed, values) ? run_and_collect(session->handle) : NULL;
+    PyObject *outputs = set_inputs(session, feed, values) ? run_and_collect(session) : NULL;
     lichen_session_clear_inputs(session->handle);
     Py_DECREF(values);
     return outputs;
@@ -236,6 +266,7 @@ static PyObject *session_device(PyObject *self, PyObject *Py_UNUSED(none)) {
 static PyObject *session_obey(PyObject *self, PyObject *master) {
     Session *session = (Session *)self;
     session->master = master;
+    session->is_stopped = false;
     lichen_session_set_stopped(session->handle, 0);
     return Py_NewRef(Py_None);
 }
@@ -244,6 +275,7 @@ static PyObject *session_obey(PyObject *self, PyObject *master) {
 static PyObject *session_stop(PyObject *self, PyObject *master) {
     Session *session = (Session *)self;
     if (session->master == master) {
+        session->is_stopped = true;
         lichen_session_set_stopped(session->handle, 1);
     }
     return Py_NewRef(Py_None);
