@@ -14,6 +14,7 @@ from bench.parts.latency import Latency
 from bench.parts.opencl import OpenCl
 from bench.parts.overhead import Overhead
 from bench.parts.part import Part
+from bench.parts.scaling import Scaling
 from bench.parts.spark import Spark
 from bench.parts.startup import Startup
 from bench.quantised import INT8_CASES, quantised_model
@@ -48,6 +49,7 @@ PARTS: dict[str, Part] = {
     "generation": Generation(),
     "startup": Startup(),
     "overhead": Overhead(),
+    "scaling": Scaling(),
     "java": JavaCalls(),
     "opencl": OpenCl(),
     "images": Images(),
