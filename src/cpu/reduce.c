@@ -4,6 +4,10 @@
 
 #include <math.h>
 
+/* A task cannot be cancelled, and memory does not bound a broadcast. The reference takes larger
+ * ones. */
+enum { LARGEST_BROADCAST = 1 << 26 };
+
 /* Matrices whose rows, or else whose columns, each become one element. */
 typedef struct ReduceStep {
     Tasks tasks;
@@ -150,10 +154,14 @@ void lc_choose_reduce(const Choice *choice) {
     if (attributes->op == REDUCE_PRODUCT || count == tensor_count(node_output(node, 0))) {
         return;
     }
+    bool is_broadcast = count * (int64_t)sizeof(float) > node->operands[0]->buffer->bytes;
+    if (is_broadcast && count > LARGEST_BROADCAST) {
+        return;
+    }
     Loops loops;
     if (counts_across_axes || lay_loops(node, &loops) < 0) {
         /* The copy of a broadcast could be any size. */
-        if (count * (int64_t)sizeof(float) > node->operands[0]->buffer->bytes) {
+        if (is_broadcast) {
             return;
         }
         gather_reduced_axes(choice);

@@ -196,7 +196,9 @@ const Primitive lc_gather_primitive = {
 /* Whether known indices take each element in turn, the same number of times, as enlarging does. */
 static bool repeats_each(const Tensor *indices, int64_t size) {
     int64_t count = tensor_count(indices);
-    bool repeats = indices->buffer->data != NULL && size > 0 && count > size && count % size == 0;
+    /* Broadcast ones could be too many to read. */
+    bool repeats = indices->buffer->data != NULL && indices->strides[0] != 0 && size > 0 &&
+                   count > size && count % size == 0;
     for (int64_t i = 0; i < count && repeats; i++) {
         int64_t place = indices->offset + i * indices->strides[0];
         repeats =

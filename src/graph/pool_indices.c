@@ -64,7 +64,7 @@ static void find_in_window(const Job *job, const int64_t *position, int64_t *ind
     /* Backwards, so that the first of equal elements is marked last. */
     int64_t tap[MAX_WINDOW_RANK] = {0};
     int64_t index = -1;
-    for (int64_t left = shape_count(&taps); left > 0; left--) {
+    for (int64_t left = shape_count(&taps); left > 0 && !call_is_cancelled(job->call); left--) {
         int64_t offset = position[0] * input->strides[0];
         index = 0;
         for (int i = 0; i < taps.rank; i++) {

@@ -93,14 +93,18 @@ static Number finish(const Reduction *reduction) {
     return (Number){.integer = reduction->value.integer / max_i64(reduction->count, 1)};
 }
 
-/* `rows` views the reduced axes but the last, along which each row has `length` elements. */
-static Number reduce_one(ReduceOp op, const Tensor *rows, int64_t length, int64_t stride,
-                         const char *data) {
+/* `rows` views the reduced axes but the last, along which each row has `length` elements. If they
+ * are broadcast, memory does not bound how long this takes. */
+static Number reduce_one(const Call *call, ReduceOp op, const Tensor *rows, int64_t length,
+                         int64_t stride, const char *data) {
     Reduction reduction = begin(op, rows->type);
     int64_t size = type_size(rows->type);
     int64_t index[MAX_RANK] = {0};
     for (int64_t left = length > 0 ? tensor_count(rows) : 0; left > 0; left--) {
         for (int64_t first = 0; first < length; first += STRIP) {
+            if (call_is_cancelled(call)) {
+                return (Number){0};
+            }
             Number numbers[STRIP];
             int64_t count = min_i64(STRIP, length - first);
             lc_load_numbers(rows->type, data + (tensor_locate(rows, index) + first * stride) * size,
@@ -133,7 +137,7 @@ static bool run_reference(const Node *node, const Call *call) {
     do {
         int64_t start = tensor_locate(input, index) * type_size(input->type);
         Number result =
-            reduce_one(attributes->op, &rows, length, stride, (char *)call->data[0] + start);
+            reduce_one(call, attributes->op, &rows, length, stride, (char *)call->data[0] + start);
         lc_store_number(output->type, call_output(node, call, 0), tensor_locate(output, index),
                         result);
     } while (lc_shape_advance(&output->shape, index) && !call_is_cancelled(call));

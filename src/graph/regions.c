@@ -158,7 +158,7 @@ static void raise_to(const Channels *channels, const char *picture, Tap tap, voi
 static void pool_bin(const Job *job, const char *picture, TapList rows, TapList columns,
                      Tap *products, void *target) {
     int64_t count = 0;
-    for (int64_t y = 0; y < rows.count; y++) {
+    for (int64_t y = 0; y < rows.count && !call_is_cancelled(job->call); y++) {
         for (int64_t x = 0; x < columns.count; x++) {
             Tap tap = {rows.items[y].offset + columns.items[x].offset,
                        rows.items[y].weight * columns.items[x].weight};

@@ -60,13 +60,17 @@ void lc_shortlist_sort(Candidate *list, int64_t count) {
     }
 }
 
-static void sort_row(const Tensor *input, const char *row, SortOrder order, Candidate *heap,
-                     int64_t kept) {
+/* False if it was cancelled. A broadcast row may be far longer than memory. */
+static bool sort_row(const Call *call, const Tensor *input, const char *row, SortOrder order,
+                     Candidate *heap, int64_t kept) {
     const TypeInfo *info = lc_type_info(input->type);
     uint64_t flip = order == SORT_DESCENDING ? UINT64_MAX : 0;
     int64_t stride = tensor_stride(input, -1);
     lc_shortlist_clear(heap, kept);
     for (int64_t first = 0; first < tensor_dim(input, -1); first += STRIP) {
+        if (call_is_cancelled(call)) {
+            return false;
+        }
         Number numbers[STRIP];
         int64_t count = min_i64(STRIP, tensor_dim(input, -1) - first);
         lc_load_numbers(input->type, row + first * stride * info->size, stride, count, numbers);
@@ -77,6 +81,7 @@ static void sort_row(const Tensor *input, const char *row, SortOrder order, Cand
         }
     }
     lc_shortlist_sort(heap, kept);
+    return true;
 }
 
 /* The node sorts along its last axis, and its outputs are row-major. */
@@ -93,12 +98,14 @@ static bool run_reference(const Node *node, const Call *call) {
     int64_t index[MAX_RANK] = {0};
     do {
         const char *row = (char *)call->data[0] + tensor_locate(input, index) * size;
-        sort_row(input, row, order, heap, kept);
+        if (!sort_row(call, input, row, order, heap, kept)) {
+            break;
+        }
         for (int64_t i = 0; i < kept; i++, values += size) {
             memcpy(values, row + heap[i].position * tensor_stride(input, -1) * size, (size_t)size);
             *positions++ = heap[i].position;
         }
-    } while (lc_shape_advance(&rows, index) && !call_is_cancelled(call));
+    } while (lc_shape_advance(&rows, index));
     return true;
 }
 

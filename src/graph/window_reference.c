@@ -65,7 +65,8 @@ static Number convolve_one(const Node *node, const Call *call, const Overlap *ov
     int64_t group = channel / (tensor_dim(weights, -1) / window->groups);
     int64_t tap[MAX_WINDOW_RANK] = {0};
     Number sum = {0};
-    for (int64_t left = depth > 0 ? shape_count(&overlap->taps) : 0; left > 0; left--) {
+    int64_t count = depth > 0 ? shape_count(&overlap->taps) : 0;
+    for (int64_t done = 0; done < count && !call_is_cancelled(call); done++) {
         int64_t source = locate_tap(window, input, overlap, tap) + group * depth;
         int64_t weight = channel * tensor_stride(weights, -1);
         for (int i = 0; i < window->rank; i++) {
@@ -86,7 +87,7 @@ static Number pool_one(const Node *node, const Call *call, const Overlap *overla
     int64_t count = shape_count(&overlap->taps);
     int64_t tap[MAX_WINDOW_RANK] = {0};
     Number result = window->pool_op == POOL_MAX ? lc_lowest_number(input->type) : (Number){0};
-    for (int64_t i = 0; i < count; i++) {
+    for (int64_t i = 0; i < count && !call_is_cancelled(call); i++) {
         int64_t source = locate_tap(window, input, overlap, tap) + channel;
         Number number = lc_load_number(input->type, call->data[0], source);
         if (window->pool_op != POOL_MAX) {

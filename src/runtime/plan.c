@@ -226,7 +226,8 @@ static void plan(void *context) {
 
 bool lc_plan_segment(lichen_session *session, size_t start, Segment **segment,
                      lichen_error *error) {
-    Job job = {.planner = {.session = session,
+    Job job = {.planner = {.as_owner = {session->cancellation},
+                           .session = session,
                            .attempt = {.arena = &session->planning, .error = error},
                            .plan = {.heap = &session->heap},
                            .position = start}};
