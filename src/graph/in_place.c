@@ -8,6 +8,9 @@
  * off dense and followed by the copy. */
 enum { SHORTEST_RUN = 16 };
 
+/* Each try at moving a buffer visits all its readers, and any of them may be the next to try. */
+enum { MOST_READERS = 128 };
+
 typedef struct Use {
     Node *node;
     int operand;
@@ -47,7 +50,7 @@ static bool has_long_runs(const Tensor *place, const Tensor *dense) {
 
 static bool can_move(const Tensor *dense, const Tensor *place) {
     const Buffer *buffer = dense->buffer;
-    if (buffer->producer == NULL || buffer->data != NULL ||
+    if (buffer->producer == NULL || buffer->data != NULL || buffer->readers > MOST_READERS ||
         buffer->dependence == DEPENDS_ON_WEIGHTS || !lc_tensor_covers_buffer(dense) ||
         !has_long_runs(place, dense)) {
         return false;

@@ -81,16 +81,26 @@ static bool answers_to(const lichen_value_info *info, const char *name) {
     return strcmp(info->name, name) == 0 || (info->alias != NULL && strcmp(info->alias, name) == 0);
 }
 
-/* The name decides, since several outputs and intermediate values may be one slot. */
-static const lichen_value_info *find_declaration(Choice *choice, size_t index, SlotId slot) {
-    const Signature *signature = choice->goal.signature;
-    const char *name = choice->names[index];
-    size_t count = signature->outputs.count;
-    for (size_t i = 0; i < count; i++) {
-        const Port *port = &signature->outputs.items[(index + i) % count];
-        if (port->slot == slot && answers_to(&port->info, name)) {
-            return &port->info;
+/* A name comes before another output's alias. */
+static Table index_outputs(Attempt *attempt, const Signature *signature) {
+    Table outputs = {0};
+    for (size_t i = 0; i < signature->outputs.count; i++) {
+        Port *port = &signature->outputs.items[i];
+        const char *alias = port->info.alias;
+        if (alias != NULL && lc_table_find(&outputs, alias, strlen(alias)) == NULL) {
+            lc_table_put(attempt, &outputs, alias, strlen(alias), port);
         }
+        lc_table_put(attempt, &outputs, port->info.name, strlen(port->info.name), port);
+    }
+    return outputs;
+}
+
+/* The name decides, since several outputs and intermediate values may be one slot. */
+static const lichen_value_info *find_declaration(Choice *choice, const Table *outputs,
+                                                 const char *name, SlotId slot) {
+    const Port *port = lc_table_find(outputs, name, strlen(name));
+    if (port != NULL && port->slot == slot) {
+        return &port->info;
     }
     lichen_value_info *intermediate = ALLOCATE(&choice->attempt, lichen_value_info, 1);
     intermediate->name = lc_duplicate_text(&choice->attempt, name, strlen(name));
@@ -115,10 +125,11 @@ static void make_goal(void *context) {
     choice->goal.selection =
         lc_select_results(attempt, choice->program, results, result_count, choice->count);
     choice->goal.outputs = ALLOCATE(attempt, Output, result_count);
+    Table by_name = choice->names != NULL ? index_outputs(attempt, signature) : (Table){0};
     for (size_t i = 0; i < choice->count; i++) {
-        choice->goal.outputs[i].declared = choice->names != NULL
-                                               ? find_declaration(choice, i, results[i])
-                                               : &signature->outputs.items[i].info;
+        choice->goal.outputs[i].declared =
+            choice->names != NULL ? find_declaration(choice, &by_name, choice->names[i], results[i])
+                                  : &signature->outputs.items[i].info;
     }
     choice->goal.plans = ALLOCATE(attempt, Segment *, choice->program->instructions.count + 1);
     choice->goal.index = lc_port_index_create(attempt, signature, choice->count);

@@ -34,9 +34,9 @@ void lc_weights_release(WeightCache *cache) {
     lc_os_mutex_destroy(&cache->mutex);
 }
 
-static Entry *find_or_add(Request *request) {
+static Entry *find_or_add(Request *request, const Buffer *buffer) {
     WeightCache *cache = request->cache;
-    Key key = {request->buffer->recipe, request->buffer->bytes};
+    Key key = {buffer->recipe, buffer->bytes};
     Entry *entry = lc_table_find(&cache->by_recipe, &key, sizeof key);
     if (entry == NULL) {
         Attempt in_cache = *request->graph->attempt;
@@ -49,10 +49,7 @@ static Entry *find_or_add(Request *request) {
     return entry;
 }
 
-static void serve(void *context) {
-    Request *request = context;
-    Buffer *buffer = request->buffer;
-    Entry *entry = find_or_add(request);
+static void fill(Request *request, Buffer *buffer, Entry *entry) {
     if (!entry->is_filled && buffer->data == NULL) {
         lc_graph_compute(request->graph, buffer, entry->data, &request->temporary, request->team);
     } else if (!entry->is_filled) {
@@ -63,6 +60,28 @@ static void serve(void *context) {
     buffer->data = entry->data;
     buffer->is_lasting = true;
     buffer->is_mapped = false;
+}
+
+/* Where each of many weights derives from the one before, each would go back to the first. */
+static void keep_halfway(Request *request) {
+    enum { LONGEST_RECOMPUTED = 32 };
+    NodeList pending = lc_graph_pending(request->graph, request->buffer);
+    if (pending.count <= LONGEST_RECOMPUTED) {
+        return;
+    }
+    Buffer *halfway = node_output(pending.items[pending.count / 2], 0)->buffer;
+    if (halfway->data == NULL && !halfway->is_widened && !halfway->is_spread) {
+        fill(request, halfway, find_or_add(request, halfway));
+    }
+}
+
+static void serve(void *context) {
+    Request *request = context;
+    Entry *entry = find_or_add(request, request->buffer);
+    if (!entry->is_filled) {
+        keep_halfway(request);
+    }
+    fill(request, request->buffer, entry);
 }
 
 void lc_weights_keep(WeightCache *cache, Graph *graph, Buffer *buffer, Team *team) {

@@ -67,6 +67,26 @@ def test_a_long_chain_in_reverse_order(tmp_path):
     np.testing.assert_array_equal(result(tmp_path, model), X + LENGTH)
 
 
+def test_a_long_chain_of_weights_that_are_all_read(tmp_path):
+    steps = " ".join(f"w{i + 1} = Neg(w{i}) v{i + 1} = MatMul(v{i}, w{i})" for i in range(LENGTH))
+    model = parse(f"g (float[16] v0) => (v{LENGTH}) {{ {steps} }}")
+    projection = np.pad(np.eye(4, dtype=np.float32), (0, 12))
+    model.graph.initializer.append(numpy_helper.from_array(projection, "w0"))
+    x = np.pad(X, (0, 12))
+    np.testing.assert_array_equal(result(tmp_path, model, x=x), x)
+
+
+def test_a_value_that_is_concatenated_many_times(tmp_path):
+    """CumSum keeps it from moving into the result."""
+    model = parse(f"""g (float[N] x) => (y) {{
+        axis = Constant<value_int = 0>()
+        a = Neg(x)
+        b = CumSum(a, axis)
+        y = Concat<axis = 0>({"a, " * LENGTH} b)
+    }}""")
+    np.testing.assert_array_equal(result(tmp_path, model), [*np.tile(-X, LENGTH), *-X.cumsum()])
+
+
 def nested_ifs(depth):
     nodes = "y0 = Neg(x)"
     for i in range(depth):
