@@ -5,7 +5,7 @@ import pytest
 from onnx import numpy_helper
 
 from ..dl4j import archives
-from ..tflite.flows import Flow
+from ..tflite.flows import Flow, number
 from ..tflite.graphs import serialize
 from .capped import X, parse, refusal, result
 from .test_bombs import FUNCTION
@@ -131,6 +131,29 @@ def nested_calls(depth):
 def test_tflite_calls_nested_up_to_the_limit(tmp_path):
     np.testing.assert_array_equal(result(tmp_path, nested_calls(64)), 2 * X)
     assert "nested past the limit of 64" in refusal(tmp_path, nested_calls(65))
+
+
+def test_tflite_loops_nested_up_to_the_limit(tmp_path):
+    """All share one condition, and the innermost ends them all."""
+    subgraphs = []
+    for level in range(64):
+        flow = Flow(X[:1])
+        subgraphs.append(flow.give(*flow.loop(65, level + 1, *flow.inputs)))
+    body, condition = Flow(X[:1]), Flow(X[:1])
+    subgraphs.append(body.give(body.add(*body.inputs, number(1))))
+    subgraphs.append(condition.give(condition.less(*condition.inputs, number(3))))
+    assert result(tmp_path, serialize(*subgraphs), x=X[:1]) == 3
+
+
+def test_dl4j_wrappers_nested_up_to_the_limit(tmp_path):
+    def wrapped(depth):
+        layer = archives.dense(4, 4)
+        for _ in range(depth):
+            layer = {"@class": archives.LAYERS + "misc.FrozenLayer", "layer": layer}
+        return archives.model(archives.stack(layer), np.append(np.eye(4), np.ones(4)))
+
+    np.testing.assert_array_equal(result(tmp_path, wrapped(59), x=X[None]), X[None] + 1)
+    assert "limit of 64 levels" in refusal(tmp_path, wrapped(60), x=X[None])
 
 
 def test_regular_expression_nested_up_to_the_limit(tmp_path):
