@@ -179,6 +179,27 @@ static void any_allocation_may_fail(void) {
     CHECK(sweep_faults(FAULT_ALLOCATION, open_and_choose) >= 10);
 }
 
+static void any_allocation_may_pass_the_memory_limit(void) {
+    static const uint8_t flag = 1;
+    Message graph = layer_and_choice();
+    lichen_options *options = lichen_options_create(&error);
+    int refusals = 0;
+    for (bool has_run = false; !has_run && refusals < 1000; refusals += !has_run) {
+        int64_t limit = (int64_t)(refusals + 1) * 500;
+        CHECK_OK(lichen_options_set(options, LICHEN_OPTION_MEMORY_LIMIT, limit, &error));
+        lichen_session *session = open_session(&graph, options);
+        has_run = session != NULL && run_choice(session, &flag) == LICHEN_OK;
+        if (has_run) {
+            CHECK(element(session, 1, 1) == -2);
+        } else {
+            CHECK_FAILS(error.code, LICHEN_ERROR_LIMIT, "memory_limit");
+        }
+        lichen_session_release(session);
+    }
+    CHECKF(refusals > 20 && refusals < 1000, "%d refusals", refusals);
+    lichen_options_release(options);
+}
+
 /* ---- Outputs -------------------------------------------------------------------------------- */
 
 static void a_retained_output_outlives_runs_and_the_session(void) {
@@ -380,6 +401,7 @@ int main(int argc, char **argv) {
         TEST(memory_stays_flat_as_shapes_change),
         TEST(sessions_share_packed_weights),
         TEST(any_allocation_may_fail),
+        TEST(any_allocation_may_pass_the_memory_limit),
         TEST(a_retained_output_outlives_runs_and_the_session),
         TEST(a_bound_buffer_gets_the_output),
         TEST(a_selection_needs_only_its_own_inputs),
