@@ -226,8 +226,7 @@ static void plan(void *context) {
 
 bool lc_plan_segment(lichen_session *session, size_t start, Segment **segment,
                      lichen_error *error) {
-    Job job = {.planner = {.as_owner = {session->cancellation},
-                           .session = session,
+    Job job = {.planner = {.session = session,
                            .attempt = {.arena = &session->planning, .error = error},
                            .plan = {.heap = &session->heap},
                            .position = start}};
