@@ -66,7 +66,8 @@ static bool fits_signed_bytes(Quantized operand) {
     if (lc_type_info(type)->bits < 8 || zero == NULL) {
         return middle == 0;
     }
-    bool fits = zero->buffer->data != NULL;
+    /* A broadcast could be too long to read. */
+    bool fits = zero->buffer->data != NULL && tensor_count(zero) <= zero->buffer->bytes;
     int64_t index[MAX_RANK] = {0};
     for (int64_t left = tensor_count(zero); left > 0 && fits; left--) {
         fits = lc_load_integer(type, zero->buffer->data,

@@ -238,7 +238,7 @@ static bool run_pick(const Node *node, const Call *call) {
     int64_t samples = tensor_dim(node->operands[1], 1);
     Number *totals = (Number *)call->scratch;
     int64_t *picks = call_output(node, call, 0);
-    for (int64_t row = 0; row < tensor_dim(logits, 0); row++) {
+    for (int64_t row = 0; row < tensor_dim(logits, 0) && !call_is_cancelled(call); row++) {
         const char *first =
             (char *)call->data[0] + row * logits->strides[0] * type_size(logits->type);
         lc_load_numbers(logits->type, first, logits->strides[1], classes, totals);
