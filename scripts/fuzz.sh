@@ -19,8 +19,9 @@ make_seeds() {
     echo "Running tests, for the models that they open"
     "$venv/bin/python" -c 'import lichen' 2>/dev/null || scripts/install-package.sh
     rm -rf "$seeds.partial"
-    LICHEN_SEEDS="$seeds.partial" "$venv/bin/python" -m pytest -q -p tests.fuzz.save_seeds \
-        tests/onnx tests/tflite --ignore-glob '*/test_node_cases.py' --ignore-glob '*/test_published.py' \
+    env -u LICHEN_TEST_MODELS LICHEN_SEEDS="$seeds.partial" \
+        "$venv/bin/python" -m pytest -q -p tests.fuzz.save_seeds tests/onnx tests/tflite \
+        --ignore-glob '*/test_node_cases.py' --ignore-glob '*/test_published.py' \
         -k 'not (changed_bytes or flipped_bytes or hostile or every_truncation)'
     "$venv/bin/python" tests/fuzz/seed_files.py "$seeds.partial"
     mv "$seeds.partial" "$seeds"

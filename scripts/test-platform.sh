@@ -4,6 +4,7 @@
 #
 #   sanitizers   this machine, under ASan and UBSan, with the operators' tests
 #   threads      this machine, under ThreadSanitizer: only the thread pool's tests
+#   fuzz         a short seeded run of every fuzzer, in a build of its own by Clang
 #   glibc-2.12   CentOS 6's C library and loader
 #   old-cpus     the same build, on emulated processors that lack AVX2
 #   old-gcc      built by GCC 7, without optimisation
@@ -196,6 +197,7 @@ for platform in "$@"; do
     case "$platform" in
     sanitizers) test_sanitizers ;;
     threads) test_threads ;;
+    fuzz) scripts/fuzz.sh --seeded ;;
     glibc-2.12) test_across glibc-2.12 "${old_loader[@]}" ;;
     old-cpus) test_old_cpus ;;
     old-gcc) test_old_gcc ;;
