@@ -8,6 +8,7 @@
 #include "dl4j/stream.h"
 #include "dl4j_archive.h"
 #include "dl4j_mutations.h"
+#include "vast_inputs.h"
 
 enum { MOST_PARAMETERS = 1 << 15 };
 
@@ -63,6 +64,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     ration_memory();
     if (lc_attempt(&work.attempt, pack, &work)) {
         exercise_model((const uint8_t *)work.result.bytes, work.result.size);
+        plan_for_vast_inputs((const uint8_t *)work.result.bytes, work.result.size);
     } else {
         check_error(&error);
     }

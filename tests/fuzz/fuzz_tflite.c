@@ -1,6 +1,7 @@
 /* TensorFlow Lite models, changed mostly as trees and sometimes as bytes. */
 #include "fuzz.h"
 #include "tflite_mutations.h"
+#include "vast_inputs.h"
 
 enum { MOST_CHANGES = 3 };
 
@@ -45,5 +46,6 @@ size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t capacity, uns
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     exercise_model(bytes, size);
+    plan_for_vast_inputs(bytes, size);
     return 0;
 }
