@@ -42,3 +42,12 @@ build_for_tests() {
 run_c_tests() {
     (cd "$1" && ctest --no-tests=error "${@:2}")
 }
+
+# Builds the Python package over the library in a build folder, into FOLDER/package. Further
+# arguments are for pip.
+build_package_over() {
+    cmake --install "$1" --prefix "$PWD/$1/installed" >/dev/null
+    "$venv/bin/pip" install --quiet --disable-pip-version-check --no-build-isolation --no-deps \
+        --upgrade --target "$1/package" --config-settings build-dir="$1/python" \
+        --config-settings cmake.define.LICHEN_PREBUILT="$PWD/$1/installed" "${@:2}" .
+}

@@ -3,7 +3,7 @@
 # `scripts/setup.sh ci` installs what they need.
 #
 #   sanitizers   this machine, under ASan and UBSan, with the operators' tests
-#   threads      this machine, under ThreadSanitizer: only the thread pool's tests
+#   threads      this machine, under ThreadSanitizer: the thread pool, and many sessions at once
 #   fuzz         a short seeded run of every fuzzer, in a build of its own by Clang
 #   glibc-2.12   CentOS 6's C library and loader
 #   old-cpus     the same build, on emulated processors that lack AVX2
@@ -45,19 +45,18 @@ test_sanitizers() {
         "$venv/bin/pytest" -q tests/platform/test_small_model.py
     # The operators are tested through Python, which was not built with the sanitizer's runtime. That
     # must find the C++ one too, for ONNX Runtime's exceptions. Its allocator is not safe across a fork.
-    "$venv/bin/pip" install --quiet --disable-pip-version-check --no-build-isolation --no-deps \
-        --upgrade --target build/sanitized-package --config-settings build-dir=build/sanitized-python \
-        --config-settings cmake.define.LICHEN_SANITIZE=address,undefined .
-    PYTHONPATH=build/sanitized-package ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
+    build_package_over build/sanitizers --config-settings cmake.define.LICHEN_SANITIZE=address,undefined
+    PYTHONPATH=build/sanitizers/package ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
         LICHEN_COMMAND="$PWD/build/sanitizers/lichen" \
         LD_PRELOAD="$(gcc -print-file-name=libasan.so) $(gcc -print-file-name=libstdc++.so.6)" \
         "$venv/bin/pytest" -q --capture=sys tests/onnx tests/tflite tests/dl4j -k 'not fork'
 }
 
+# Work is shared out above the kernels, so the plain ones will do, which halves the build.
 test_threads() {
-    configure_for_tests build/threads -DLICHEN_SANITIZE=thread
-    cmake --build build/threads --target test_os_pool -- --quiet
-    run_c_tests build/threads -R test_os_pool
+    configure_for_tests build/threads -DLICHEN_SANITIZE=thread -DLICHEN_COMPILES_{SSE2,NEON}=OFF
+    cmake --build build/threads --target test_os_pool test_concurrency -- --quiet
+    run_c_tests build/threads -R 'test_os_pool|test_concurrency'
 }
 
 test_old_cpus() {

@@ -121,8 +121,19 @@ static void each_allocation_may_fail(void) {
     sweep_specimens(BY_READING, FAULT_SYSTEM_MEMORY, 20);
 }
 
+/* Run the program without ctest to have them under a sanitizer too. */
+static bool has_time_for_long_sweeps(void) {
+    if (getenv("LICHEN_TEST_INSTRUMENTED") == NULL) {
+        return true;
+    }
+    skip_test("the long sweeps take a minute under a sanitizer");
+    return false;
+}
+
 static void each_piece_of_an_arena_may_fail(void) {
-    sweep_specimens(BY_MAPPING, FAULT_ARENA, 200);
+    if (has_time_for_long_sweeps()) {
+        sweep_specimens(BY_MAPPING, FAULT_ARENA, 200);
+    }
 }
 
 static void each_call_on_a_file_may_fail(void) {
@@ -141,7 +152,8 @@ static void each_thread_may_fail_to_start(void) {
 static void each_allocation_of_many_models_may_fail(void) {
     const char *pattern = getenv("LICHEN_TEST_SWEEP");
     glob_t files;
-    if (!CHECK(glob(pattern != NULL ? pattern : DL4J_FIXTURES "*.zip", 0, NULL, &files) == 0)) {
+    if (!has_time_for_long_sweeps() ||
+        !CHECK(glob(pattern != NULL ? pattern : DL4J_FIXTURES "*.zip", 0, NULL, &files) == 0)) {
         return;
     }
     size_t swept = 0;
