@@ -2,7 +2,7 @@
 # Builds for each platform named, and runs the C tests and a model of each format there.
 # `scripts/setup.sh ci` installs what they need.
 #
-#   sanitizers   this machine, under ASan and UBSan, with the operators' tests
+#   sanitizers   this machine, under ASan and UBSan, with the operators' and quick image tests
 #   threads      this machine, under ThreadSanitizer: the thread pool, and many sessions at once
 #   fuzz         a short seeded run of every fuzzer, in a build of its own by Clang
 #   glibc-2.12   CentOS 6's C library and loader
@@ -38,18 +38,25 @@ test_across() {
         LICHEN_LAUNCHER="$(printf '%q ' "$@")" "$venv/bin/pytest" -q tests/platform
 }
 
+# Python was not built with the sanitizer's runtime. That must find the C++ one too, for ONNX Runtime's
+# exceptions.
+run_sanitized_pytest() {
+    PYTHONPATH=build/sanitizers/package ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
+        LICHEN_COMMAND="$PWD/build/sanitizers/lichen" \
+        LD_PRELOAD="$(gcc -print-file-name=libasan.so) $(gcc -print-file-name=libstdc++.so.6)" \
+        "$venv/bin/pytest" -q --capture=sys "$@"
+}
+
 test_sanitizers() {
     build_for_tests build/sanitizers -DLICHEN_SANITIZE=address,undefined
     run_c_tests build/sanitizers
     LICHEN_COMMAND="$PWD/build/sanitizers/lichen" \
         "$venv/bin/pytest" -q tests/platform/test_small_model.py
-    # The operators are tested through Python, which was not built with the sanitizer's runtime. That
-    # must find the C++ one too, for ONNX Runtime's exceptions. Its allocator is not safe across a fork.
     build_package_over build/sanitizers --config-settings cmake.define.LICHEN_SANITIZE=address,undefined
-    PYTHONPATH=build/sanitizers/package ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
-        LICHEN_COMMAND="$PWD/build/sanitizers/lichen" \
-        LD_PRELOAD="$(gcc -print-file-name=libasan.so) $(gcc -print-file-name=libstdc++.so.6)" \
-        "$venv/bin/pytest" -q --capture=sys tests/onnx tests/tflite tests/dl4j -k 'not fork'
+    # The sanitizer's allocator is not safe across a fork.
+    run_sanitized_pytest tests/{onnx,tflite,dl4j} -k 'not fork'
+    run_sanitized_pytest tests/image/test_{chains,expression,statistics,models{,_formats,_of_pixels}}.py \
+        -k 'not fork and not opencl'
 }
 
 # Work is shared out above the kernels, so the plain ones will do, which halves the build.
