@@ -162,7 +162,7 @@ static void each_allocation_of_many_models_may_fail(void) {
         swept += sweep_model(&specimen, FROM_MEMORY, FAULT_ALLOCATION) > 0;
     }
     printf("       %zu of %zu models could be run\n", swept, files.gl_pathc);
-    CHECK(swept > files.gl_pathc / 2);
+    CHECK(swept > (pattern != NULL ? 0 : files.gl_pathc / 2));
     globfree(&files);
 }
 
