@@ -5,7 +5,7 @@ VENV := build/venv/bin
 export CMAKE_BUILD_PARALLEL_LEVEL ?= $(shell getconf _NPROCESSORS_ONLN)
 export ORT_DISABLE_TELEMETRY := 1
 
-.PHONY: build demo test test-long bench dist docs dl4j-fixtures lint format help
+.PHONY: build demo test test-long coverage bench dist docs dl4j-fixtures lint format help
 
 build: ## Build the library and the command into build/release
 	cmake -S . -B build/release
@@ -28,6 +28,10 @@ test-long: ## Run the tests on pretrained models; K=name filters them
 	@$(MAKE) build
 	scripts/install-package.sh
 	LICHEN_COMMAND="$$PWD/build/release/lichen" $(VENV)/pytest tests/long -k "$$K"
+
+coverage: ## Measure which lines of src/ the tests reach, and fail below 90%
+	@scripts/setup.sh coverage
+	scripts/coverage.sh
 
 bench: ## Measure lichen beside other runtimes; ARGS=--help lists the options
 	@scripts/setup.sh bench

@@ -3,6 +3,7 @@
 #
 #   demo    a C compiler, CMake and the picture libraries
 #   test    demo, PoCL, and the linters and oracles in build/venv (Python 3.11 or later; see $PYTHON)
+#   coverage  test, and gcovr
 #   bench   test, the peer runtimes and CLBlast
 #   long    bench, and what the long tests need (needs micromamba)
 #   dist    test, the cross compilers and old glibc (Debian 12 on x86-64 only; needs micromamba)
@@ -149,6 +150,10 @@ set_up() {
         install_retired_onnx 1.20.1
         command -v go >/dev/null || install_system_packages golang-go
         ;;
+    coverage)
+        set_up test
+        install_python_packages scripts/coverage-requirements.txt
+        ;;
     bench)
         set_up test
         install_system_packages "${bench_packages[@]}"
@@ -177,7 +182,7 @@ set_up() {
         install_conda_packages "$cache/java-8" openjdk=8
         ;;
     *)
-        fail "name a tier: demo, test, bench, long, dist or ci"
+        fail "name a tier: demo, test, coverage, bench, long, dist or ci"
         ;;
     esac
 }
