@@ -154,12 +154,17 @@ static void run_model(lichen_model *model, Dice *dice) {
     lichen_session_set_profiling(session, roll(dice, 8) == 0);
     watch(session);
     int64_t size = 1 + roll(dice, 3);
+    bool is_masked = strcmp(lichen_model_format(model), "dl4j") == 0 && roll(dice, 3) != 0;
+    size_t mask_count = is_masked ? lichen_model_default_input_count(model) : 0;
     for (int turn = 0; turn < RUNS; turn++) {
         if (turn > 1) {
             size = open_sizes[roll(dice, COUNT_OF(open_sizes))];
         }
         for (size_t i = 0; i < lichen_model_input_count(model); i++) {
             feed(session, lichen_model_input(model, i), dice, size);
+        }
+        for (size_t i = 0; i < mask_count; i++) {
+            feed(session, lichen_model_default_input(model, i), dice, size);
         }
         run(session, dice);
     }
