@@ -158,17 +158,20 @@ static bool run_on_device(lichen_session *session, lichen_error *error) {
     return session->queue != NULL && run_segments(session, error);
 }
 
-/* A run that fails changes no state, so it can begin again elsewhere. */
-static bool run_anywhere(lichen_session *session, lichen_error *error) {
+/* A run that fails uses up no random numbers. */
+static bool run_or_rewind(lichen_session *session, lichen_error *error) {
     Entropy entropy = session->entropy;
     if (run_on_device(session, error)) {
         return true;
     }
-    if (!lc_session_fall_back(session, error)) {
-        return false;
-    }
     session->entropy = entropy;
-    return run_on_device(session, error);
+    return false;
+}
+
+/* A run that fails changes no state, so it can begin again elsewhere. */
+static bool run_anywhere(lichen_session *session, lichen_error *error) {
+    return run_or_rewind(session, error) ||
+           (lc_session_fall_back(session, error) && run_or_rewind(session, error));
 }
 
 /* Preparing may stop before the last segment, with some outputs still in the program's slots. */

@@ -23,7 +23,6 @@ lichen_session *lc_session_create(lichen_model *model, lichen_error *error) {
     session->heap.allowance = model->heap.allowance;
     session->planning.heap = &session->heap;
     session->text.heap = &session->heap;
-    session->entropy.seed = lc_model_draw_seed(model);
     session->profile.heap = &session->heap;
     session->team.threads = model->device->threads;
     size_t slots_size = model->program.slots.count * sizeof(SlotState);
@@ -38,6 +37,8 @@ lichen_session *lc_session_create(lichen_model *model, lichen_error *error) {
         lc_session_release(session);
         return NULL;
     }
+    /* Last, so that a failure does not change what the nth session draws. */
+    session->entropy.seed = lc_model_draw_seed(model);
     return session;
 }
 

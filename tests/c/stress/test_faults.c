@@ -142,6 +142,11 @@ static void each_call_on_a_file_may_fail(void) {
     sweep_specimens(BY_READING, FAULT_INTERRUPTION, 3);
 }
 
+static void a_failed_run_uses_up_no_random_numbers(void) {
+    Specimen specimen = {.path = STRESS_MODELS "random.onnx"};
+    CHECK(sweep_model(&specimen, BY_MAPPING, FAULT_ALLOCATION) > 0);
+}
+
 /* The others are too small to be shared out. */
 static void each_thread_may_fail_to_start(void) {
     CHECK(sweep_model(&specimens[0], BY_MAPPING, FAULT_THREAD) == 2);
@@ -168,11 +173,9 @@ static void each_allocation_of_many_models_may_fail(void) {
 
 int main(int argc, char **argv) {
     static const TestCase tests[] = {
-        TEST(each_allocation_may_fail),
-        TEST(each_piece_of_an_arena_may_fail),
-        TEST(each_call_on_a_file_may_fail),
-        TEST(each_thread_may_fail_to_start),
-        TEST(each_allocation_of_many_models_may_fail),
+        TEST(each_allocation_may_fail),      TEST(each_piece_of_an_arena_may_fail),
+        TEST(each_call_on_a_file_may_fail),  TEST(a_failed_run_uses_up_no_random_numbers),
+        TEST(each_thread_may_fail_to_start), TEST(each_allocation_of_many_models_may_fail),
     };
     return run_tests(argc, argv, tests, COUNT_OF(tests));
 }

@@ -81,6 +81,12 @@ light (float[n, 4] x) => (float[n, 4] y, float[?] rectified) <float one = {1}, i
 }
 """
 
+# Taking the size from the data needs memory after the numbers have been drawn.
+RANDOM = """
+<ir_version: 10, opset_import: ["": 21]>
+random (float[n] x) => (float[?] y) { noise = RandomUniformLike(x) y = Unique(noise) }
+"""
+
 FILTER = """
 <ir_version: 10, opset_import: ["": 21]>
 filter (float[1, 1, h, w] x) => (float[1, 1, h, w] y) {
@@ -172,6 +178,7 @@ def all_files():
         "rich.onnx.data": data,
         "rich.tflite": serialize(*rich_subgraphs()),
         "light.onnx": onnx_model(LIGHT, dense=floats(4, 4)).SerializeToString(),
+        "random.onnx": onnx_model(RANDOM).SerializeToString(),
         "filter.onnx": network.SerializeToString(),
     }
 
