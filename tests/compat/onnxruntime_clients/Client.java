@@ -22,12 +22,12 @@ final class Client {
 
     private static void runDense(OrtSession.SessionOptions options) throws OrtException {
         try (OrtSession session = ENV.createSession("dense.onnx", options);
-             OnnxTensor x = OnnxTensor.createTensor(ENV, new float[][] {{1, 2, 3}, {-4, 5, 6}});
-             OnnxTensor text = OnnxTensor.createTensor(ENV, new String[] {"a", "bc"});
-             OrtSession.Result result = session.run(Map.of("x", x))) {
+            OnnxTensor x = OnnxTensor.createTensor(ENV, new float[][] {{1, 2, 3}, {-4, 5, 6}});
+            OnnxTensor text = OnnxTensor.createTensor(ENV, new String[] {"a", "bc"});
+            OrtSession.Result result = session.run(Map.of("x", x))) {
             describe(session);
-            System.out.println(Arrays.deepToString((float[][])result.get(0).getValue()));
-            System.out.println(Arrays.toString((String[])text.getValue()));
+            System.out.println(Arrays.deepToString((float[][]) result.get(0).getValue()));
+            System.out.println(Arrays.toString((String[]) text.getValue()));
             try {
                 session.run(Map.of("x", text)).close();
             } catch (OrtException error) {
@@ -40,12 +40,12 @@ final class Client {
         byte[] model = Files.readAllBytes(Path.of("forest.onnx"));
         float[][] flowers = {{5.1f, 3.5f, 1.4f, 0.2f}, {6.0f, 2.7f, 5.0f, 1.6f}};
         try (OrtSession session = ENV.createSession(model, options);
-             OnnxTensor x = OnnxTensor.createTensor(ENV, flowers);
-             OrtSession.Result result = session.run(Map.of("x", x))) {
+            OnnxTensor x = OnnxTensor.createTensor(ENV, flowers);
+            OrtSession.Result result = session.run(Map.of("x", x))) {
             describe(session);
-            System.out.println(Arrays.toString((String[])result.get(0).getValue()));
-            for (Object row : (List<?>)result.get(1).getValue()) {
-                System.out.println(new TreeMap<Object, Object>(((OnnxMap)row).getValue()));
+            System.out.println(Arrays.toString((String[]) result.get(0).getValue()));
+            for (Object row : (List<?>) result.get(1).getValue()) {
+                System.out.println(new TreeMap<Object, Object>(((OnnxMap) row).getValue()));
             }
         }
     }

@@ -17,7 +17,7 @@ final class Buffers {
     static void requireDirect(Buffer buffer) {
         if (!buffer.isDirect()) {
             throw new IllegalArgumentException("the buffer is not direct: make it with "
-                                               + "ByteBuffer.allocateDirect, or use an array");
+                + "ByteBuffer.allocateDirect, or use an array");
         }
     }
 
