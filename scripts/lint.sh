@@ -24,7 +24,7 @@ tidy_all() {
     find_code -path 'src/cpu/kernels/*.c' |
         tidy -Isrc --target=x86_64-linux-gnu -mavx2 -mfma -mavxvnni -DLICHEN_ISA_AVX2 \
             -DLICHEN_WITH_DOT
-    find_code -path '*compat/tflite*.c' ! -name windows.c | tidy -Icompat/tflite/include
+    find_code -path '*compat/tflite*.c' ! -name windows.c | tidy -Icompat -Icompat/tflite/include
     find_code -path '*compat/tflite*.cpp' | tidy -Icompat/tflite/include -std=c++11
     find_code -path 'python/*.c' | tidy -isystem "$python_h"
     find_code -path 'bench/*.c' | tidy

@@ -16,6 +16,7 @@ else()
 endif()
 
 add_library(lichen_onnxruntime SHARED ${sources})
+target_include_directories(lichen_onnxruntime PRIVATE ${PROJECT_SOURCE_DIR}/compat)
 target_link_libraries(lichen_onnxruntime PRIVATE lichen_static)
 set_target_properties(lichen_onnxruntime PROPERTIES
                       OUTPUT_NAME onnxruntime

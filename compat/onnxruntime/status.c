@@ -1,7 +1,7 @@
 #include "status.h"
 
-#include <stdarg.h>
-#include <stdio.h>
+#include "printable.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -46,14 +46,8 @@ OrtStatus *lc_ort_fail(int code, const char *format, ...) {
     char message[1024];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    format_printable(message, sizeof message, format, arguments);
     va_end(arguments);
-    /* A model's names may hold what a terminal would obey. */
-    for (char *next = message; *next != '\0'; next++) {
-        if (*next < ' ' || *next > '~') {
-            *next = '?';
-        }
-    }
     return CreateStatus(code, message);
 }
 

@@ -7,6 +7,7 @@ add_library(tensorflowlite_c SHARED ${tflite_sources})
 add_library(lichen::tensorflowlite_c ALIAS tensorflowlite_c)
 target_include_directories(tensorflowlite_c PUBLIC
                            $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_include_directories(tensorflowlite_c PRIVATE ${PROJECT_SOURCE_DIR}/compat)
 target_link_libraries(tensorflowlite_c PRIVATE lichen_static)
 set_target_properties(tensorflowlite_c PROPERTIES
                       DEFINE_SYMBOL TFL_COMPILE_LIBRARY

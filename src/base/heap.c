@@ -1,6 +1,5 @@
 #include "base/heap.h"
 
-#include "base/allowance.h"
 #include "base/poison.h"
 #include "os/os.h"
 

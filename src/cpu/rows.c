@@ -1,6 +1,6 @@
 /* Steps for softmax and normalisation. */
-#include "graph/rows.h"
 #include "cpu/epilogue.h"
+#include "graph/reduce.h"
 
 typedef struct RowStep {
     Tasks tasks;

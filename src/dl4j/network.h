@@ -53,7 +53,4 @@ extern const LayerClass lc_dl4j_unsupported_row;
 /* The caller's operator for a class, by its full or its simple name; or NULL. */
 const lichen_operator *lc_dl4j_find_custom(const Network *network, const char *class_name);
 
-/* A block as a weight, in the type that is computed in. */
-Tensor *lc_dl4j_weight(Graph *graph, const StoredTensor *block);
-
 #endif

@@ -13,7 +13,8 @@ typedef struct Source {
     bool streams;
 } Source;
 
-Tensor *lc_dl4j_weight(Graph *graph, const StoredTensor *block) {
+/* In the type that is computed in. */
+static Tensor *weight_of(Graph *graph, const StoredTensor *block) {
     if (block->data == NULL) {
         lc_abandon(graph->attempt, LICHEN_ERROR_UNSUPPORTED,
                    "its parameters cannot be found, since they follow those of unsupported layers");
@@ -26,7 +27,7 @@ static Tensor *const *make_weights(Graph *graph, const Source *source) {
     Tensor **weights = ALLOCATE(graph->attempt, Tensor *, source->parameter_count);
     for (size_t i = 0; i < source->parameter_count; i++) {
         const StoredTensor *block = source->parameters[i];
-        weights[i] = block != NULL ? lc_dl4j_weight(graph, block) : NULL;
+        weights[i] = block != NULL ? weight_of(graph, block) : NULL;
     }
     return weights;
 }

@@ -2,7 +2,6 @@
 #include "base/integers.h"
 #include "graph/graph.h"
 #include "graph/map.h"
-#include "graph/owner.h"
 
 /* No shape or table that an operator reads comes near this. */
 enum { MOST_READ_ELEMENTS = 1 << 26 };
@@ -78,7 +77,6 @@ static void *known_data(const Tensor *tensor) {
 
 void lc_graph_run_now(Graph *graph, const Node *node, Team *team) {
     static const Atomic never_cancelled = {0};
-    const GraphOwner *owner = graph->owner;
     Attempt *attempt = graph->attempt;
     int operand_count = node->input_count + node->output_count;
     void **data = ALLOCATE(attempt, void *, (size_t)operand_count);
@@ -92,7 +90,7 @@ void lc_graph_run_now(Graph *graph, const Node *node, Team *team) {
     Kernel kernel = suits_device ? node->kernel : lc_reference_kernel(node);
     Call call = {.data = data,
                  .team = team,
-                 .cancelled = owner != NULL ? owner->cancelled : &never_cancelled,
+                 .cancelled = graph->cancelled != NULL ? graph->cancelled : &never_cancelled,
                  .error = attempt->error,
                  .text = graph->text,
                  .entropy = &(Entropy){0}};

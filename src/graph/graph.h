@@ -29,6 +29,7 @@ typedef struct Graph {
      * `data` if the buffer has no producer, or abandons to end the segment. */
     void (*reveal)(void *owner, Buffer *buffer);
     void *owner;
+    const Atomic *cancelled; /* NULL, or what the nodes that run while planning heed. */
     Arena *text; /* For strings that are made while planning. It lasts as long as the plan. */
 } Graph;
 

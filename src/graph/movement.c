@@ -2,7 +2,6 @@
 #include "graph/movement.h"
 
 #include "base/integers.h"
-#include "graph/axis_place.h"
 #include "graph/indexing.h"
 #include "graph/views.h"
 

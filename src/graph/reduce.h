@@ -50,6 +50,15 @@ typedef struct RowAttributes {
 
 extern const Primitive lc_row_primitive;
 
+/* As a profile shows it. */
+static inline const char *row_step_name(const RowAttributes *attributes) {
+    static const char *const names[] = {[ROW_SOFTMAX] = "softmax",
+                                        [ROW_LOG_SOFTMAX] = "log_softmax",
+                                        [ROW_NORMALIZE] = "layer_norm",
+                                        [ROW_NORMALIZE_RMS] = "rms_norm"};
+    return names[attributes->op];
+}
+
 /* The extremes of a number type: infinite, for a float. */
 Number lc_lowest_number(lichen_type type);
 Number lc_highest_number(lichen_type type);

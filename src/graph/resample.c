@@ -1,7 +1,6 @@
 #include "graph/resample.h"
 
 #include "base/integers.h"
-#include "graph/axis_place.h"
 #include "graph/views.h"
 
 #include <math.h>

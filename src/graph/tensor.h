@@ -85,6 +85,15 @@ typedef struct AxisOrder {
 AxisOrder lc_row_major_order(void);
 AxisOrder lc_tensor_order(const Tensor *tensor);
 
+/* Which axis a valid one becomes, once its tensor is permuted to that order. */
+static inline int axis_place(const AxisOrder *order, int axis) {
+    int place = 0;
+    while (order->axes[place] != axis) {
+        place++;
+    }
+    return place;
+}
+
 /* Whether the elements lie in that order without gaps. */
 bool lc_tensor_is_dense_in(const Tensor *tensor, const AxisOrder *order);
 bool lc_tensor_is_row_major(const Tensor *tensor);

@@ -164,7 +164,8 @@ static bool find_strides(const Tensor *tensor, const Shape *shape, int64_t *stri
     return true;
 }
 
-Tensor *lc_try_reshape(Graph *graph, Tensor *tensor, Shape shape) {
+/* NULL where strides cannot say it. */
+static Tensor *try_reshape(Graph *graph, Tensor *tensor, Shape shape) {
     Tensor *view = lc_new_view(graph, tensor);
     view->shape = lc_checked_shape(graph, shape.dims, shape.rank);
     int64_t count = tensor_count(tensor);
@@ -182,8 +183,8 @@ Tensor *lc_try_reshape(Graph *graph, Tensor *tensor, Shape shape) {
 }
 
 Tensor *lc_reshape(Graph *graph, Tensor *tensor, Shape shape) {
-    Tensor *view = lc_try_reshape(graph, tensor, shape);
-    return view != NULL ? view : lc_try_reshape(graph, lc_row_major(graph, tensor), shape);
+    Tensor *view = try_reshape(graph, tensor, shape);
+    return view != NULL ? view : try_reshape(graph, lc_row_major(graph, tensor), shape);
 }
 
 Tensor *lc_arrange(Graph *graph, Tensor *tensor, const AxisOrder *order) {

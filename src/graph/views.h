@@ -30,9 +30,8 @@ Tensor *lc_broadcast(Graph *graph, Tensor *tensor, Shape shape);
 Tensor *lc_unsqueeze(Graph *graph, Tensor *tensor, int axis);
 Tensor *lc_squeeze(Graph *graph, Tensor *tensor, int axis);
 
-/* Copies where strides cannot say it; lc_try_reshape returns NULL there. */
+/* Copies where strides cannot say it. */
 Tensor *lc_reshape(Graph *graph, Tensor *tensor, Shape shape);
-Tensor *lc_try_reshape(Graph *graph, Tensor *tensor, Shape shape);
 
 /* The tensor itself if it is dense in that order, or else a copy that is. */
 Tensor *lc_arrange(Graph *graph, Tensor *tensor, const AxisOrder *order);

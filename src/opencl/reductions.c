@@ -1,6 +1,5 @@
 /* Launches for reductions, softmax and normalisation. */
 #include "graph/reduce.h"
-#include "graph/rows.h"
 #include "opencl/draft.h"
 
 #include <stdlib.h>

@@ -202,8 +202,8 @@ static void lower_instructions(void *context) {
 void lc_lower_segment(Planner *planner) {
     const Selection *selection = &planner->session->goal->selection;
     planner->graph.reveal = reveal;
-    planner->as_owner.cancelled = planner->session->cancellation;
     planner->graph.owner = planner;
+    planner->graph.cancelled = planner->session->cancellation;
     if (!lc_attempt(&planner->attempt, lower_instructions, planner) && !planner->is_suspended) {
         lc_abandon_as_is(&planner->attempt);
     }

@@ -2,7 +2,7 @@
 #ifndef LICHEN_RUNTIME_MEMORY_LIMIT_H
 #define LICHEN_RUNTIME_MEMORY_LIMIT_H
 
-#include "base/allowance.h"
+#include "base/heap.h"
 #include "base/value.h"
 
 int64_t lc_default_memory_limit(void);

@@ -2,7 +2,6 @@
 #ifndef LICHEN_RUNTIME_PLAN_H
 #define LICHEN_RUNTIME_PLAN_H
 
-#include "graph/owner.h"
 #include "runtime/session.h"
 
 /* Plans the segment that begins at `start`, for the slots as they are now. When preparing, it gives
@@ -15,7 +14,6 @@ void lc_segments_release(Segment *segment);
 /* ---- Shared by the stages ------------------------------------------------------------------- */
 
 typedef struct Planner {
-    GraphOwner as_owner;
     lichen_session *session;
     Attempt attempt; /* Its arena holds the graph, and is reset for the next plan. */
     Arena plan;      /* Holds what the segment keeps. */

@@ -55,6 +55,10 @@ void lc_lite_set_state(const LiteOp *op, int input, Tensor *value) {
     op->outputs[place] = value;
 }
 
+Tensor *lc_lite_binary(const LiteOp *op) {
+    return lc_binary(op->graph, (MapOp)op->variant, lite_input(op, 0), lite_input(op, 1));
+}
+
 void lc_lite_refuse(const LiteOp *op, const char *what) {
     lc_abandon(op->graph->attempt, LICHEN_ERROR_UNSUPPORTED, "%s is not supported", what);
 }

@@ -154,6 +154,9 @@ static inline void lite_set_output(const LiteOp *op, int index, Tensor *output) 
 /* Gives a state input the value that the next operator, or the next run, finds in it. */
 void lc_lite_set_state(const LiteOp *op, int input, Tensor *value);
 
+/* A row's `lower`, where its variant is a MapOp of two operands. */
+Tensor *lc_lite_binary(const LiteOp *op);
+
 /* Abandons because a valid node needs what lichen lacks. " is not supported" follows `what`. */
 NORETURN void lc_lite_refuse(const LiteOp *op, const char *what);
 

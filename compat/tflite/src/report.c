@@ -1,6 +1,6 @@
 #include "report.h"
 
-#include <stdio.h>
+#include "printable.h"
 
 enum { LONGEST_MESSAGE = 1024 };
 
@@ -32,14 +32,8 @@ TfLiteStatus lc_tfl_fail(const Reporter *reporter, const char *format, ...) {
     char message[LONGEST_MESSAGE];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    format_printable(message, sizeof message, format, arguments);
     va_end(arguments);
-    /* A model's names may hold what a terminal would obey. */
-    for (char *next = message; *next != '\0'; next++) {
-        if (*next < ' ' || *next > '~') {
-            *next = '?';
-        }
-    }
     report(reporter, message);
     return kTfLiteError;
 }

@@ -149,15 +149,6 @@ ALWAYS_INLINE float *floats_at(uintptr_t address) {
     return (float *)address; /* NOLINT(performance-no-int-to-ptr) */
 }
 
-/* Asks for a line in the first cache, for a use that comes at once. */
-ALWAYS_INLINE void prefetch_near(uintptr_t address) {
-#if defined(__GNUC__) || defined(__clang__)
-    __builtin_prefetch((const void *)address, 0, 3); /* NOLINT(performance-no-int-to-ptr) */
-#else
-    (void)address;
-#endif
-}
-
 /* Asks for a cache line. The address need not be valid. */
 ALWAYS_INLINE void prefetch(uintptr_t address) {
 #if defined(__GNUC__) || defined(__clang__)

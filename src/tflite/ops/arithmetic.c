@@ -9,10 +9,6 @@ enum { OPTION_ACTIVATION };
 
 static const double PI = 3.14159265358979323846;
 
-static Tensor *lower_binary(const LiteOp *op) {
-    return lc_binary(op->graph, (MapOp)op->variant, lite_input(op, 0), lite_input(op, 1));
-}
-
 /* ---- Codes, to steps of the output ---------------------------------------------------------- */
 
 /* As XNNPACK adds. Each scale becomes a 21-bit integer over a common power of two,
@@ -151,16 +147,16 @@ static const LiteOperator rows[] = {
     {"ATAN2", {2, 2}, {1, 1}, .lower = lower_atan2, .takes_reals = true, .types = "floats"},
     {"DIV", {2, 2}, {1, 1}, .lower = lower_activated, MAP_DIVIDE},
     {"FLOOR_DIV", {2, 2}, {1, 1}, .lower = lower_floor_div, .takes_reals = true},
-    {"FLOOR_MOD", {2, 2}, {1, 1}, .lower = lower_binary, MAP_MODULO, .takes_reals = true},
-    {"MAXIMUM", {2, 2}, {1, 1}, .lower = lower_binary, MAP_MAX, .takes_reals = true},
-    {"MINIMUM", {2, 2}, {1, 1}, .lower = lower_binary, MAP_MIN, .takes_reals = true},
+    {"FLOOR_MOD", {2, 2}, {1, 1}, .lower = lc_lite_binary, MAP_MODULO, .takes_reals = true},
+    {"MAXIMUM", {2, 2}, {1, 1}, .lower = lc_lite_binary, MAP_MAX, .takes_reals = true},
+    {"MINIMUM", {2, 2}, {1, 1}, .lower = lc_lite_binary, MAP_MIN, .takes_reals = true},
     {"MUL",
      {2, 2},
      {1, 1},
      .lower = lower_activated,
      MAP_MULTIPLY,
      .types = "numbers, quantised, complex64"},
-    {"POW", {2, 2}, {1, 1}, .lower = lower_binary, MAP_POWER, .takes_reals = true},
+    {"POW", {2, 2}, {1, 1}, .lower = lc_lite_binary, MAP_POWER, .takes_reals = true},
     {"SQUARED_DIFFERENCE", {2, 2}, {1, 1}, .lower = lower_squared_difference, .takes_reals = true},
     {"SUB", {2, 2}, {1, 1}, .lower = lower_activated, MAP_SUBTRACT},
 };

@@ -3,10 +3,6 @@
 #include "graph/strings.h"
 #include "tflite/operator.h"
 
-static Tensor *lower_in_order(const LiteOp *op) {
-    return lc_binary(op->graph, (MapOp)op->variant, lite_input(op, 0), lite_input(op, 1));
-}
-
 static Tensor *lower_mirrored(const LiteOp *op) {
     return lc_binary(op->graph, (MapOp)op->variant, lite_input(op, 1), lite_input(op, 0));
 }
@@ -46,15 +42,15 @@ static Tensor *lower_select_v2(const LiteOp *op) {
 #define WITH_STRINGS "numbers, quantised, strings"
 
 static const LiteOperator rows[] = {
-    {"BITWISE_XOR", {2, 2}, {1, 1}, .lower = lower_in_order, MAP_XOR, .types = "integers"},
+    {"BITWISE_XOR", {2, 2}, {1, 1}, .lower = lc_lite_binary, MAP_XOR, .types = "integers"},
     {"EQUAL", {2, 2}, {1, 1}, .lower = lower_equal, .takes_reals = true, .types = WITH_STRINGS},
     {"GREATER", {2, 2}, {1, 1}, .lower = lower_mirrored, MAP_LESS, .takes_reals = true},
     {"GREATER_EQUAL", {2, 2}, {1, 1}, .lower = lower_mirrored, MAP_LESS_EQUAL, .takes_reals = true},
-    {"LESS", {2, 2}, {1, 1}, .lower = lower_in_order, MAP_LESS, .takes_reals = true},
-    {"LESS_EQUAL", {2, 2}, {1, 1}, .lower = lower_in_order, MAP_LESS_EQUAL, .takes_reals = true},
-    {"LOGICAL_AND", {2, 2}, {1, 1}, .lower = lower_in_order, MAP_AND, .types = "bool"},
+    {"LESS", {2, 2}, {1, 1}, .lower = lc_lite_binary, MAP_LESS, .takes_reals = true},
+    {"LESS_EQUAL", {2, 2}, {1, 1}, .lower = lc_lite_binary, MAP_LESS_EQUAL, .takes_reals = true},
+    {"LOGICAL_AND", {2, 2}, {1, 1}, .lower = lc_lite_binary, MAP_AND, .types = "bool"},
     {"LOGICAL_NOT", {1, 1}, {1, 1}, .lower = lower_not, .types = "bool"},
-    {"LOGICAL_OR", {2, 2}, {1, 1}, .lower = lower_in_order, MAP_OR, .types = "bool"},
+    {"LOGICAL_OR", {2, 2}, {1, 1}, .lower = lc_lite_binary, MAP_OR, .types = "bool"},
     {"NOT_EQUAL",
      {2, 2},
      {1, 1},

@@ -18,10 +18,6 @@ static const Combiner combiners[] = {
     {"STABLEHLO_MAXIMUM", MAP_MAX, REDUCE_MAX, SCATTER_MAX},
     {"STABLEHLO_MINIMUM", MAP_MIN, REDUCE_MIN, SCATTER_MIN}};
 
-static Tensor *lower_binary(const LiteOp *op) {
-    return lc_binary(op->graph, (MapOp)op->variant, lite_input(op, 0), lite_input(op, 1));
-}
-
 /* The row's variant is the field that names a subgraph. The node's function finds what that does in
  * `prepared`, which is NULL if it only gives its second input. */
 static void compile_with_combiner(LiteScope *scope, const LiteNode *node) {
@@ -239,14 +235,14 @@ static Tensor *lower_scatter(const LiteOp *op) {
 #define COMBINES .compile = compile_with_combiner, .takes_reals = true
 
 static const LiteOperator rows[] = {
-    {"STABLEHLO_ADD", {2, 2}, {1, 1}, .lower = lower_binary, MAP_ADD, .takes_reals = true},
+    {"STABLEHLO_ADD", {2, 2}, {1, 1}, .lower = lc_lite_binary, MAP_ADD, .takes_reals = true},
     {"STABLEHLO_GATHER", {2, 2}, {1, 1}, .lower = lower_gather},
-    {"STABLEHLO_MAXIMUM", {2, 2}, {1, 1}, .lower = lower_binary, MAP_MAX, .takes_reals = true},
-    {"STABLEHLO_MINIMUM", {2, 2}, {1, 1}, .lower = lower_binary, MAP_MIN, .takes_reals = true},
+    {"STABLEHLO_MAXIMUM", {2, 2}, {1, 1}, .lower = lc_lite_binary, MAP_MAX, .takes_reals = true},
+    {"STABLEHLO_MINIMUM", {2, 2}, {1, 1}, .lower = lc_lite_binary, MAP_MIN, .takes_reals = true},
     {"STABLEHLO_MULTIPLY",
      {2, 2},
      {1, 1},
-     .lower = lower_binary,
+     .lower = lc_lite_binary,
      MAP_MULTIPLY,
      .takes_reals = true},
     {"STABLEHLO_PAD", {2, 2}, {1, 1}, .lower = lower_pad},
