@@ -131,6 +131,16 @@ def test_missing_entries_name_themselves(library, rows, declared):
         assert get_message(status).decode().split()[0] == name
 
 
+def test_odd_names_come_back_as_text(library, rows):
+    api = get_api(library, 1)
+    place = [name for _, name, _ in rows].index("CreateMemoryInfo")
+    parameters = [ctypes.c_char_p, *[ctypes.c_int] * 3, ctypes.c_void_p]
+    create = ctypes.CFUNCTYPE(ctypes.c_void_p, *parameters)(api[place])
+    get_message = ctypes.CFUNCTYPE(ctypes.c_char_p, ctypes.c_void_p)(api[2])
+    status = create(b"\x1b[2J%n\x9b", 0, 0, 0, ctypes.byref(ctypes.c_void_p()))
+    assert b"'?[2J%n?'" in get_message(status)
+
+
 def test_every_entry_survives_null_arguments(library, rows, declared):
     api = get_api(library, 1)
     for index, (name, result, parameters) in enumerate(declared):

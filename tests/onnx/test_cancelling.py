@@ -17,6 +17,13 @@ READERS = {
 }
 
 
+def assert_can_be_cancelled(session, feed):
+    options = lichen.RunOptions()
+    threading.Timer(0.05, setattr, (options, "terminate", True)).start()
+    with pytest.raises(lichen.CancelledError):
+        session.run(None, feed, options)
+
+
 @pytest.mark.parametrize("is_weight", [False, True], ids=["while running", "while planning"])
 @pytest.mark.parametrize("name", READERS)
 def test_an_operator_that_reads_a_huge_broadcast_can_be_cancelled(name, is_weight):
@@ -33,10 +40,15 @@ def test_an_operator_that_reads_a_huge_broadcast_can_be_cancelled(name, is_weigh
     session = open_model(model(nodes, ["y"], feed, weights))
     # The second run would end at once if the first had kept its unfinished weight.
     for _ in range(2):
-        options = lichen.RunOptions()
-        threading.Timer(0.05, setattr, (options, "terminate", True)).start()
-        with pytest.raises(lichen.CancelledError):
-            session.run(None, feed, options)
+        assert_can_be_cancelled(session, feed)
+
+
+def test_roi_align_with_a_huge_grid_can_be_cancelled():
+    grid = {"sampling_ratio": 256, "output_height": 2000, "output_width": 2000}
+    nodes = [node("RoiAlign", ["x", "boxes", "images"], ["y"], mode="max", **grid)]
+    feed = {"x": floats(1, 1, 4, 4)}
+    weights = {"boxes": np.float32([[0, 0, 3, 3]]), "images": ints(0)}
+    assert_can_be_cancelled(open_model(model(nodes, ["y"], feed, weights)), feed)
 
 
 def test_planning_does_not_read_through_broadcast_indices():
