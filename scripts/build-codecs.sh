@@ -7,12 +7,12 @@ source "$(dirname "$0")/common.sh"
 prefix="$1"
 target_options=("${@:2}")
 sources="$cache/codecs/sources"
-packages=(zlib libexif libjpeg-turbo libpng1.6 tiff)
+packages=(zlib libexif libjpeg-turbo libpng1.6 tiff expat)
 
 # apt works on lists of its own here, so the system's settings stay as they are.
 fetch_sources() {
     local draft="$sources.part" package
-    rm -rf "$draft"
+    rm -rf "$draft" "$sources"
     mkdir -p "$draft/lists/partial" "$draft/parts"
     apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) main' 'Label: Debian' \
         "Codename: $(source /etc/os-release && echo "$VERSION_CODENAME")" |
@@ -26,6 +26,7 @@ fetch_sources() {
     for package in "${packages[@]}"; do
         dpkg-source -q --no-check --extract "$draft/$package"_*.dsc "$draft/$package" >/dev/null
     done
+    echo "${packages[*]}" >"$draft/packages.txt"
     mv "$draft" "$sources"
 }
 
@@ -44,12 +45,16 @@ if cmp -s scripts/build-codecs.sh "$prefix/recipe"; then
     exit
 fi
 echo "Building the picture libraries into $prefix"
-[ -d "$sources" ] || fetch_sources
+[ "$(cat "$sources/packages.txt" 2>/dev/null)" = "${packages[*]}" ] || fetch_sources
 rm -rf "$prefix"
 
 build cmake/codecs -DSOURCES="$sources"
 build "$sources/libjpeg-turbo" -DENABLE_SHARED=OFF -DWITH_TURBOJPEG=OFF
 build "$sources/libpng1.6" -DPNG_SHARED=OFF -DPNG_EXECUTABLES=OFF -DPNG_TESTS=OFF
+# XML_DTD brings the limit on expanding entities. Debian's patches need it to be 1, where Expat's own
+# option would define it as nothing.
+CFLAGS=-DXML_DTD=1 build "$sources/expat/expat" -DEXPAT_DTD=OFF -DEXPAT_SHARED_LIBS=OFF \
+    -DEXPAT_BUILD_TOOLS=OFF -DEXPAT_BUILD_TESTS=OFF -DEXPAT_BUILD_EXAMPLES=OFF -DEXPAT_BUILD_DOCS=OFF
 # libtiff asks for a C++ compiler even when it has no use for one.
 build "$sources/tiff" -Dtiff-tools=OFF -Dtiff-tests=OFF -Dtiff-contrib=OFF -Dtiff-docs=OFF \
     -Dcxx=OFF -Dold-jpeg=OFF -DCMAKE_CXX_COMPILER_FORCED=ON

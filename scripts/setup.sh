@@ -10,7 +10,7 @@
 #   ci      dist, two more OpenCL drivers, the emulators and an old GCC
 source "$(dirname "$0")/common.sh"
 
-demo_packages=(gcc libc6-dev make cmake libpng-dev libjpeg-dev libexif-dev libtiff-dev)
+demo_packages=(gcc libc6-dev make cmake libpng-dev libjpeg-dev libexif-dev libtiff-dev libexpat1-dev)
 test_packages=(g++ ninja-build binutils espeak-ng python3-dev python3-venv default-jdk-headless maven
     ocl-icd-libopencl1 pocl-opencl-icd opencl-c-headers gdal-bin libij-java otb-bin default-jre xvfb
     fonts-dejavu-core)

@@ -22,7 +22,7 @@
 static ImageFile *(*const tiff_reader)(const char *, FILE *, const ReadOptions *) = open_tiff;
 
 const char *describe_tiff_support(void) {
-    return tiff_reader != NULL ? "TIFF" : "no TIFF (built without libtiff)";
+    return tiff_reader != NULL ? "TIFF" : "no TIFF (built without libtiff and Expat)";
 }
 
 static _Noreturn void refuse_format(const char *path, const char *format, const char *library) {
@@ -56,7 +56,7 @@ ImageFile *try_image_file(const char *path, const ReadOptions *options) {
     File file = {path, start, fread(start, 1, sizeof start, stream)};
     if (is_tiff(start)) {
         if (tiff_reader == NULL) {
-            refuse_format(path, "TIFF", "libtiff");
+            refuse_format(path, "TIFF", "libtiff and Expat");
         }
         return tiff_reader(path, stream, options);
     }
@@ -95,8 +95,8 @@ StartWriter *choose_writer(const char *path) {
         const char *format;
         const char *library;
         StartWriter *start;
-    } writers[] = {{".tif", "TIFF", "libtiff", start_tiff},
-                   {".tiff", "TIFF", "libtiff", start_tiff},
+    } writers[] = {{".tif", "TIFF", "libtiff and Expat", start_tiff},
+                   {".tiff", "TIFF", "libtiff and Expat", start_tiff},
                    {".png", "PNG", "libpng", start_png}};
     for (size_t i = 0; i < COUNT_OF(writers); i++) {
         if (!has_extension(path, writers[i].extension)) {

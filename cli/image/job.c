@@ -136,7 +136,7 @@ static Metadata derive_metadata(const InputImage *input, const lichen_image *res
     Metadata metadata = input->metadata;
     bool keeps_bands = result->bands == input->image.bands && result->type == input->image.type;
     scale_metadata(&metadata, tiling);
-    prune_gdal_items(&metadata, keeps_bands && input->has_own_bands && !has_model);
+    metadata.keeps_bands = keeps_bands && input->has_own_bands && !has_model;
     if (metadata.has_alpha) {
         add_note("alpha was treated as any other band; --input-bands %s leaves it out",
                  metadata.is_colour ? "0,1,2" : "0");

@@ -1,9 +1,6 @@
 #include "image/metadata.h"
 
 #include "allocate.h"
-#include "text.h"
-
-#include <string.h>
 
 bool is_georeferenced(const Metadata *metadata) {
     const Georeference *geo = &metadata->geo;
@@ -60,41 +57,4 @@ void scale_metadata(Metadata *metadata, const lichen_tiling *tiling) {
     }
     Hyperstack *stack = &metadata->stack;
     *(stack->slices > 1 ? &stack->spacing : &stack->interval) *= tiling->pixel_depth;
-}
-
-static bool still_applies(const char *start_tag, bool keeps_bands) {
-    static const char *const stale[] = {"name=\"STATISTICS_", "domain=\"IMAGE_STRUCTURE\"",
-                                        "name=\"OVR_RESAMPLING", "name=\"NODATA_VALUES\""};
-    for (size_t i = 0; i < COUNT_OF(stale); i++) {
-        if (strstr(start_tag, stale[i]) != NULL) {
-            return false;
-        }
-    }
-    return keeps_bands || strstr(start_tag, " sample=\"") == NULL;
-}
-
-void prune_gdal_items(Metadata *metadata, bool keeps_bands) {
-    static const char end_tag[] = "</Item>";
-    if (metadata->gdal_items == NULL) {
-        return;
-    }
-    char *kept = ALLOCATE(char, strlen(metadata->gdal_items) + 1);
-    size_t kept_size = 0;
-    const char *item = strstr(metadata->gdal_items, "<Item ");
-    while (item != NULL && strchr(item, '>') != NULL) {
-        const char *content = strchr(item, '>') + 1;
-        bool is_empty = content[-2] == '/';
-        const char *end = is_empty ? content : strstr(content, end_tag);
-        if (end == NULL) {
-            break;
-        }
-        size_t size = (size_t)(end - item) + (is_empty ? 0 : strlen(end_tag));
-        if (still_applies(copy_text(item, (size_t)(content - item)), keeps_bands)) {
-            memcpy(kept + kept_size, item, size);
-            kept_size += size;
-        }
-        item = strstr(end, "<Item ");
-    }
-    metadata->gdal_items =
-        kept_size > 0 ? format_text("<GDALMetadata>%s</GDALMetadata>", kept) : NULL;
 }

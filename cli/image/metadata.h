@@ -43,6 +43,7 @@ typedef enum ResolutionUnit { NO_UNIT = 1, PER_INCH = 2, PER_CENTIMETRE = 3 } Re
 typedef struct Metadata {
     Georeference geo;
     const char *gdal_items; /* GDAL's XML, or NULL. */
+    bool keeps_bands;       /* In a result: what that says of single bands still holds. */
     double resolution[2];   /* Pixels to the unit, across and down; or 0. */
     ResolutionUnit resolution_unit;
     Hyperstack stack;
@@ -55,9 +56,6 @@ bool is_georeferenced(const Metadata *metadata);
 
 /* For a result whose pixels have the size that the tiling says. */
 void scale_metadata(Metadata *metadata, const lichen_tiling *tiling);
-
-/* Drops GDAL's statistics and, unless `keeps_bands`, all else that it says of single bands. */
-void prune_gdal_items(Metadata *metadata, bool keeps_bands);
 
 /* Takes the position from a world file beside an image that has none, and makes a note of other
  * side files with georeferencing. */

@@ -129,6 +129,27 @@ def test_gdal_metadata_stays_where_it_applies(lichen):
         assert "STATISTICS" not in json.dumps(info)
 
 
+def copy_gdal_items(lichen, xml):
+    tifffile.imwrite("in.tif", IMAGE, extratags=[(42112, "s", 0, xml, True)])
+    _, notes = lichen.succeed(*COPY, "in.tif", "out.tif")
+    return Path("out.tif").read_bytes(), notes
+
+
+def test_gdal_metadata_is_copied_byte_for_byte(lichen):
+    kept = b"<Item name='PLACE'>K\xf6ln &amp; \xe5\x9b\xbe</Item><Item name='EMPTY'/>"
+    stale = b"<Item name = 'STATISTICS_MEAN'>1</Item><!-- <Item name='OLD'>2</Item> -->"
+    result, notes = copy_gdal_items(lichen, b"<GDALMetadata>%b%b</GDALMetadata>" % (stale, kept))
+    assert b"<GDALMetadata>%b</GDALMetadata>" % kept in result
+    assert not notes
+
+
+def test_damaged_gdal_metadata_is_kept_up_to_the_damage(lichen):
+    kept = b'<Item name="A">1</Item>'
+    result, notes = copy_gdal_items(lichen, b'<GDALMetadata>%b\n<Item name="B">2</Itme>' % kept)
+    assert b"<GDALMetadata>%b</GDALMetadata>" % kept in result
+    assert "line 2: mismatched tag" in notes
+
+
 @pytest.mark.parametrize(
     ("dtype", "given", "written"),
     [
@@ -229,3 +250,22 @@ def test_ome_xml_in_each_way_that_it_may_be_written(lichen, xml):
     with tifffile.TiffFile("out.tif") as file:
         assert (file.series[0].axes, file.series[0].shape[:2]) == ("ZCYX", (3, 2))
         assert file.pages[0].resolution == pytest.approx((4, 4))
+
+
+@pytest.mark.parametrize(
+    ("xml", "axes", "note"),
+    [
+        (OME.replace("UTF-8", "ISO-8859-1").encode("latin-1"), "ZCYX", ""),
+        (OME.encode("utf-8-sig"), "ZCYX", ""),
+        (b"\r\n " + OME.encode(), "ZCYX", ""),
+        (OME.removesuffix("</OME>").encode(), "ZCYX", ""),
+        (OME.encode("latin-1"), "IYX", "OME-XML is damaged (line 4: not well-formed"),
+    ],
+    ids=["latin-1", "marked", "indented", "cut short", "not what it declares"],
+)
+def test_ome_xml_as_it_is_really_saved(lichen, xml, axes, note):
+    tifffile.imwrite("in.tif", np.stack([IMAGE] * 6), description=xml, metadata=None)
+    _, notes = lichen.succeed(*COPY, "in.tif", "out.tif")
+    assert note in notes and bool(notes) == bool(note)
+    with tifffile.TiffFile("out.tif") as file:
+        assert file.series[0].axes == axes

@@ -13,6 +13,12 @@ ORIENTATION = 0x0112
 QUARTER_TURN = 6
 
 
+def copy(folder, source, target):
+    command = [*shlex.split(os.environ.get("LICHEN_LAUNCHER", "")), os.environ["LICHEN_COMMAND"]]
+    arguments = ["filter", "convolve", "--kernel", "1", source, target]
+    subprocess.run([*command, *arguments], cwd=folder, check=True, timeout=120)
+
+
 @pytest.mark.parametrize(
     ("source", "target", "settings"),
     [
@@ -28,9 +34,7 @@ def test_pictures_pass_through_unchanged(tmp_path, source, target, settings):
         exif[ORIENTATION] = QUARTER_TURN
     picture.save(tmp_path / source, exif=exif, **settings)
 
-    command = [*shlex.split(os.environ.get("LICHEN_LAUNCHER", "")), os.environ["LICHEN_COMMAND"]]
-    copy = ["filter", "convolve", "--kernel", "1", source, target]
-    subprocess.run([*command, *copy], cwd=tmp_path, check=True, timeout=120)
+    copy(tmp_path, source, target)
 
     expected = ImageOps.exif_transpose(Image.open(tmp_path / source))
     if target.endswith(".tif"):
@@ -38,3 +42,10 @@ def test_pictures_pass_through_unchanged(tmp_path, source, target, settings):
     else:
         actual = Image.open(tmp_path / target)
     np.testing.assert_array_equal(np.asarray(actual), np.asarray(expected))
+
+
+def test_ome_xml_is_read(tmp_path):
+    stack = np.random.default_rng(0).integers(0, 256, (3, 2, 24, 40), np.uint8)
+    tifffile.imwrite(tmp_path / "in.ome.tif", stack, metadata={"axes": "ZCYX"})
+    copy(tmp_path, "in.ome.tif", "out.tif")
+    np.testing.assert_array_equal(tifffile.imread(tmp_path / "out.tif"), stack, strict=True)

@@ -2,6 +2,7 @@
 
 #include "allocate.h"
 #include "codecs/tiff/xml.h"
+#include "console.h"
 #include "image/store.h"
 #include "text.h"
 
@@ -115,13 +116,14 @@ const char *describe_for_imagej(const Metadata *metadata, int64_t channels) {
 
 /* ---- OME ------------------------------------------------------------------------------------ */
 
-static double ome_microns(const char *element, char axis) {
+static double ome_microns(const XmlElement *element, char axis) {
     const char *unit = xml_attribute(element, format_text("PhysicalSize%cUnit", axis));
     double size = to_size(xml_attribute(element, format_text("PhysicalSize%c", axis)));
     return unit != NULL ? size * microns_in(unit) : size;
 }
 
-static void read_ome(const char *pixels, int64_t samples_per_page, Metadata *metadata) {
+static void read_ome_pixels(const XmlElement *pixels, int64_t samples_per_page,
+                            Metadata *metadata) {
     const char *order = xml_attribute(pixels, "DimensionOrder");
     if (order == NULL || strlen(order) != strlen("XYCZT") || strchr(order + 2, 'C') == NULL ||
         strchr(order + 2, 'Z') == NULL || strchr(order + 2, 'T') == NULL) {
@@ -148,6 +150,17 @@ static void read_ome(const char *pixels, int64_t samples_per_page, Metadata *met
         metadata->resolution[0] = 1 / width;
         metadata->resolution[1] = 1 / (height > 0 ? height : width);
         metadata->resolution_unit = NO_UNIT;
+    }
+}
+
+static void read_ome(const char *text, int64_t samples_per_page, Metadata *metadata) {
+    /* Some writers put blanks first, where XML allows none. */
+    XmlSearch pixels = xml_find_elements(text + strspn(text, " \t\r\n"), NULL, "Pixels");
+    if (pixels.first != NULL) {
+        read_ome_pixels(pixels.first, samples_per_page, metadata);
+    } else if (pixels.fault != NULL) {
+        add_note("the OME-XML is damaged (%s), so the pages were taken as plain slices",
+                 pixels.fault);
     }
 }
 
@@ -202,6 +215,6 @@ void read_description(const char *text, int64_t samples_per_page, Metadata *meta
     if (strncmp(text, "ImageJ=", strlen("ImageJ=")) == 0) {
         read_imagej(text, &metadata->stack);
     } else if (strstr(text, "openmicroscopy.org") != NULL) {
-        read_ome(xml_find_element(text, "Pixels"), samples_per_page, metadata);
+        read_ome(text, samples_per_page, metadata);
     }
 }

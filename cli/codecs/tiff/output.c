@@ -1,5 +1,6 @@
 /* Writes a TIFF file in strips, which every reader takes. */
 #include "allocate.h"
+#include "codecs/tiff/gdal_items.h"
 #include "codecs/tiff/hyperstack.h"
 #include "codecs/tiff/tags.h"
 #include "console.h"
@@ -160,6 +161,7 @@ RowWriter *start_tiff(NewFile *file, const lichen_image *format, const Metadata 
                            .metadata = *metadata,
                            .compression = choose_scheme(compression)};
     writer->metadata.stack.frames = greatest(metadata->stack.frames, 1);
+    writer->metadata.gdal_items = describe_for_gdal(metadata);
     arrange_pages(writer, file->path, format);
     writer->row_bytes = format->width * pixel_bytes_of(&writer->page_format);
     writer->strip_rows = least(rows_in_batch(writer->row_bytes), format->height);
