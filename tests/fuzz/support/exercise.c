@@ -1,29 +1,10 @@
 /* Takes a model past its reader: through planning, to the kernels. */
-#define _DEFAULT_SOURCE
 #include "fuzz.h"
 
 #include <math.h>
-#include <signal.h>
 #include <string.h>
-#include <sys/time.h>
 
 enum { RUNS = 3, MOST_SIGNATURES = 3, MOST_AXES = 12, MOST_ELEMENTS = 1 << 18 };
-enum { PATIENCE_MICROSECONDS = 200000 };
-
-static lichen_session *volatile running;
-
-static void stop_running(int signal_number) {
-    (void)signal_number;
-    lichen_session_set_stopped(running, 1); /* NOLINT(bugprone-signal-handler,cert-*) */
-}
-
-/* It counts processor time, so a busy machine changes nothing. */
-static void watch(lichen_session *session) {
-    running = session;
-    signal(SIGVTALRM, stop_running);
-    struct itimerval timer = {.it_value.tv_usec = session == NULL ? 0 : PATIENCE_MICROSECONDS};
-    setitimer(ITIMER_VIRTUAL, &timer, NULL);
-}
 
 /* Mostly small whole numbers, which are valid as sizes, axes and indices. */
 static double draw_number(Dice *dice, bool is_wild) {
@@ -152,7 +133,7 @@ static void run_model(lichen_model *model, Dice *dice) {
         return;
     }
     lichen_session_set_profiling(session, roll(dice, 8) == 0);
-    watch(session);
+    stop_when_slow(session);
     int64_t size = 1 + roll(dice, 3);
     bool is_masked = strcmp(lichen_model_format(model), "dl4j") == 0 && roll(dice, 3) != 0;
     size_t mask_count = is_masked ? lichen_model_default_input_count(model) : 0;
@@ -169,7 +150,7 @@ static void run_model(lichen_model *model, Dice *dice) {
         run(session, dice);
     }
     run_signatures(model, session, dice);
-    watch(NULL);
+    stop_when_slow(NULL);
     lichen_session_release(session);
 }
 

@@ -1,16 +1,20 @@
+#define _DEFAULT_SOURCE
 #include "fuzz.h"
 
 #include <locale.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/time.h>
 
 #include "base/heap.h"
 
-enum { RATION_BYTES = 64 << 20 };
+enum { RATION_BYTES = 64 << 20, PATIENCE_MICROSECONDS = 200000 };
 
 static size_t ration_left;
+static lichen_session *volatile running;
 
 void report_finding(const char *format, ...) {
     va_list arguments;
@@ -75,6 +79,19 @@ static bool take_from_ration(size_t size) {
 void ration_memory(void) {
     ration_left = RATION_BYTES;
     lc_heap_gate = take_from_ration;
+}
+
+static void stop_running(int signal_number) {
+    (void)signal_number;
+    lichen_session_set_stopped(running, 1); /* NOLINT(bugprone-signal-handler,cert-*) */
+}
+
+/* It counts processor time, so a busy machine changes nothing. */
+void stop_when_slow(lichen_session *session) {
+    running = session;
+    signal(SIGVTALRM, stop_running);
+    struct itimerval timer = {.it_value.tv_usec = session == NULL ? 0 : PATIENCE_MICROSECONDS};
+    setitimer(ITIMER_VIRTUAL, &timer, NULL);
 }
 
 Dice dice_for(const uint8_t *bytes, size_t size) {

@@ -25,6 +25,10 @@ void read_value(const lichen_value *value);
 /* Makes allocations fail past a budget for one input, so that a large shape is no finding. */
 void ration_memory(void);
 
+/* A valid model may plan or run for ever, so only ignoring a cancel is a finding. Call it with NULL
+ * before the session is released. */
+void stop_when_slow(lichen_session *session);
+
 /* Numbers that depend only on the seed. Returns one from 0 to `limit` - 1. */
 typedef struct Dice {
     uint64_t state;

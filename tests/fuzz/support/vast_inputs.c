@@ -51,6 +51,7 @@ void plan_for_vast_inputs(const uint8_t *bytes, size_t size) {
     ration_memory();
     lichen_model *model = lichen_model_open_memory(bytes, size, LICHEN_BORROW, NULL, NULL);
     lichen_session *session = lichen_session_create(model, NULL);
+    stop_when_slow(session);
     for (int turn = 0; turn < PLANS && session != NULL; turn++) {
         Stretch stretch = draw_stretch(&dice, model);
         for (size_t i = 0; i < lichen_model_input_count(model); i++) {
@@ -61,6 +62,7 @@ void plan_for_vast_inputs(const uint8_t *bytes, size_t size) {
             check_error(&error);
         }
     }
+    stop_when_slow(NULL);
     lichen_session_release(session);
     lichen_model_release(model);
 }
