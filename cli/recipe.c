@@ -11,7 +11,7 @@ const Option picture_options[] = {
     {"size", 0, "WIDTHxHEIGHT", "where the model leaves it open (default: the picture's)"},
     {"fit", 0, "stretch|crop", "stretch (default), or keep the proportions and crop"},
     {"crop", 0, "FRACTION", "crop to this much of the short side, such as 0.95"},
-    {"filter", 0, "NAME", "bilinear (default), bicubic, nearest or opencv"},
+    {"resampling", 0, "NAME", "bilinear (default), bicubic, nearest or opencv"},
     {"channels", 0, "NAME", "grey, rgb, bgr, rgba or bgra (default: by their number)"},
     {"layout", 0, "nchw|nhwc", "channels first or last (default: by the input's shape)"},
     {"scale", 0, "X", "multiplies the 0..255 samples (default: 1/255 for floats)"},
@@ -96,10 +96,10 @@ static void read_range(const Arguments *arguments, Recipe *recipe) {
 }
 
 Recipe read_recipe(const Arguments *arguments) {
-    static const char *const filters[] = {[LICHEN_BILINEAR] = "bilinear",
-                                          [LICHEN_BICUBIC] = "bicubic",
-                                          [LICHEN_NEAREST] = "nearest",
-                                          [LICHEN_OPENCV_BILINEAR] = "opencv"};
+    static const char *const resamplings[] = {[LICHEN_BILINEAR] = "bilinear",
+                                              [LICHEN_BICUBIC] = "bicubic",
+                                              [LICHEN_NEAREST] = "nearest",
+                                              [LICHEN_OPENCV_BILINEAR] = "opencv"};
     static const char *const layouts[] = {[LICHEN_NCHW] = "nchw", [LICHEN_NHWC] = "nhwc"};
     Recipe recipe = {0};
     lichen_picture_recipe *settings = &recipe.settings;
@@ -110,8 +110,8 @@ Recipe read_recipe(const Arguments *arguments) {
     }
     read_size(arguments, settings);
     read_fit(arguments, settings);
-    settings->filter =
-        option_choice(arguments, "filter", filters, COUNT_OF(filters), settings->filter);
+    settings->resampling = option_choice(arguments, "resampling", resamplings,
+                                         COUNT_OF(resamplings), settings->resampling);
     settings->layout =
         option_choice(arguments, "layout", layouts, COUNT_OF(layouts), settings->layout);
     read_channels(arguments, settings);

@@ -672,7 +672,7 @@ enum {
     LICHEN_FIT_CROP = 1     /* Keeps the aspect ratio, and crops the centre. */
 };
 
-typedef int32_t lichen_filter;
+typedef int32_t lichen_resampling;
 enum {
     LICHEN_BILINEAR = 0, /* These three resize as Pillow does, the first two with antialiasing. */
     LICHEN_BICUBIC = 1,
@@ -704,7 +704,7 @@ typedef struct lichen_picture_recipe {
     int64_t default_height;
     double crop_fraction; /* How much of the resized short side LICHEN_FIT_CROP keeps. */
     lichen_fit fit;
-    lichen_filter filter;
+    lichen_resampling resampling;
     lichen_channels channels; /* LICHEN_CHANNELS_AUTO: as the input asks; failing that, RGB. */
     lichen_layout layout;     /* LICHEN_LAYOUT_AUTO: as the input asks; failing that, NCHW. */
     double scale;   /* 0: 1/255 for floats, 1 for integers, but 257 from uint16 to uint16. */

@@ -37,7 +37,7 @@ static lichen_status next_recipe(const Call *call, lichen_picture_recipe *recipe
     recipe->width = next_integer(request);
     recipe->height = next_integer(request);
     change_choice(request, &recipe->fit);
-    change_choice(request, &recipe->filter);
+    change_choice(request, &recipe->resampling);
     change_choice(request, &recipe->channels);
     change_choice(request, &recipe->layout);
     change_reals(request, &recipe->crop_fraction, 1);

@@ -17,7 +17,7 @@ Channels: TypeAlias = Literal["grey", "rgb", "bgr", "rgba", "bgra"]
 _CHANNELS = {"grey": 1, "rgb": 2, "bgr": 3, "rgba": 4, "bgra": 5}
 _LAYOUTS = {"nchw": 1, "nhwc": 2}
 _FITS = {"stretch": 0, "crop": 1}
-_FILTERS = {"bilinear": 0, "bicubic": 1, "nearest": 2, "opencv": 3}
+_RESAMPLINGS = {"bilinear": 0, "bicubic": 1, "nearest": 2, "opencv": 3}
 _UNKNOWN_SIZE = -1
 _MOST_CHANNELS = 4
 
@@ -38,7 +38,7 @@ def picture_to_tensor(
     height: int | None = None,
     fit: Literal["stretch", "crop"] | None = None,
     crop_fraction: float | None = None,
-    filter: Literal["bilinear", "bicubic", "nearest", "opencv"] | None = None,
+    resampling: Literal["bilinear", "bicubic", "nearest", "opencv"] | None = None,
     channels: Channels | None = None,
     layout: Literal["nchw", "nhwc"] | None = None,
     scale: float | None = None,
@@ -65,7 +65,7 @@ def picture_to_tensor(
         "height": height,
         "fit": _look_up("fit", fit, _FITS),
         "crop_fraction": crop_fraction,
-        "filter": _look_up("filter", filter, _FILTERS),
+        "resampling": _look_up("resampling", resampling, _RESAMPLINGS),
         "channels": _look_up("channels", channels, _CHANNELS),
         "layout": _look_up("layout", layout, _LAYOUTS),
         "scale": scale,

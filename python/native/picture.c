@@ -2,8 +2,9 @@
 #include "native.h"
 
 static bool change_recipe(lichen_picture_recipe *recipe, PyObject *changes) {
-    static char *names[] = {"width",  "height", "crop_fraction", "fit",       "filter", "channels",
-                            "layout", "scale",  "mean",          "deviation", NULL};
+    static char *names[] = {"width",    "height", "crop_fraction", "fit",  "resampling",
+                            "channels", "layout", "scale",         "mean", "deviation",
+                            NULL};
     long long width = recipe->width;
     long long height = recipe->height;
     double *mean = recipe->mean;
@@ -12,7 +13,7 @@ static bool change_recipe(lichen_picture_recipe *recipe, PyObject *changes) {
     bool parsed = nothing != NULL &&
                   PyArg_ParseTupleAndKeywords(
                       nothing, changes, "|LLdiiiid(dddd)(dddd)", names, &width, &height,
-                      &recipe->crop_fraction, &recipe->fit, &recipe->filter, &recipe->channels,
+                      &recipe->crop_fraction, &recipe->fit, &recipe->resampling, &recipe->channels,
                       &recipe->layout, &recipe->scale, &mean[0], &mean[1], &mean[2], &mean[3],
                       &deviation[0], &deviation[1], &deviation[2], &deviation[3]);
     Py_XDECREF(nothing);

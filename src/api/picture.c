@@ -87,7 +87,8 @@ static bool take_recipe(lichen_picture_recipe *recipe, const lichen_picture_reci
            check_field("recipe's default_width", given->default_width, 0, longest, error) &&
            check_field("recipe's default_height", given->default_height, 0, longest, error) &&
            check_field("recipe's fit", given->fit, 0, LICHEN_FIT_CROP, error) &&
-           check_field("recipe's filter", given->filter, 0, LICHEN_OPENCV_BILINEAR, error) &&
+           check_field("recipe's resampling", given->resampling, 0, LICHEN_OPENCV_BILINEAR,
+                       error) &&
            check_field("recipe's channels", given->channels, 0, LICHEN_BGRA, error) &&
            check_field("recipe's layout", given->layout, 0, LICHEN_NHWC, error) &&
            check_field("recipe's convention", given->convention, 0, LICHEN_AS_DL4J, error) &&

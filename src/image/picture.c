@@ -33,7 +33,7 @@ static Resizing crop_centre(Attempt *attempt, int64_t resized, int64_t count) {
     return (Resizing){resized, (int64_t)rint((double)(resized - count) / 2), count};
 }
 
-/* Has the one of the two that the recipe's filter needs. */
+/* Has the one of the two that the recipe's resampling needs. */
 typedef struct Resizer {
     Resampler *resampler;
     Interpolator *interpolator;
@@ -54,7 +54,7 @@ static Resizer start_resizing(Attempt *attempt, const lichen_picture *picture,
     }
     Resizing across = crop_centre(attempt, width, recipe->width);
     Resizing down = crop_centre(attempt, height, recipe->height);
-    if (recipe->filter == LICHEN_OPENCV_BILINEAR) {
+    if (recipe->resampling == LICHEN_OPENCV_BILINEAR) {
         return (Resizer){.interpolator =
                              lc_interpolator_create(attempt, picture, recipe, across, down)};
     }

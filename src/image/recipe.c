@@ -18,7 +18,7 @@ bool lc_recipe_init(lichen_picture_recipe *recipe, const char *preset, lichen_er
                                                    .mean = {0.485, 0.456, 0.406, 0},
                                                    .deviation = {0.229, 0.224, 0.225, 1}};
     static const lichen_picture_recipe dl4j = {.crop_fraction = 1,
-                                               .filter = LICHEN_OPENCV_BILINEAR,
+                                               .resampling = LICHEN_OPENCV_BILINEAR,
                                                .scale = 1.0 / 255,
                                                .deviation = {1, 1, 1, 1},
                                                .convention = LICHEN_AS_DL4J};

@@ -38,9 +38,9 @@ struct Resampler {
 
 /* ---- Weights -------------------------------------------------------------------------------- */
 
-static double filter_at(lichen_filter filter, double x) {
+static double filter_at(lichen_resampling resampling, double x) {
     x = fabs(x);
-    if (filter == LICHEN_BILINEAR) {
+    if (resampling == LICHEN_BILINEAR) {
         return x < 1 ? 1 - x : 0;
     }
     /* Keys' cubic, with a = -1/2. */
@@ -50,35 +50,36 @@ static double filter_at(lichen_filter filter, double x) {
     return x < 2 ? -0.5 * (((x - 5) * x + 8) * x - 4) : 0;
 }
 
-static Taps filtered_taps(Attempt *attempt, lichen_filter filter, int64_t size, double step,
+static Taps filtered_taps(Attempt *attempt, lichen_resampling resampling, int64_t size, double step,
                           int64_t index) {
     /* Widening the filter by the step is what antialiases. */
     double widening = fmax(step, 1);
     double narrowing = 1 / widening;
-    double reach = filter == LICHEN_BICUBIC ? 2 * widening : widening;
+    double reach = resampling == LICHEN_BICUBIC ? 2 * widening : widening;
     double centre = ((double)index + 0.5) * step;
     int64_t first = max_i64((int64_t)floor(centre - reach + 0.5), 0);
     int64_t count = min_i64((int64_t)floor(centre + reach + 0.5), size) - first;
 
     double total = 0;
     for (int64_t i = 0; i < count; i++) {
-        total += filter_at(filter, ((double)(first + i) - centre + 0.5) * narrowing);
+        total += filter_at(resampling, ((double)(first + i) - centre + 0.5) * narrowing);
     }
     int32_t *weights = ALLOCATE(attempt, int32_t, (size_t)count);
     for (int64_t i = 0; i < count; i++) {
-        double weight = filter_at(filter, ((double)(first + i) - centre + 0.5) * narrowing);
+        double weight = filter_at(resampling, ((double)(first + i) - centre + 0.5) * narrowing);
         weights[i] = (int32_t)lround(weight / total * WEIGHT_ONE);
     }
     return (Taps){first, count, weights};
 }
 
-static const Taps *make_taps(Attempt *attempt, lichen_filter filter, int64_t size, Resizing side) {
+static const Taps *make_taps(Attempt *attempt, lichen_resampling resampling, int64_t size,
+                             Resizing side) {
     static const int32_t whole = WEIGHT_ONE;
     Taps *taps = ALLOCATE(attempt, Taps, (size_t)side.count);
     double step = (double)size / (double)side.resized;
-    if (filter != LICHEN_NEAREST && side.resized != size) {
+    if (resampling != LICHEN_NEAREST && side.resized != size) {
         for (int64_t i = 0; i < side.count; i++) {
-            taps[i] = filtered_taps(attempt, filter, size, step, side.first + i);
+            taps[i] = filtered_taps(attempt, resampling, size, step, side.first + i);
         }
         return taps;
     }
@@ -173,7 +174,7 @@ Resampler *lc_resampler_create(Attempt *attempt, const lichen_picture *picture,
                                const lichen_picture_recipe *recipe, Resizing across,
                                Resizing down) {
     lichen_channels channels = recipe->channels;
-    lichen_filter filter = recipe->filter;
+    lichen_resampling resampling = recipe->resampling;
     bool is_resized = across.resized != picture->width || down.resized != picture->height;
     int64_t lost_columns = picture->width - across.resized;
     int64_t lost_rows = picture->height - down.resized;
@@ -182,12 +183,13 @@ Resampler *lc_resampler_create(Attempt *attempt, const lichen_picture *picture,
         .picture = picture,
         .recipe = recipe,
         /* So that the colour of invisible pixels does not bleed into their neighbours. */
-        .weighs_by_alpha = channel_count(channels) == 4 && is_resized && filter != LICHEN_NEAREST,
+        .weighs_by_alpha =
+            channel_count(channels) == 4 && is_resized && resampling != LICHEN_NEAREST,
         /* The order shows in the rounding, so this is Pillow 13's rule. */
         .goes_down_first = lost_rows > 0 && lost_rows > 2 * lost_columns,
         .width = across.count,
-        .column_taps = make_taps(attempt, filter, picture->width, across),
-        .row_taps = make_taps(attempt, filter, picture->height, down)};
+        .column_taps = make_taps(attempt, resampling, picture->width, across),
+        .row_taps = make_taps(attempt, resampling, picture->height, down)};
 
     const Taps *last = &resampler->column_taps[across.count - 1];
     resampler->first_column = resampler->column_taps[0].first;

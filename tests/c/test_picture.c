@@ -62,7 +62,7 @@ static void resizing_keeps_white_and_stays_in_bounds(void) {
         recipe.height = random_between(1, 40);
         recipe.fit = (lichen_fit)random_below(2);
         recipe.crop_fraction = random_float(0.2F, 1);
-        recipe.filter = (lichen_filter)random_below(LICHEN_OPENCV_BILINEAR + 1);
+        recipe.resampling = (lichen_resampling)random_below(LICHEN_OPENCV_BILINEAR + 1);
         recipe.channels = (lichen_channels)random_between(1, 5);
         size_t count = (size_t)(recipe.width * recipe.height * channel_counts[recipe.channels]);
         static float white[40 * 40 * 4];
@@ -119,10 +119,10 @@ static void refuses_wrong_arguments(void) {
 
     lichen_picture_recipe recipes[] = {recipe, recipe, recipe, recipe};
     recipes[0].height = INT64_MAX;
-    recipes[1].filter = LICHEN_OPENCV_BILINEAR + 1;
+    recipes[1].resampling = LICHEN_OPENCV_BILINEAR + 1;
     recipes[2].crop_fraction = NAN;
     recipes[3].deviation[1] = 0;
-    const char *recipe_causes[] = {"height", "filter", "crop_fraction", "deviation"};
+    const char *recipe_causes[] = {"height", "resampling", "crop_fraction", "deviation"};
     for (size_t i = 0; i < COUNT_OF(recipes); i++) {
         check_refused(&picture, &recipes[i], LICHEN_ERROR_ARGUMENT, recipe_causes[i]);
     }

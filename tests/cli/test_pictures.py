@@ -132,7 +132,7 @@ def test_resizing_equals_pillow(pixels, name, channels):
     picture = noise(120, 90, channels)
     picture.save("p.png")
     for size in (36, 54), (7, 90), (1, 1), (120, 200), (333, 41), (80, 10), (80, 9), (120, 90):
-        options = ["--size", "{}x{}".format(*size), "--filter", name]
+        options = ["--size", "{}x{}".format(*size), "--resampling", name]
         expected = picture.resize(size, Image.Resampling[name.upper()])
         np.testing.assert_array_equal(pixels("p.png", *options, channels=channels), expected)
 

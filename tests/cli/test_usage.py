@@ -50,7 +50,7 @@ def test_version_says_what_was_built(lichen):
         ("run m --preset coco", "expected 'imagenet' or 'dl4j'"),
         ("run m --size 3x", "WIDTHxHEIGHT"),
         ("run m --size 1x2x3", "WIDTHxHEIGHT"),
-        ("run m --filter box", "bicubic, nearest or opencv"),
+        ("run m --resampling box", "bicubic, nearest or opencv"),
         ("run m --crop 2", "at most 1"),
         ("run m --crop 0.9 --fit stretch", "contradicts"),
         ("run m --scale 1/0", "--scale is '1/0'"),

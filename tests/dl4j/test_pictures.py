@@ -78,12 +78,12 @@ def test_dl4j_preset_yields_to_other_channels():
     np.testing.assert_array_equal(convert(pixels("colour"), 1, 3, 7, 5, channels="rgb"), expected)
 
 
-def test_dl4j_filter_serves_without_the_preset():
-    tensor = lichen.picture_to_tensor(pixels("colour"), width=5, height=7, filter="opencv")
+def test_dl4j_resampling_serves_without_the_preset():
+    tensor = lichen.picture_to_tensor(pixels("colour"), width=5, height=7, resampling="opencv")
     np.testing.assert_array_equal(tensor, loaded_by_dl4j("colour")["3x7x5"][:, ::-1])
 
 
-def test_dl4j_filter_crops_what_it_resized():
+def test_dl4j_resampling_crops_what_it_resized():
     tensor = convert(pixels("colour"), 1, 3, 9, 9, fit="crop")
     np.testing.assert_array_equal(tensor, loaded_by_dl4j("colour")["3x9x13"][..., 2:11])
 

@@ -56,10 +56,10 @@ def test_cropping():
 
 
 @pytest.mark.parametrize("name", ["bilinear", "bicubic", "nearest"])
-def test_filters_are_pillows(name):
+def test_resamplings_are_pillows(name):
     # Pillow rounds to 8 bits after each of its two passes.
     expected = Image.fromarray(PIXELS).resize((24, 16), Image.Resampling[name.upper()])
-    tensor = lichen.picture_to_tensor(PIXELS, width=24, height=16, filter=name, scale=1)
+    tensor = lichen.picture_to_tensor(PIXELS, width=24, height=16, resampling=name, scale=1)
     assert_batch_of(tensor, np.asarray(expected), tolerance=1.25)
 
 
@@ -78,7 +78,7 @@ def test_the_imagenet_preset():
         (Image.fromarray(PIXELS).convert("P"), {}, "mode P"),
         (PIXELS, {"picture_channels": "rgba"}, "rgb or bgr"),
         (PIXELS, {"preset": "sepia"}, "sepia"),
-        (PIXELS, {"filter": "lanczos"}, "lanczos.*bilinear"),
+        (PIXELS, {"resampling": "lanczos"}, "lanczos.*bilinear"),
         (PIXELS, {"mean": [1, 2]}, "mean has 2"),
     ],
 )
