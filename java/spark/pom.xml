@@ -18,6 +18,11 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>com.drewnoakes</groupId>
+      <artifactId>metadata-extractor</artifactId>
+      <version>2.22.0</version>
+    </dependency>
+    <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-mllib_2.12</artifactId>
       <version>3.5.9</version>
@@ -99,6 +104,23 @@
               <shadedClassifierName>all</shadedClassifierName>
               <finalName>lichen-spark_2.12-all</finalName>
               <createDependencyReducedPom>false</createDependencyReducedPom>
+              <relocations>
+                <relocation>
+                  <pattern>com.drew.</pattern>
+                  <shadedPattern>dev.lichen.spark.shaded.drew.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.adobe.internal.xmp</pattern>
+                  <shadedPattern>dev.lichen.spark.shaded.xmp</shadedPattern>
+                </relocation>
+              </relocations>
+              <transformers>
+                <transformer
+                    implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>META-INF/THIRD-PARTY.txt</resource>
+                  <file>${project.basedir}/THIRD-PARTY.txt</file>
+                </transformer>
+              </transformers>
             </configuration>
           </execution>
         </executions>

@@ -67,7 +67,7 @@ final class Pictures {
             ImageReader reader = readers.next();
             try {
                 reader.setInput(stream, true, true);
-                return fromImage(readWhole(reader));
+                return fromImage(readWhole(reader), Orientation.of(file));
             } finally {
                 reader.dispose();
             }
@@ -92,16 +92,20 @@ final class Pictures {
         return image;
     }
 
-    private static Picture fromImage(BufferedImage image) {
-        int width = image.getWidth();
-        int height = image.getHeight();
+    private static Picture fromImage(BufferedImage image, Orientation orientation) {
+        int columns = image.getWidth();
+        int rows = image.getHeight();
+        int width = orientation.transposes ? rows : columns;
+        int height = orientation.transposes ? columns : rows;
         int bits = image.getColorModel().getComponentSize(0);
         boolean isGrey = image.getColorModel().getColorSpace().getType() == ColorSpace.TYPE_GRAY;
         if (!isGrey || bits > Short.SIZE) {
-            return Picture.ofArgb(image.getRGB(0, 0, width, height, null, 0, width), width, height);
+            int[] colours = image.getRGB(0, 0, columns, rows, null, 0, columns);
+            return Picture.ofArgb(orientation.turnUpright(colours, columns, rows), width, height);
         }
         // getRGB would take grey samples for linear light, and brighten them.
-        int[] levels = image.getRaster().getSamples(0, 0, width, height, 0, (int[]) null);
+        int[] stored = image.getRaster().getSamples(0, 0, columns, rows, 0, (int[]) null);
+        int[] levels = orientation.turnUpright(stored, columns, rows);
         if (bits == Byte.SIZE) {
             byte[] samples = new byte[levels.length];
             for (int i = 0; i < levels.length; i++) {
