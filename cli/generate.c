@@ -8,18 +8,20 @@
 
 enum { MAX_SIZES = 32 };
 
+enum { MOST_LISTED_SIZES = 24 };
+
 /* The shape of an input, or the one size of a named dimension. */
 typedef struct Sizes {
     const char *name;
     int32_t count;
     int64_t sizes[MAX_SIZES];
-    struct Sizes *next;
 } Sizes;
 
 typedef struct Generator {
     Feed *feed;
-    Sizes *shapes;
-    Sizes *dimensions;
+    Dictionary *shapes;
+    Dictionary *dimensions;
+    size_t assumed_count;
     const char *ones;   /* The open dimensions that were taken as 1. */
     const char *others; /* Those that took another size from the saved shape, with that. */
     uint64_t random_state;
@@ -27,17 +29,14 @@ typedef struct Generator {
 
 /* ---- Shapes --------------------------------------------------------------------------------- */
 
-static const Sizes *find_sizes(const Sizes *list, const char *name) {
-    while (list != NULL && strcmp(list->name, name) != 0) {
-        list = list->next;
-    }
-    return list;
+static const Sizes *find_sizes(const Dictionary *known, const char *name) {
+    return dictionary_get(known, name);
 }
 
-static void add_sizes(Sizes **list, Sizes sizes) {
-    sizes.next = *list;
-    *list = ALLOCATE(Sizes, 1);
-    **list = sizes;
+static void add_sizes(Dictionary *known, Sizes sizes) {
+    Sizes *kept = ALLOCATE(Sizes, 1);
+    *kept = sizes;
+    dictionary_put(known, sizes.name, kept);
 }
 
 /* One input's shape gives its named dimensions their sizes in the other inputs too. */
@@ -46,7 +45,7 @@ static void learn_dimensions(Generator *generator, const lichen_value_info *inpu
     for (int32_t axis = 0; axis < rank && input->rank == rank; axis++) {
         const char *name = input->dimensions[axis].name;
         if (name != NULL && find_sizes(generator->dimensions, name) == NULL) {
-            add_sizes(&generator->dimensions, (Sizes){name, 1, {shape[axis]}, NULL});
+            add_sizes(generator->dimensions, (Sizes){name, 1, {shape[axis]}});
         }
     }
 }
@@ -83,10 +82,10 @@ static void read_shape(Generator *generator, const char *text) {
         fail("input '%s' has both a file and a --shape", given.name);
     }
     if (input != NULL) {
-        add_sizes(&generator->shapes, given);
+        add_sizes(generator->shapes, given);
         learn_dimensions(generator, input, given.sizes, given.count);
     } else if (given.count == 1 && has_dimension(signature, given.name)) {
-        add_sizes(&generator->dimensions, given);
+        add_sizes(generator->dimensions, given);
     } else {
         fail("--shape %s names neither an input nor one dimension; the model's inputs are %s", text,
              list_inputs(signature));
@@ -94,7 +93,10 @@ static void read_shape(Generator *generator, const char *text) {
 }
 
 static void assume_size(Generator *generator, const char *name, int64_t size) {
-    add_sizes(&generator->dimensions, (Sizes){name, 1, {size}, NULL});
+    add_sizes(generator->dimensions, (Sizes){name, 1, {size}});
+    if (++generator->assumed_count > MOST_LISTED_SIZES) {
+        return;
+    }
     if (size == 1) {
         generator->ones = join_text(generator->ones, ", ", name);
     } else {
@@ -194,7 +196,11 @@ static void feed_input(Generator *generator, const lichen_value_info *input) {
 }
 
 const char *feed_generated(Feed *feed, const Arguments *arguments) {
-    Generator generator = {.feed = feed, .ones = "", .others = ""};
+    Generator generator = {.feed = feed,
+                           .shapes = new_dictionary(),
+                           .dimensions = new_dictionary(),
+                           .ones = "",
+                           .others = ""};
     for (const Input *fed = feed->inputs; fed != NULL; fed = fed->next) {
         const lichen_value_info *input = find_input(feed->signature, fed->name);
         if (input != NULL) {
@@ -215,6 +221,9 @@ const char *feed_generated(Feed *feed, const Arguments *arguments) {
     const char *assumed = generator.others;
     if (*generator.ones != '\0') {
         assumed = join_text(assumed, ", ", format_text("%s as 1", generator.ones));
+    }
+    if (generator.assumed_count > MOST_LISTED_SIZES) {
+        assumed = join_text(assumed, ", ", "and so on");
     }
     return *assumed != '\0' ? format_text("taking %s; set other sizes with --shape", assumed)
                             : NULL;

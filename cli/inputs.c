@@ -15,16 +15,12 @@
 #define MAX_INPUT_BYTES ((uint64_t)64 << 30)
 
 Feed start_feed(const lichen_model *model, lichen_session *session, const Arguments *arguments) {
-    return (Feed){find_signature(model, option_text(arguments, "signature")), session, NULL};
+    return (Feed){find_signature(model, option_text(arguments, "signature")), session,
+                  .values = new_dictionary()};
 }
 
 const lichen_value *find_fed(const Feed *feed, const char *name) {
-    for (const Input *input = feed->inputs; input != NULL; input = input->next) {
-        if (strcmp(input->name, name) == 0) {
-            return input->value;
-        }
-    }
-    return NULL;
+    return dictionary_get(feed->values, name);
 }
 
 /* A cast would give wrong results in silence. */
@@ -60,12 +56,15 @@ void feed_value(Feed *feed, const char *name, const lichen_value *value, const c
     if (lichen_session_set_input_value(feed->session, name, value, &error) != LICHEN_OK) {
         fail("%s: %s%s", origin, error.message, advise_on_type(declared, value));
     }
-    Input **link = &feed->inputs;
-    while (*link != NULL) {
-        link = &(*link)->next;
+    Input *input = ALLOCATE(Input, 1);
+    *input = (Input){format_text("%s", name), value, NULL};
+    if (feed->last_input == NULL) {
+        feed->inputs = input;
+    } else {
+        feed->last_input->next = input;
     }
-    *link = ALLOCATE(Input, 1);
-    **link = (Input){format_text("%s", name), value, NULL};
+    feed->last_input = input;
+    dictionary_put(feed->values, name, value);
 }
 
 /* ---- [NAME=]FILE ---------------------------------------------------------------------------- */

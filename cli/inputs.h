@@ -2,6 +2,7 @@
 #ifndef LICHEN_CLI_INPUTS_H
 #define LICHEN_CLI_INPUTS_H
 
+#include "dictionary.h"
 #include "recipe.h"
 #include "signature.h"
 
@@ -18,6 +19,8 @@ typedef struct Feed {
     const lichen_signature *signature;
     lichen_session *session;
     Input *inputs;
+    Input *last_input;
+    Dictionary *values;
 } Feed;
 
 /* Of a session that create_session made. */

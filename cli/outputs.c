@@ -1,6 +1,7 @@
 #include "outputs.h"
 
 #include "allocate.h"
+#include "dictionary.h"
 #include "elements.h"
 #include "files.h"
 #include "npy.h"
@@ -97,38 +98,34 @@ static const char *make_safe(const char *name) {
     return size == 0 || is_device_name(safe) ? format_text("_%s", safe) : safe;
 }
 
-typedef struct SavedFile {
-    uint64_t number;
-    const struct SavedFile *earlier;
-} SavedFile;
-
-static bool is_among(const char *path, const SavedFile *saved) {
+/* The same for all names of one file, and NULL if there is no such file. */
+static const char *identify_file(const char *path) {
     uint64_t number = system_file_number(path);
-    for (; number != 0 && saved != NULL; saved = saved->earlier) {
-        if (saved->number == number) {
-            return true;
-        }
-    }
-    return false;
+    return number != 0 ? format_text("%" PRIu64, number) : NULL;
+}
+
+static bool is_among(const char *path, const Dictionary *saved) {
+    const char *file = identify_file(path);
+    return file != NULL && dictionary_get(saved, file) != NULL;
 }
 
 /* Only the file system knows all that it takes for one name: capitals and accents beyond ASCII,
  * Windows' short names, and links. */
-static const char *save_tensor(const lichen_value *tensor, const char *stem,
-                               const SavedFile **saved) {
+static const char *save_tensor(const lichen_value *tensor, const char *stem, Dictionary *saved) {
     const char *path = format_text("%s.npy", stem);
-    while (is_among(path, *saved)) {
+    while (is_among(path, saved)) {
         stem = format_text("%s~", stem);
         path = format_text("%s.npy", stem);
     }
     write_npy(path, tensor);
-    SavedFile *file = ALLOCATE(SavedFile, 1);
-    *file = (SavedFile){system_file_number(path), *saved};
-    *saved = file;
+    const char *file = identify_file(path);
+    if (file != NULL) {
+        dictionary_put(saved, file, path);
+    }
     return path;
 }
 
-static void save_output(Output *output, const char *stem, const SavedFile **saved) {
+static void save_output(Output *output, const char *stem, Dictionary *saved) {
     if (lichen_value_kind(output->value) == LICHEN_TENSOR) {
         output->path = save_tensor(output->value, stem, saved);
     }
@@ -137,20 +134,27 @@ static void save_output(Output *output, const char *stem, const SavedFile **save
     }
 }
 
+static const char *in_lower_case(const char *name) {
+    char *lower = copy_text(name, strlen(name));
+    for (char *next = lower; *next != '\0'; next++) {
+        *next = (char)tolower((unsigned char)*next);
+    }
+    return lower;
+}
+
 /* Of outputs that want one file, it goes to one whose name needed no change, or else the first.
  * Case is ignored, as some file systems ignore it. */
-static bool must_yield(Outputs outputs, const char *const *safe_names, size_t index) {
-    bool is_exact = strcmp(safe_names[index], outputs.items[index].name) == 0;
-    for (size_t other = 0; other < outputs.count; other++) {
-        if (other == index || strcasecmp(safe_names[other], safe_names[index]) != 0) {
-            continue;
-        }
-        bool other_is_exact = strcmp(safe_names[other], outputs.items[other].name) == 0;
-        if (other_is_exact == is_exact ? other < index : other_is_exact) {
-            return true;
+static const Dictionary *choose_owners(Outputs outputs, const char *const *safe_names) {
+    Dictionary *owners = new_dictionary();
+    for (size_t i = outputs.count; i-- > 0;) {
+        dictionary_put(owners, in_lower_case(safe_names[i]), &outputs.items[i]);
+    }
+    for (size_t i = outputs.count; i-- > 0;) {
+        if (strcmp(safe_names[i], outputs.items[i].name) == 0) {
+            dictionary_put(owners, in_lower_case(safe_names[i]), &outputs.items[i]);
         }
     }
-    return false;
+    return owners;
 }
 
 void save_outputs(Outputs outputs, const char *folder) {
@@ -158,12 +162,13 @@ void save_outputs(Outputs outputs, const char *folder) {
     for (size_t i = 0; i < outputs.count; i++) {
         safe_names[i] = make_safe(outputs.items[i].name);
     }
-    const SavedFile *saved = NULL;
+    const Dictionary *owners = choose_owners(outputs, safe_names);
+    Dictionary *saved = new_dictionary();
     for (size_t i = 0; i < outputs.count; i++) {
         const char *stem = join_path(folder, safe_names[i]);
-        if (must_yield(outputs, safe_names, i)) {
+        if (dictionary_get(owners, in_lower_case(safe_names[i])) != &outputs.items[i]) {
             stem = format_text("%s~%" PRIu64, stem, (uint64_t)i);
         }
-        save_output(&outputs.items[i], stem, &saved);
+        save_output(&outputs.items[i], stem, saved);
     }
 }

@@ -1,11 +1,18 @@
 #include "signature.h"
 
 #include "allocate.h"
+#include "dictionary.h"
 #include "text.h"
 
 #include <string.h>
 
 enum { MAX_LISTED_INPUTS = 12 };
+
+typedef struct IndexedSignature {
+    lichen_signature signature; /* First, so that a pointer to it leads to the rest. */
+    const Dictionary *inputs;
+    const Dictionary *outputs;
+} IndexedSignature;
 
 typedef const lichen_value_info *ValueAt(const lichen_model *model, size_t index);
 
@@ -27,39 +34,46 @@ static const lichen_signature *usual_signature(const lichen_model *model) {
     return signature;
 }
 
+/* A name comes before an alias, and an earlier value before a later one. */
+static const Dictionary *index_values(const lichen_value_info *const *values, size_t count) {
+    Dictionary *index = new_dictionary();
+    for (size_t i = count; i-- > 0;) {
+        if (values[i]->alias != NULL) {
+            dictionary_put(index, values[i]->alias, values[i]);
+        }
+    }
+    for (size_t i = count; i-- > 0;) {
+        dictionary_put(index, values[i]->name, values[i]);
+    }
+    return index;
+}
+
+static const lichen_signature *index_signature(const lichen_signature *signature) {
+    IndexedSignature *indexed = ALLOCATE(IndexedSignature, 1);
+    indexed->signature = *signature;
+    indexed->inputs = index_values(signature->inputs, signature->input_count);
+    indexed->outputs = index_values(signature->outputs, signature->output_count);
+    return &indexed->signature;
+}
+
 const lichen_signature *find_signature(const lichen_model *model, const char *name) {
     if (name == NULL) {
-        return usual_signature(model);
+        return index_signature(usual_signature(model));
     }
     for (size_t i = 0; i < lichen_model_signature_count(model); i++) {
         if (strcmp(lichen_model_signature(model, i)->name, name) == 0) {
-            return lichen_model_signature(model, i);
-        }
-    }
-    return NULL;
-}
-
-static const lichen_value_info *find_among(const lichen_value_info *const *values, size_t count,
-                                           const char *name) {
-    for (size_t i = 0; i < count; i++) {
-        if (strcmp(values[i]->name, name) == 0) {
-            return values[i];
-        }
-    }
-    for (size_t i = 0; i < count; i++) {
-        if (values[i]->alias != NULL && strcmp(values[i]->alias, name) == 0) {
-            return values[i];
+            return index_signature(lichen_model_signature(model, i));
         }
     }
     return NULL;
 }
 
 const lichen_value_info *find_input(const lichen_signature *signature, const char *name) {
-    return find_among(signature->inputs, signature->input_count, name);
+    return dictionary_get(((const IndexedSignature *)signature)->inputs, name);
 }
 
 const lichen_value_info *find_output(const lichen_signature *signature, const char *name) {
-    return find_among(signature->outputs, signature->output_count, name);
+    return dictionary_get(((const IndexedSignature *)signature)->outputs, name);
 }
 
 const char *list_inputs(const lichen_signature *signature) {

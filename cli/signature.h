@@ -8,7 +8,7 @@
  * if the model has none of that name. */
 const lichen_signature *find_signature(const lichen_model *model, const char *name);
 
-/* By name or else by alias. NULL if there is none. */
+/* By name or else by alias, in what find_signature gave. NULL if there is none. */
 const lichen_value_info *find_input(const lichen_signature *signature, const char *name);
 const lichen_value_info *find_output(const lichen_signature *signature, const char *name);
 

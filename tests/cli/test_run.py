@@ -167,3 +167,17 @@ def test_sequence_of_maps_is_printed_and_saved(lichen, save_model):
     lichen.succeed("run", model, "-i", "x.npy", "-o", "out")
     assert np.load("out/y@1@keys.npy").tolist() == ["cat", "dog"]
     assert np.load("out/y@1@values.npy").tolist() == [1, 0]
+
+
+def test_a_model_with_very_many_inputs_and_outputs(lichen, save_model):
+    numbers = range(20_000)
+    nodes = [helper.make_node("Neg", [f"x{i}"], [f"y{i}"]) for i in numbers]
+    inputs = {f"x{i}": (np.int32, [f"length of x{i}"]) for i in numbers}
+    model = save_model(nodes, inputs, [f"y{i}" for i in numbers])
+    np.savez("all.npz", **{f"x{i}": np.int32([i]) for i in numbers})
+    lichen.succeed("run", model, "-i", "all.npz", "-o", "out")
+    assert len(os.listdir("out")) == len(numbers)
+    assert [np.load(f"out/y{i}.npy")[0] for i in numbers[::97]] == [-i for i in numbers[::97]]
+
+    _, note = lichen.succeed("bench", model, "--runs", 1)
+    assert "length of x23 as 1, and so on;" in note
