@@ -207,7 +207,8 @@ def test_cpp_program_linked_with_the_real_library(
 def test_cpp_program_under_sanitizers(library, cpp_object, models, real_cpp_report, tmp_path):
     sanitize = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
     sources = [path for path in SOURCES.glob("*.c") if path.name != "windows.c"]
-    output_of("gcc", *sanitize, "-I", ROOT / "include", "-c", *sources, folder=tmp_path)
+    includes = ["-I", ROOT / "include", "-I", ROOT / "compat"]
+    output_of("gcc", *sanitize, *includes, "-c", *sources, folder=tmp_path)
     objects = [cpp_object, *tmp_path.glob("*.o"), library.with_name("liblichen_static.a")]
     output_of("g++", *sanitize, *objects, "-pthread", "-ldl", "-o", tmp_path / "client")
     assert_same_report(output_of(tmp_path / "client", folder=models), real_cpp_report)
