@@ -52,8 +52,9 @@ build cmake/codecs -DSOURCES="$sources"
 build "$sources/libjpeg-turbo" -DENABLE_SHARED=OFF -DWITH_TURBOJPEG=OFF
 build "$sources/libpng1.6" -DPNG_SHARED=OFF -DPNG_EXECUTABLES=OFF -DPNG_TESTS=OFF
 # XML_DTD brings the limit on expanding entities. Debian's patches need it to be 1, where Expat's own
-# option would define it as nothing.
+# option would define it as nothing. arc4random would need glibc 2.36.
 CFLAGS=-DXML_DTD=1 build "$sources/expat/expat" -DEXPAT_DTD=OFF -DEXPAT_SHARED_LIBS=OFF \
+    -DHAVE_ARC4RANDOM_BUF=OFF -DHAVE_ARC4RANDOM=OFF \
     -DEXPAT_BUILD_TOOLS=OFF -DEXPAT_BUILD_TESTS=OFF -DEXPAT_BUILD_EXAMPLES=OFF -DEXPAT_BUILD_DOCS=OFF
 # libtiff asks for a C++ compiler even when it has no use for one.
 build "$sources/tiff" -Dtiff-tools=OFF -Dtiff-tests=OFF -Dtiff-contrib=OFF -Dtiff-docs=OFF \
